@@ -1,0 +1,61 @@
+//! Converts VRML 1.0 and 2.0 to glTF, OBJ and VRML 2.0, and explains the error files that Halo's Tool writes.
+//!
+//! From a file to a file:
+//!
+//! ```
+//! use wrlconv::{Model, Options};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let output = folder.path().join("arena_errors.glb");
+//! let model = Model::open("tests/fixtures/halo/arena_errors.wrl", &Options::default())?;
+//! for problem in &model.problems {
+//!     println!("{} at {:?}: {}", problem.name, problem.center, problem.fix);
+//! }
+//! model.save(&output)?;
+//! # assert_eq!(model.problems[0].kind, "open-edge");
+//! # assert!(wrlconv::is_own_output(&output));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! From memory to memory:
+//!
+//! ```
+//! use wrlconv::{Format, Model, Options};
+//!
+//! let model = Model::from_bytes("#VRML V1.0 ascii\nCube { }", &Options { scale: 10.0, ..Options::default() })?;
+//! assert_eq!(model.scene.bounds().unwrap().max.x, 10.0);
+//!
+//! let mut glb = Vec::new();
+//! model.write(Format::Glb, &mut glb)?;
+//! assert!(glb.starts_with(b"glTF"));
+//! # Ok::<(), wrlconv::Error>(())
+//! ```
+//!
+//! The library never prints, exits or uses the network. What it skips or repairs is in [`Model::warnings`], and what a
+//! format cannot hold is in the warnings that each way of writing gives back. Large files are worked on in rayon's
+//! global thread pool, and the output is the same bytes on any number of threads.
+
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit, clippy::unwrap_used))]
+
+pub mod halo;
+mod input;
+mod limits;
+mod model;
+mod normalize;
+mod options;
+mod output;
+mod report;
+mod resolve;
+pub mod scene;
+mod sets;
+mod syntax;
+mod write;
+
+pub use limits::Limits;
+pub use model::Model;
+pub use options::{Options, Profile, UpAxis};
+pub use output::{Overwrite, Staged, abandon_unfinished_files};
+pub use report::{Error, ErrorCode, Location, Result, Warning, WarningCode, printable};
+pub use resolve::Reference;
+pub use syntax::Version;
+pub use write::{Format, is_own_output};

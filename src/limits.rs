@@ -1,0 +1,35 @@
+//! Every bound on what an input may ask for.
+
+/// The sizes past which an input is refused. The defaults lie well above what real files need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in one file, after gunzip.
+    pub input_bytes: u32,
+    /// Nodes inside one another, counting through USE, PROTO and inlines.
+    pub nesting: usize,
+    /// Files that inline one another.
+    pub inline_depth: usize,
+    /// Objects, after USE and PROTO expansion.
+    pub instances: u64,
+    /// Triangles, line segments and points, after USE and PROTO expansion.
+    pub triangles: u64,
+    /// Cells in one ElevationGrid or Extrusion.
+    pub grid_cells: u64,
+    /// Pixels in one texture.
+    pub image_pixels: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            input_bytes: 1 << 30,
+            nesting: 1_000,
+            inline_depth: 32,
+            instances: 1_000_000,
+            triangles: 100_000_000,
+            grid_cells: 20_000_000,
+            image_pixels: 100_000_000,
+        }
+    }
+}

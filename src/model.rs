@@ -1,0 +1,148 @@
+//! The pipeline from bytes to a scene, and from the scene to files.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use glam::{DMat3, DVec3};
+
+use crate::halo::{self, Problem};
+use crate::options::{Options, Profile, UpAxis};
+use crate::output::{Overwrite, Staged, write_error};
+use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
+use crate::resolve::{Reference, Resolver, folder_of};
+use crate::scene::Scene;
+use crate::syntax::{self, Version};
+use crate::write::{self, Format};
+use crate::{input, normalize};
+
+/// The traversal recurses as deeply as the file nests, which the caller's own stack may not allow.
+const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
+
+/// An input that has been read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Model {
+    /// What it draws.
+    pub scene: Scene,
+    /// What was skipped or repaired.
+    pub warnings: Vec<Warning>,
+    /// The profile that it was read with.
+    pub profile: Profile,
+    /// Its version of VRML.
+    pub version: Version,
+    /// How many nodes of each type it has written in it.
+    pub nodes: BTreeMap<String, usize>,
+    /// Under the Halo profile, its problems, worst first.
+    pub problems: Vec<Problem>,
+    /// The JMS or ASS file that the problems were diagnosed from.
+    pub source: Option<PathBuf>,
+    /// The other files that were looked for.
+    pub references: Vec<Reference>,
+    /// The file that it was read from, with links resolved.
+    pub path: Option<PathBuf>,
+}
+
+impl Model {
+    /// Reads a file, gzipped or not, and the files that it refers to.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        Self::read(&input::read_file(path, &options.limits)?, Some(path), options)
+    }
+
+    /// Reads a file that is in memory.
+    pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
+        Self::read(bytes.as_ref(), None, options)
+    }
+
+    /// Reads a stream to its end.
+    pub fn from_reader(reader: impl Read, options: &Options) -> Result<Self> {
+        Self::read(&input::read_stream(reader, 0, Path::new("the input"), &options.limits)?, None, options)
+    }
+
+    /// Writes one self-contained stream, and says what the format could not hold.
+    ///
+    /// A `.gltf` gets its buffer as a data URI, VRML its textures as pixels, and OBJ its colours on the vertices.
+    pub fn write(&self, format: Format, mut out: impl Write + Send) -> Result<Vec<Warning>> {
+        write::write(&self.scene, format, &mut out, None).map_err(|cause| write_error(Path::new("the output"), cause))
+    }
+
+    /// Writes the format that the extension of `path` stands for, with any files that go beside it, and says what the
+    /// format could not hold. Only files that wrlconv wrote are replaced.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
+        let path = path.as_ref();
+        let unknown = || {
+            Error::new(ErrorCode::BadOption, format!("{} does not end in .glb, .gltf, .obj or .wrl", path.display()))
+        };
+        let mut staged = self.stage(path, Format::of_path(path).ok_or_else(unknown)?, Overwrite::default())?;
+        let warnings = std::mem::take(&mut staged.warnings);
+        staged.commit().map(|()| warnings)
+    }
+
+    /// The first half of [`save`](Self::save), for callers who look at the warnings before they commit.
+    pub fn stage(&self, path: &Path, format: Format, overwrite: Overwrite) -> Result<Staged> {
+        let inputs = || self.references.iter().map(|reference| &reference.path).chain([&self.path]).flatten();
+        let is_input =
+            |file: &Path| inputs().any(|input| input == file) || overwrite.protected.is_some_and(|also| also(file));
+        Staged::scene(&self.scene, path, format, Overwrite { protected: Some(&is_input), ..overwrite })
+    }
+
+    fn read(bytes: &[u8], file: Option<&Path>, options: &Options) -> Result<Self> {
+        if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
+            return Err(Error::new(
+                ErrorCode::BadOption,
+                format!("the scale must be above zero, not {}", options.scale),
+            ));
+        }
+        let stack = STACK_BYTES_PER_LEVEL * (options.limits.nesting + 32);
+        let model = std::thread::scope(|scope| {
+            let reader =
+                std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, || Self::build(bytes, file, options));
+            let reader =
+                reader.map_err(|cause| Error::new(ErrorCode::Io, format!("cannot start a thread: {cause}")))?;
+            reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        if !model.scene.is_finite() {
+            return Err(Error::new(
+                ErrorCode::Limit,
+                "the transforms take the model beyond the range of 32-bit numbers",
+            ));
+        }
+        Ok(model)
+    }
+
+    fn build(bytes: &[u8], file: Option<&Path>, options: &Options) -> Result<Self> {
+        let bytes = input::unpack(bytes, &options.limits)?;
+        let text = input::decode(&bytes);
+        let document = syntax::parse(&text, file, &options.limits)?;
+        let (version, nodes) = (document.version, document.node_counts());
+        let resolver = Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)))?;
+        let profile = options
+            .profile
+            .unwrap_or_else(|| if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain });
+        let axes =
+            axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * options.scale;
+        let mut warnings = Warnings::default();
+        let (scene, references, problems, source) = match profile {
+            Profile::Plain => {
+                let (scene, references) =
+                    normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
+                (scene, references, Vec::new(), None)
+            }
+            Profile::Halo => {
+                let report = halo::read(document, axes, resolver, options, &mut warnings)?;
+                (report.scene, report.references, report.problems, report.source)
+            }
+        };
+        let path = file.and_then(|file| file.canonicalize().ok());
+        Ok(Self { scene, warnings: warnings.into_vec(), profile, version, nodes, problems, source, references, path })
+    }
+}
+
+/// Turns the input's axes into the output's.
+fn axes(up: UpAxis) -> DMat3 {
+    match up {
+        UpAxis::Y => DMat3::IDENTITY,
+        UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+    }
+}

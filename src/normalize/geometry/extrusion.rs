@@ -1,0 +1,123 @@
+//! Extrusion: a cross-section swept along a spine, as section 6.18 of VRML97 describes it.
+
+use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
+
+use super::Surface;
+
+pub(crate) struct Extrusion<'e> {
+    /// At least two points, as X and Z.
+    pub section: &'e [Vec2],
+    /// At least two points.
+    pub spine: &'e [Vec3],
+    /// One for each spine point. Where there are too few, the last repeats.
+    pub scales: &'e [Vec2],
+    pub orientations: &'e [DQuat],
+    pub begin_cap: bool,
+    pub end_cap: bool,
+}
+
+impl Extrusion<'_> {
+    pub fn surface(&self) -> Surface {
+        let (around, along) = (self.section.len(), self.spine.len());
+        let mut surface = Surface::default();
+        for (joint, plane) in planes(self.spine).into_iter().enumerate() {
+            let scale = nth_or_last(self.scales, joint).unwrap_or(Vec2::ONE);
+            let turn = plane * DMat3::from_quat(nth_or_last(self.orientations, joint).unwrap_or(DQuat::IDENTITY));
+            let place = |flat: Vec2| (turn * Vec3::new(flat.x, 0.0, flat.y).as_dvec3()).as_vec3() + self.spine[joint];
+            surface.points.extend(self.section.iter().map(|&point| place(point * scale)));
+        }
+        let (us, vs) = (progress(self.section, Vec2::distance), progress(self.spine, Vec3::distance));
+        surface.uvs = vs.iter().flat_map(|&v| us.iter().map(move |&u| Vec2::new(u, v))).collect();
+
+        // Where the surface closes on itself, its ends share points, so that it is smooth and tight there.
+        let ring = around - usize::from(around > 2 && self.section[0] == self.section[around - 1]);
+        let rings =
+            along - usize::from(along > 2 && surface.points[..around] == surface.points[(along - 1) * around..]);
+        let point = |joint: usize, corner: usize| (joint % rings * around + corner % ring) as i32;
+        for (joint, corner) in (1..along).flat_map(|joint| (1..around).map(move |corner| (joint, corner))) {
+            let quad = [(joint - 1, corner - 1), (joint - 1, corner), (joint, corner), (joint, corner - 1)];
+            surface.index.extend(quad.map(|(joint, corner)| point(joint, corner)).into_iter().chain([-1]));
+            surface
+                .uv_index
+                .extend(quad.map(|(joint, corner)| (joint * around + corner) as i32).into_iter().chain([-1]));
+        }
+
+        let first_cap_uv = surface.uvs.len();
+        surface.uvs.extend(cap_uvs(self.section));
+        for (wanted, joint) in [(self.begin_cap, 0), (self.end_cap, along - 1)] {
+            if wanted && ring >= 3 {
+                let corners = || (0..ring).map(|corner| if joint == 0 { ring - 1 - corner } else { corner });
+                surface.index.extend(corners().map(|corner| point(joint, corner)).chain([-1]));
+                surface.uv_index.extend(corners().map(|corner| (first_cap_uv + corner) as i32).chain([-1]));
+            }
+        }
+        surface
+    }
+}
+
+fn nth_or_last<T: Copy>(values: &[T], nth: usize) -> Option<T> {
+    values.get(nth).or(values.last()).copied()
+}
+
+/// How far along the path each point lies, from 0 to 1.
+fn progress<P: Copy>(path: &[P], distance: fn(P, P) -> f32) -> Vec<f32> {
+    let mut lengths = vec![0.0];
+    path.windows(2).for_each(|step| lengths.push(lengths[lengths.len() - 1] + distance(step[0], step[1])));
+    let total = lengths[lengths.len() - 1];
+    lengths.into_iter().map(|length| length / total).collect()
+}
+
+/// The cross-section, scaled alike in X and Z so that its longer side runs from 0 to 1.
+fn cap_uvs(section: &[Vec2]) -> impl Iterator<Item = Vec2> {
+    let (min, max) = section.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &point| (min.min(point), max.max(point)));
+    section.iter().map(move |&point| (point - min) / (max - min).max_element())
+}
+
+/// The axes of the spine-aligned cross-section plane at each joint. Joints in one place share a plane.
+fn planes(spine: &[Vec3]) -> Vec<DMat3> {
+    let stops = || spine.chunk_by(|a, b| a == b);
+    let distinct: Vec<DVec3> = stops().map(|stop| stop[0].as_dvec3()).collect();
+    stops().zip(distinct_planes(&distinct)).flat_map(|(stop, plane)| std::iter::repeat_n(plane, stop.len())).collect()
+}
+
+fn distinct_planes(spine: &[DVec3]) -> Vec<DMat3> {
+    /// The sine of a bend that is only the rounding of a straight line.
+    const STRAIGHT: f64 = 1e-5;
+    let last = spine.len() - 1;
+    let closed = last > 1 && spine[0] == spine[last];
+    let neighbours = |joint: usize| {
+        let before = if joint > 0 {
+            joint - 1
+        } else if closed {
+            last - 1
+        } else {
+            0
+        };
+        let after = if joint < last {
+            joint + 1
+        } else if closed {
+            1
+        } else {
+            last
+        };
+        (spine[before] - spine[joint], spine[after] - spine[joint])
+    };
+    let tangent = |joint| {
+        let (back, forth) = neighbours(joint);
+        (forth - back).try_normalize().unwrap_or((-back).normalize_or(DVec3::Y))
+    };
+    let bend = |joint| {
+        let (back, forth) = neighbours(joint);
+        let normal = forth.normalize_or_zero().cross(back.normalize_or_zero());
+        (normal.length() > STRAIGHT).then(|| normal.normalize())
+    };
+    let Some(mut z) = (0..=last).find_map(bend) else {
+        return vec![DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, tangent(0))); spine.len()];
+    };
+    let plane = |joint| {
+        z = bend(joint).map_or(z, |own| if own.dot(z) < 0.0 { -own } else { own });
+        let y = tangent(joint);
+        DMat3::from_cols(y.cross(z).normalize_or_zero(), y, z)
+    };
+    (0..=last).map(plane).collect()
+}

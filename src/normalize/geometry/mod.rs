@@ -1,0 +1,41 @@
+//! Shapes from their numbers. Nothing here knows which version of VRML asked.
+
+pub(super) mod extrusion;
+pub(super) mod grid;
+pub(super) mod layout;
+pub(super) mod normals;
+pub(super) mod solids;
+pub(super) mod subset;
+pub(super) mod text;
+
+use glam::{Vec2, Vec3};
+
+use crate::scene::{Attribute, Bounds, Geometry};
+
+/// Geometry that has no material yet.
+pub(super) struct Shape {
+    pub geometry: Geometry,
+    /// Which of the shape's materials or colours each corner takes. Without them, all take the first.
+    pub slots: Option<Vec<u32>>,
+}
+
+/// A surface that is made from a description, in the form of an IndexedFaceSet's fields.
+#[derive(Default)]
+pub(super) struct Surface {
+    pub points: Vec<Vec3>,
+    pub index: Vec<i32>,
+    pub uvs: Vec<Vec2>,
+    pub uv_index: Vec<i32>,
+}
+
+/// Projects the texture along the shortest side of the shape's box, with S along the longest.
+pub(super) fn default_uvs(points: &[Vec3]) -> Option<Attribute<Vec2>> {
+    let Bounds { min, max } = Bounds::around(points.iter().copied())?;
+    let size = max - min;
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
+    let [s, t, _] = axes;
+    Some(Attribute::per_point(
+        points.iter().map(|point| Vec2::new(point[s] - min[s], point[t] - min[t]) / size[s]).collect(),
+    ))
+}

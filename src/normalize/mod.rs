@@ -1,0 +1,165 @@
+//! Syntax tree to scene: traversal state, transforms, bindings, DEF/USE, PROTO and inlines.
+//!
+//! `vrml1` and `vrml2` read their own nodes and fields, and hand everything else to the code that they share:
+//! `geometry` makes shapes, `paint` gives them materials, `objects` collects them, and `settle` finishes the scene.
+
+mod files;
+mod fixtures;
+mod geometry;
+
+mod objects;
+mod paint;
+mod settle;
+mod shapes;
+mod skipped;
+mod textures;
+mod values;
+mod vrml1;
+mod vrml2;
+
+use glam::DMat3;
+use rustc_hash::FxHashMap;
+
+use self::files::{Files, Storage};
+use self::objects::{ObjectId, Objects};
+use self::textures::Textures;
+use self::values::Lists;
+use crate::limits::Limits;
+use crate::report::{Error, ErrorCode, Place, Result, WarningCode, Warnings};
+use crate::resolve::{Reference, Resolver};
+use crate::scene::Scene;
+use crate::syntax::{Document, Node, NodeId, Version};
+
+/// Builds the scene that `document` draws, with `axes` applied to all of it, and lists the files that it refers to.
+pub(crate) fn normalize(
+    document: &Document,
+    axes: DMat3,
+    resolver: Resolver,
+    limits: &Limits,
+    warnings: &mut Warnings,
+) -> Result<(Scene, Vec<Reference>)> {
+    let texts = Storage::default();
+    let arenas = Default::default();
+    let mut normalizer = Normalizer::new(Files::new(resolver, &texts), &arenas, limits, warnings);
+    normalizer.greet(document)?;
+    normalizer.files.enter_root(document);
+    normalizer.draw_document(document, vrml1::Style::default())?;
+
+    let Normalizer { files, objects, textures, lost, .. } = normalizer;
+    let references = files.into_resolver().finish()?;
+    if objects.drawn() == 0 {
+        if let Some(cause) = lost {
+            return Err(cause);
+        }
+        warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
+    }
+    Ok((settle::settle(objects.finish(), textures.into_images(), axes), references))
+}
+
+/// What lives until the scene is built, and refers to the text of the files.
+#[derive(Default)]
+struct Arenas<'a> {
+    documents: typed_arena::Arena<Document<'a>>,
+    scopes: typed_arena::Arena<vrml2::Arguments<'a>>,
+}
+
+/// One conversion in progress.
+struct Normalizer<'a, 'w> {
+    limits: &'a Limits,
+    warnings: &'w mut Warnings,
+    arenas: &'a Arenas<'a>,
+    files: Files<'a>,
+    lists: Lists,
+    textures: Textures,
+    glyphs: geometry::text::Glyphs,
+    objects: Objects,
+    vrml1: vrml1::Memory<'a>,
+    vrml2: vrml2::Memory<'a>,
+    inlined: FxHashMap<(usize, vrml1::Style<'a>), Option<ObjectId>>,
+    /// The nodes being traversed, outermost first.
+    path: Vec<NodeId>,
+    cycles_cut: usize,
+    /// The error to give if nothing is drawn, once something that might have been is lost.
+    lost: Option<Error>,
+}
+
+impl<'a, 'w> Normalizer<'a, 'w> {
+    fn new(files: Files<'a>, arenas: &'a Arenas<'a>, limits: &'a Limits, warnings: &'w mut Warnings) -> Self {
+        Self {
+            limits,
+            warnings,
+            arenas,
+            files,
+            lists: Lists::default(),
+            textures: Textures::default(),
+            glyphs: Default::default(),
+            objects: Objects::new(limits),
+            vrml1: Default::default(),
+            vrml2: Default::default(),
+            inlined: Default::default(),
+            path: Vec::new(),
+            cycles_cut: 0,
+            lost: None,
+        }
+    }
+
+    fn draw_document(&mut self, document: &'a Document<'a>, style: vrml1::Style<'a>) -> Result<()> {
+        match document.version {
+            Version::Vrml1 => self.draw_vrml1(document, style),
+            Version::Vrml2 => self.draw_vrml2(document),
+        }
+    }
+
+    /// Runs `traverse` inside `node`, unless that would close a cycle.
+    fn inside<T>(&mut self, node: Node, traverse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        if node.is_shared() && self.path.contains(&node.id()) {
+            self.cut_cycle("a node contains itself through USE", node.place());
+            return Ok(None);
+        }
+        if self.path.len() >= self.limits.nesting {
+            return Err(
+                Error::limit("nested nodes, counting USE, PROTO and inlines", self.limits.nesting).at(node.place())
+            );
+        }
+        self.path.push(node.id());
+        let result = traverse(self)?;
+        self.path.pop();
+        Ok(Some(result))
+    }
+
+    fn cut_cycle(&mut self, what: &str, place: Place) {
+        self.cycles_cut += 1;
+        self.lose(WarningCode::Cycle, format!("{what}; the repeat was left out"), place);
+    }
+
+    /// Draws the first level of detail that does more than lead back to the LOD itself.
+    fn draw_best_level<T>(
+        &mut self,
+        levels: impl IntoIterator<Item = T>,
+        mut draw: impl FnMut(&mut Self, T) -> Result<()>,
+    ) -> Result<()> {
+        for level in levels {
+            let (drawn, cycles_cut) = (self.objects.drawn(), self.cycles_cut);
+            draw(self, level)?;
+            if self.objects.drawn() > drawn || self.cycles_cut == cycles_cut {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place) {
+        self.warnings.add(code, message, Some(place));
+    }
+
+    /// Warns of something that might have been drawn.
+    fn lose(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place) {
+        self.note_loss(message.as_ref(), place);
+        self.warn(code, message, place);
+    }
+
+    fn note_loss(&mut self, cause: &str, place: Place) {
+        let error = || Error::new(ErrorCode::NothingLeft, format!("nothing is left to convert: {cause}")).at(place);
+        self.lost.get_or_insert_with(error);
+    }
+}

@@ -1,0 +1,200 @@
+//! Collects what the traversal draws into objects.
+//!
+//! An object that is used again is not copied, so these form a graph in which the size of the expanded scene is
+//! known, and can be refused, before `settle` expands it.
+
+use std::borrow::Cow;
+
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::limits::Limits;
+use crate::report::{Error, Result};
+use crate::scene::{Fixture, Geometry, Material, Mesh, Primitive, Properties, Topology};
+
+/// How many of a node's meshes are looked through for one that is the same.
+const VARIANTS_COMPARED: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ObjectId(pub usize);
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub name: Option<String>,
+    pub mesh: Option<usize>,
+    pub fixture: Option<Fixture>,
+    pub properties: Properties,
+    pub children: Vec<(ObjectId, DAffine3)>,
+    size: Size,
+}
+
+/// The finished graph.
+pub(super) struct Graph {
+    pub root: Object,
+    pub objects: Vec<Object>,
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    objects: u64,
+    triangles: u64,
+}
+
+/// Geometry merges if it has the same material, topology and attributes.
+type MergeKey = (usize, Topology, [bool; 3]);
+
+#[derive(Default)]
+struct OpenObject {
+    object: Object,
+    primitives: Vec<Primitive>,
+    primitive_for: FxHashMap<MergeKey, usize>,
+    keep_if_empty: bool,
+    total_before: Size,
+}
+
+pub(super) struct Objects {
+    current: OpenObject,
+    outer: Vec<OpenObject>,
+    closed: Vec<Object>,
+    meshes: Vec<Mesh>,
+    meshes_by_origin: FxHashMap<usize, Vec<usize>>,
+    materials: FxHashMap<Material, usize>,
+    total: Size,
+    most: Size,
+}
+
+impl Objects {
+    pub fn new(limits: &Limits) -> Self {
+        let (current, outer, closed, meshes, meshes_by_origin, materials, total) = Default::default();
+        let most = Size { objects: limits.instances, triangles: limits.triangles };
+        Self { current, outer, closed, meshes, meshes_by_origin, materials, total, most }
+    }
+
+    /// The triangles, segments and points so far.
+    pub fn drawn(&self) -> u64 {
+        self.total.triangles
+    }
+
+    /// Starts an object inside the current one. What follows is in its own coordinates.
+    pub fn open(&mut self, name: Option<Cow<str>>) -> Result<()> {
+        let object = Object { name: name.map(Cow::into_owned), ..Object::default() };
+        let opened = OpenObject { object, total_before: self.total, ..OpenObject::default() };
+        self.outer.push(std::mem::replace(&mut self.current, opened));
+        self.grow(Size { objects: 1, triangles: 0 })
+    }
+
+    /// Ends the current object and places it in its parent, unless it is empty.
+    ///
+    /// Objects of one `origin` share their mesh if it comes out the same.
+    pub fn close(&mut self, origin: usize, at: DAffine3) -> Option<ObjectId> {
+        let parent = self.outer.pop().expect("each close follows an open");
+        let OpenObject { mut object, primitives, keep_if_empty, total_before, .. } =
+            std::mem::replace(&mut self.current, parent);
+        object.mesh = self.share(origin, primitives);
+        let is_empty = object.mesh.is_none() && object.fixture.is_none() && object.children.is_empty();
+        if is_empty && object.properties.is_empty() && !keep_if_empty {
+            return None;
+        }
+        object.size = Size {
+            objects: self.total.objects - total_before.objects,
+            triangles: self.total.triangles - total_before.triangles,
+        };
+        let id = ObjectId(self.closed.len());
+        self.closed.push(object);
+        self.current.object.children.push((id, at));
+        Some(id)
+    }
+
+    pub fn place_again(&mut self, object: Option<ObjectId>, at: DAffine3) -> Result<()> {
+        let Some(id) = object else { return Ok(()) };
+        self.current.object.children.push((id, at));
+        self.grow(self.closed[id.0].size)
+    }
+
+    /// Keeps the current object even if it draws nothing, because its place means something.
+    pub fn keep_if_empty(&mut self) {
+        self.current.keep_if_empty = true;
+    }
+
+    pub fn add_fixture(&mut self, name: Option<Cow<str>>, fixture: Fixture, at: DAffine3) -> Result<()> {
+        self.open(name)?;
+        self.current.object.fixture = Some(fixture);
+        self.close(0, at);
+        Ok(())
+    }
+
+    /// Gives the current object a text property. Further texts under one key make it a list.
+    pub fn add_property(&mut self, key: &str, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        match self.current.object.properties.entry(key.to_owned()).or_insert(Value::Null) {
+            empty @ Value::Null => *empty = text.into(),
+            Value::Array(texts) => texts.push(text.into()),
+            single => *single = Value::Array(vec![single.take(), text.into()]),
+        }
+    }
+
+    /// How many primitives the current object has, and so roughly how many materials.
+    pub fn primitive_count(&self) -> usize {
+        self.current.primitives.len()
+    }
+
+    /// Adds geometry to the current object, merging it with what is there where it can.
+    pub fn add(&mut self, geometry: Geometry, material: Material) -> Result<()> {
+        self.grow(Size { objects: 0, triangles: geometry.simplex_count() as u64 })?;
+        let next = self.materials.len();
+        let material = *self.materials.entry(material).or_insert(next);
+        let attributes = [geometry.normals.is_some(), geometry.uvs.is_some(), geometry.colors.is_some()];
+        let OpenObject { primitives, primitive_for, .. } = &mut self.current;
+        let index = *primitive_for.entry((material, geometry.topology, attributes)).or_insert(primitives.len());
+        match primitives.get_mut(index) {
+            Some(primitive) => primitive.geometry.append(&geometry),
+            None => primitives.push(Primitive { geometry, material }),
+        }
+        Ok(())
+    }
+
+    /// Fails if `triangles` more would be too many. For shapes that grow far beyond their text.
+    pub fn expect_room(&self, triangles: u64) -> Result<()> {
+        if self.total.triangles + triangles > self.most.triangles {
+            return Err(Error::limit("triangles once USE and PROTO are expanded", self.most.triangles));
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Graph {
+        let OpenObject { object: mut root, primitives, .. } = std::mem::take(&mut self.current);
+        root.mesh = self.share(0, primitives);
+        let mut materials: Vec<_> = self.materials.into_iter().collect();
+        materials.sort_unstable_by_key(|&(_, index)| index);
+        let materials = materials.into_iter().map(|(material, _)| material).collect();
+        Graph { root, objects: self.closed, meshes: self.meshes, materials }
+    }
+
+    fn grow(&mut self, by: Size) -> Result<()> {
+        self.expect_room(by.triangles)?;
+        self.total = Size { objects: self.total.objects + by.objects, triangles: self.total.triangles + by.triangles };
+        if self.total.objects > self.most.objects {
+            return Err(Error::limit("objects once USE and PROTO are expanded", self.most.objects));
+        }
+        Ok(())
+    }
+
+    fn share(&mut self, origin: usize, primitives: Vec<Primitive>) -> Option<usize> {
+        if primitives.is_empty() {
+            return None;
+        }
+        let mesh = Mesh { primitives };
+        let variants = self.meshes_by_origin.entry(origin).or_default();
+        let same = variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.meshes[known] == mesh).copied();
+        same.or_else(|| {
+            variants.push(self.meshes.len());
+            self.meshes.push(mesh);
+            variants.last().copied()
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Gives a shape its materials, and adds it to the current object.
+
+use glam::{Affine2, DAffine3, Vec2, Vec3};
+
+use super::Normalizer;
+use super::geometry::{Shape, subset};
+use super::textures::Picture;
+use crate::report::Result;
+use crate::scene::{Attribute, Geometry, Material, Topology};
+
+/// Up to this many colours on a shape become one material each, since Blender's solid view ignores vertex colours.
+const FEW_COLORS: usize = 64;
+
+/// Past this many materials in one object, further colours become vertex colours: Blender is slow with materials.
+const MANY_MATERIALS: usize = 1024;
+
+/// Everything that decides how a shape looks.
+pub(super) struct Look<'l> {
+    /// The material for each of the shape's [slots](Shape::slots), before the picture is put on.
+    pub material: &'l dyn Fn(u32) -> Material,
+    pub picture: Option<Picture>,
+    pub uv_transform: Affine2,
+    pub double_sided: bool,
+}
+
+impl Look<'_> {
+    fn finished(&self, slot: u32, topology: Topology) -> Material {
+        let mut material = (self.material)(slot);
+        if let Some(picture) = &self.picture {
+            picture.put_on(&mut material);
+        }
+        // Blender's solid view shows no emissive colour, so a surface that has no other gets it as its own.
+        let only_glows =
+            material.color == Vec3::ZERO && material.specular == Vec3::ZERO && material.emissive != Vec3::ZERO;
+        if material.unlit || only_glows || topology != Topology::Faces {
+            let color = if material.color == Vec3::ZERO { material.emissive } else { material.color };
+            material =
+                Material { name: material.name, texture: material.texture, ..Material::unlit(color, material.alpha) };
+        }
+        material.double_sided = self.double_sided || topology != Topology::Faces;
+        material
+    }
+}
+
+impl Normalizer<'_, '_> {
+    pub(super) fn paint(&mut self, Shape { mut geometry, slots }: Shape, look: &Look, at: DAffine3) -> Result<()> {
+        if geometry.ends.is_empty() {
+            return Ok(());
+        }
+        geometry.uvs = geometry.uvs.filter(|_| look.picture.is_some());
+        for uv in geometry.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {
+            *uv = Some(look.uv_transform.transform_point2(*uv)).filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO);
+        }
+        let topology = geometry.topology;
+        let material = |slot| look.finished(slot, topology);
+        let room = FEW_COLORS.min(MANY_MATERIALS.saturating_sub(self.objects.primitive_count()));
+        let mut add = |mut geometry: Geometry, material| {
+            geometry.transform(&at);
+            self.objects.add(geometry, material)
+        };
+        let slots = match slots {
+            None if room > 0 => return add(geometry, material(0)),
+            slots => slots.unwrap_or_else(|| vec![0; geometry.corners.len()]),
+        };
+        match group_by_material(&geometry, &slots, &material, room) {
+            Some(mut groups) if groups.len() == 1 => add(geometry, groups.remove(0).0),
+            Some(groups) => groups
+                .into_iter()
+                .try_for_each(|(material, elements)| add(subset::select(&geometry, &elements), material)),
+            None => {
+                let material = color_corners(&mut geometry, slots, &material);
+                add(geometry, material)
+            }
+        }
+    }
+}
+
+/// The elements that have each material, if no element has two and there are no more than `most`.
+fn group_by_material(
+    geometry: &Geometry,
+    slots: &[u32],
+    material: &dyn Fn(u32) -> Material,
+    most: usize,
+) -> Option<Vec<(Material, Vec<u32>)>> {
+    let mut groups: Vec<(Material, Vec<u32>)> = Vec::new();
+    // Most shapes have few slots, and look them up again and again.
+    let mut recent = [(u32::MAX, 0); 2 * FEW_COLORS];
+    let mut group_of = |slot: u32, groups: &mut Vec<(Material, Vec<u32>)>| {
+        let entry = &mut recent[slot as usize % (2 * FEW_COLORS)];
+        if entry.0 != slot {
+            let material = material(slot);
+            let group = groups.iter().position(|(known, _)| *known == material).unwrap_or_else(|| {
+                groups.push((material, Vec::new()));
+                groups.len() - 1
+            });
+            *entry = (slot, group as u32);
+        }
+        entry.1 as usize
+    };
+    for (element, corners) in (0..).zip(geometry.elements()) {
+        let group = group_of(slots[corners.start], &mut groups);
+        if group >= most || slots[corners].iter().any(|&slot| group_of(slot, &mut groups) != group) {
+            return None;
+        }
+        groups[group].1.push(element);
+    }
+    Some(groups)
+}
+
+/// Moves the colours to the corners, and gives the material that goes with them.
+fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, material: &dyn Fn(u32) -> Material) -> Material {
+    let mut shared = Material { name: None, color: Vec3::ONE, ..material(slots[0]) };
+    shared.ambient = shared.ambient.min(Material::default().ambient);
+    let (used, indices) = subset::renumber(slots);
+    let mut values: Vec<_> = used.into_iter().map(material).map(|each| each.color.extend(each.alpha)).collect();
+    // Only glTF has alpha at corners, so an alpha that they all share stays in the material.
+    if values.iter().all(|color| color.w == shared.alpha) {
+        values.iter_mut().for_each(|color| color.w = 1.0);
+    } else {
+        shared.alpha = 1.0;
+    }
+    geometry.colors = Some(Attribute::indexed(values, indices, geometry));
+    shared
+}

@@ -1,0 +1,98 @@
+//! A VRML 1.0 Material, which is a list of materials, and the Texture2 over it.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::state::Style;
+use crate::normalize::Normalizer;
+use crate::normalize::textures::Picture;
+use crate::normalize::values::{List, unit, unit_color};
+use crate::report::Result;
+use crate::scene::Material;
+use crate::syntax::{Fields, Node};
+
+pub(super) struct Palette {
+    name: Option<Arc<str>>,
+    ambient: List<Vec3>,
+    diffuse: List<Vec3>,
+    specular: List<Vec3>,
+    emissive: List<Vec3>,
+    shininess: List<f32>,
+    transparency: List<f32>,
+    /// Whether the emissive colours are the whole colour.
+    pre_lit: bool,
+    /// Whether a material that was asked for had a value out of range.
+    pub clamped: Cell<bool>,
+}
+
+impl Palette {
+    /// The length of the longest field.
+    pub fn len(&self) -> usize {
+        let colors = [&self.ambient, &self.diffuse, &self.specular, &self.emissive].map(|list| list.values().len());
+        colors.into_iter().chain([self.shininess.values().len(), self.transparency.values().len()]).fold(1, usize::max)
+    }
+
+    /// The materials cycle, and within a cycle a shorter field holds its last value.
+    pub fn material(&self, slot: u32) -> Material {
+        fn nth<T: Copy + Default>(list: &List<T>, index: usize, default: T) -> T {
+            let default = [default];
+            let values = list.or(&default);
+            values.get(index).or(values.last()).copied().unwrap_or_default()
+        }
+        let (index, default) = (slot as usize % self.len(), Material::default());
+        let colors = [
+            nth(&self.ambient, index, default.ambient),
+            nth(&self.diffuse, index, default.color),
+            nth(&self.specular, index, default.specular),
+            nth(&self.emissive, index, default.emissive),
+        ];
+        let numbers = [nth(&self.shininess, index, default.shininess), nth(&self.transparency, index, 0.0)];
+        let in_range = (colors.map(unit_color), numbers.map(unit));
+        self.clamped.set(self.clamped.get() || in_range != (colors, numbers));
+        let ([ambient, color, specular, emissive], [shininess, transparency]) = in_range;
+        let (name, alpha) = (self.name.clone(), 1.0 - transparency);
+        if self.pre_lit {
+            Material { name, ..Material::unlit(emissive, alpha) }
+        } else {
+            Material { name, color, alpha, ambient, specular, emissive, shininess, ..default }
+        }
+    }
+}
+
+impl<'a> Normalizer<'a, '_> {
+    pub(super) fn palette(&mut self, node: Option<Node<'a>>, for_faces: bool) -> Result<Palette> {
+        let diffuse: List<Vec3> = self.lists.get(node, "diffuseColor")?;
+        let emissive: List<Vec3> = self.lists.get(node, "emissiveColor")?;
+        // Several emissive colours over the default grey, or one on a line, can only be meant as the colours to show.
+        let pre_lit = match emissive.values() {
+            [] => false,
+            _ if diffuse.is_given() => diffuse.values().is_empty(),
+            [only] => !for_faces && *only != Vec3::ZERO,
+            _ => true,
+        };
+        Ok(Palette {
+            name: node.and_then(Node::name).map(Arc::from),
+            ambient: self.lists.get(node, "ambientColor")?,
+            specular: self.lists.get(node, "specularColor")?,
+            shininess: self.lists.get(node, "shininess")?,
+            transparency: self.lists.get(node, "transparency")?,
+            diffuse,
+            emissive,
+            pre_lit,
+            clamped: Cell::new(false),
+        })
+    }
+
+    pub(super) fn vrml1_picture(&mut self, style: &Style) -> Result<Option<Picture>> {
+        let Some(node) = style.texture else { return Ok(None) };
+        let mut picture = node.value("filename").map(|name| self.picture_from_urls(name)).transpose()?.flatten();
+        if let (None, Some(pixels)) = (picture, node.value("image")) {
+            picture = self.picture_from_pixels(pixels)?;
+        }
+        let repeat = ["wrapS", "wrapT"].map(|field| self.choice(Some(node), field, &["REPEAT", "CLAMP"]) == "REPEAT");
+        // Unlike VRML 2.0's, a grey image's alpha multiplies the material's.
+        Ok(picture.map(|p| Picture { replaces_alpha: p.replaces_alpha && p.replaces_color, ..p.repeating(repeat) }))
+    }
+}

@@ -1,0 +1,64 @@
+//! How an input is read.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::limits::Limits;
+
+/// How an input is read. Start from [`Options::default`], which is what the command line does without options.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// The profile to use. Without one, files with the structure of Halo's Tool get [`Profile::Halo`].
+    pub profile: Option<Profile>,
+    /// What every length is multiplied by. It must be above zero.
+    pub scale: f64,
+    /// The input's up axis. Without one, it is Z under the Halo profile and Y otherwise.
+    pub up: Option<UpAxis>,
+    /// Whether Halo problems get tubes and locators beside their exact geometry.
+    pub markers: bool,
+    /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
+    pub source: Option<PathBuf>,
+    /// Whether the level in the source file is added as a see-through mesh.
+    pub with_level: bool,
+    /// The folder outside which no referenced file is read. Without one, it is the input's own folder, and input from
+    /// memory can read nothing.
+    pub asset_root: Option<PathBuf>,
+    /// The sizes past which an input is refused.
+    pub limits: Limits,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let limits = Limits::default();
+        Self {
+            profile: None,
+            scale: 1.0,
+            up: None,
+            markers: true,
+            source: None,
+            with_level: false,
+            asset_root: None,
+            limits,
+        }
+    }
+}
+
+/// What a file is taken to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    /// A model, drawn as the specification says.
+    Plain,
+    /// Errors from Halo's Tool, which become named problems.
+    Halo,
+}
+
+/// The axis that points up in an input. Outputs always have Y up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum UpAxis {
+    /// As VRML specifies
+    Y,
+    /// As Halo and most CAD programs have it
+    Z,
+}

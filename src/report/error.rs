@@ -1,0 +1,108 @@
+//! Why a conversion failed.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use serde::Serialize;
+
+use super::{Location, Place, printable};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The kind of an [`Error`]. In JSON the names are in kebab case, and they do not change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// A file could not be read or written.
+    Io,
+    /// The input is some other kind of file.
+    NotVrml,
+    /// The input breaks VRML's syntax, or a field holds the wrong kind of value.
+    Syntax,
+    /// The input asks for more than [`Limits`](crate::Limits) allow.
+    Limit,
+    /// The input refers to a file outside the asset root.
+    OutsideAssetRoot,
+    /// Every shape in the input was lost.
+    NothingLeft,
+    /// The Halo profile was asked for, and Tool did not write the input.
+    NotHalo,
+    /// The output would replace an input, or a file that wrlconv did not write.
+    WouldOverwrite,
+    /// An option has a value that cannot be used.
+    BadOption,
+    /// There were warnings, and the caller allowed none.
+    Strict,
+    /// wrlconv has a bug.
+    Internal,
+}
+
+/// A failure, with the place in the input where there is one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, Serialize)]
+struct Details {
+    code: ErrorCode,
+    message: String,
+    #[serde(flatten)]
+    location: Option<Location>,
+    #[serde(skip)]
+    excerpt: String,
+}
+
+impl Error {
+    /// An error that has no place in a file.
+    pub fn new(code: ErrorCode, message: impl AsRef<str>) -> Self {
+        Self(Box::new(Details { code, message: printable(message.as_ref()), location: None, excerpt: String::new() }))
+    }
+
+    /// A failure to `action` a file, such as to "read" or "write" it.
+    pub fn io(action: &str, path: &Path, cause: impl Into<io::Error>) -> Self {
+        Self::new(ErrorCode::Io, format!("cannot {action} {}: {}", path.display(), cause.into()))
+    }
+
+    pub(crate) fn syntax(message: impl AsRef<str>, place: Place) -> Self {
+        Self::new(ErrorCode::Syntax, message).at(place)
+    }
+
+    pub(crate) fn limit(what: &str, limit: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::Limit, format!("too many {what}: the limit is {limit}"))
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.location = Some(place.locate());
+        self.0.excerpt = place.excerpt();
+        self
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+
+    /// The cause, on one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where in the input the cause lies.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.message())?;
+        if let Some(location) = self.location() {
+            write!(out, "\n  --> {location}")?;
+            self.0.excerpt.lines().try_for_each(|line| write!(out, "\n   | {line}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}

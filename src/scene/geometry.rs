@@ -1,0 +1,216 @@
+//! Faces, lines and points with their attributes.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use serde::{Serialize, Serializer};
+
+/// What the elements of a [`Geometry`] are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Polygons, which may be concave or bent.
+    Faces,
+    /// Polylines.
+    Lines,
+    /// Lone points, one corner each.
+    Points,
+}
+
+impl Topology {
+    /// The corners of the smallest element: a triangle, a segment or a point.
+    pub fn min_corners(self) -> usize {
+        match self {
+            Self::Faces => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// Elements of one topology. Faces that meet share their points, even where their attributes differ.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Geometry {
+    /// What the elements are.
+    pub topology: Topology,
+    /// Positions.
+    pub points: Vec<Vec3>,
+    /// The point of each corner, element after element.
+    pub corners: Vec<u32>,
+    /// Where each element ends in `corners`.
+    pub ends: Vec<u32>,
+    /// Unit normals, on faces only.
+    pub normals: Option<Attribute<Vec3>>,
+    /// Texture coordinates.
+    pub uvs: Option<Attribute<Vec2>>,
+    /// Colours with alpha, which multiply the material's.
+    pub colors: Option<Attribute<Vec4>>,
+}
+
+/// A value at each corner.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute<T> {
+    /// The values.
+    pub values: Vec<T>,
+    /// The value of each corner. Without it, there is one value for each point.
+    pub indices: Option<Vec<u32>>,
+}
+
+impl<T: Copy> Attribute<T> {
+    /// One value for each point.
+    pub fn per_point(values: Vec<T>) -> Self {
+        Self { values, indices: None }
+    }
+
+    /// A value for each corner of `geometry`. Indices that only repeat its points' are dropped.
+    pub(crate) fn indexed(values: Vec<T>, indices: Vec<u32>, geometry: &Geometry) -> Self {
+        let per_point = values.len() == geometry.points.len() && indices == geometry.corners;
+        Self { values, indices: (!per_point).then_some(indices) }
+    }
+
+    /// The index of each corner's value, given the geometry's [`corners`](Geometry::corners).
+    pub fn indices<'a>(&'a self, corners: &'a [u32]) -> &'a [u32] {
+        self.indices.as_deref().unwrap_or(corners)
+    }
+
+    fn append(&mut self, own_corners: &[u32], other: &Self, other_corners: &[u32]) {
+        if self.indices.is_some() || other.indices.is_some() {
+            let offset = self.values.len() as u32;
+            let indices = self.indices.get_or_insert_with(|| own_corners.to_vec());
+            indices.extend(other.indices(other_corners).iter().map(|index| index + offset));
+        }
+        self.values.extend_from_slice(&other.values);
+    }
+}
+
+impl Geometry {
+    /// No elements yet.
+    pub fn new(topology: Topology) -> Self {
+        let (points, corners, ends) = Default::default();
+        Self { topology, points, corners, ends, normals: None, uvs: None, colors: None }
+    }
+
+    /// The range of `corners` that element number `index` takes up.
+    pub fn element(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize
+    }
+
+    /// The range of `corners` of each element.
+    pub fn elements(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))
+    }
+
+    /// The number of triangles, segments or points.
+    pub fn simplex_count(&self) -> usize {
+        self.corners.len() - self.ends.len() * (self.topology.min_corners() - 1)
+    }
+
+    /// Whether any vertex colour lets light through.
+    pub fn has_clear_corners(&self) -> bool {
+        self.colors.iter().flat_map(|colors| &colors.values).any(|color| color.w < 1.0)
+    }
+
+    /// Adds an element over points that are already there.
+    pub(crate) fn push(&mut self, corners: impl IntoIterator<Item = u32>) {
+        self.corners.extend(corners);
+        self.ends.push(self.corners.len() as u32);
+    }
+
+    /// Adds an element with points of its own.
+    pub(crate) fn push_points(&mut self, points: impl IntoIterator<Item = Vec3>) {
+        let first = self.points.len() as u32;
+        self.points.extend(points);
+        self.push(first..self.points.len() as u32);
+    }
+
+    /// Adds the elements of `other`, which has the same topology and the same attributes.
+    pub(crate) fn append(&mut self, other: &Self) {
+        if let (Some(own), Some(more)) = (&mut self.normals, &other.normals) {
+            own.append(&self.corners, more, &other.corners);
+        }
+        if let (Some(own), Some(more)) = (&mut self.uvs, &other.uvs) {
+            own.append(&self.corners, more, &other.corners);
+        }
+        if let (Some(own), Some(more)) = (&mut self.colors, &other.colors) {
+            own.append(&self.corners, more, &other.corners);
+        }
+        let (first_point, first_corner) = (self.points.len() as u32, self.corners.len() as u32);
+        self.points.extend_from_slice(&other.points);
+        self.corners.extend(other.corners.iter().map(|point| point + first_point));
+        self.ends.extend(other.ends.iter().map(|end| end + first_corner));
+    }
+
+    /// Moves the points and turns the normals. A mirror also turns the faces over, so that their fronts stay outside.
+    pub(crate) fn transform(&mut self, matrix: &DAffine3) {
+        if *matrix == DAffine3::IDENTITY {
+            return;
+        }
+        for point in &mut self.points {
+            *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
+        }
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+        let mirrors = matrix.matrix3.determinant() < 0.0;
+        // Cofactors point the way of the inverse transpose, and exist even where a scale of zero flattens the shape.
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if mirrors { -1.0 } else { 1.0 };
+        for normal in self.normals.iter_mut().flat_map(|normals| &mut normals.values) {
+            *normal = (cofactors * normal.as_dvec3()).try_normalize().map_or(*normal, |turned| turned.as_vec3());
+        }
+        if mirrors && self.topology == Topology::Faces {
+            self.turn_over();
+        }
+    }
+
+    /// Reverses each face. Its first corner stays first, so that a bent face keeps its diagonals.
+    fn turn_over(&mut self) {
+        let lists = [
+            Some(&mut self.corners),
+            self.normals.as_mut().and_then(|normals| normals.indices.as_mut()),
+            self.uvs.as_mut().and_then(|uvs| uvs.indices.as_mut()),
+            self.colors.as_mut().and_then(|colors| colors.indices.as_mut()),
+        ];
+        for list in lists.into_iter().flatten() {
+            let mut start = 0;
+            for &end in &self.ends {
+                list[start + 1..end as usize].reverse();
+                start = end as usize;
+            }
+        }
+    }
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The smallest box around the points, if there are any.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        let boxes = points.into_iter().map(|point| Self { min: point, max: point });
+        boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
+    }
+
+    /// The middle of the box.
+    pub fn center(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// The length of the diagonal.
+    pub fn size(&self) -> f64 {
+        self.min.as_dvec3().distance(self.max.as_dvec3())
+    }
+
+    /// The eight corners.
+    pub fn corners(self) -> impl Iterator<Item = Vec3> {
+        (0..8).map(move |bits| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), self.max, self.min))
+    }
+}
+
+impl Serialize for Bounds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("min", self.min.to_array()), ("max", self.max.to_array())])
+    }
+}

@@ -1,0 +1,178 @@
+//! The model in the middle: what readers produce and writers consume.
+//!
+//! A scene has no DEF, USE, PROTO, bindings or traversal state left in it. It is right-handed with Y up, and its
+//! colours are display (sRGB) values from 0 to 1. [`Scene::check`] tests these guarantees:
+//!
+//! - Nodes form a tree no deeper than [`MAX_DEPTH`], and any number of them may share a mesh.
+//! - A node's transform has a positive scale. Shear and mirroring are already in the points.
+//! - Every index is in range and every number is finite.
+//! - No mesh or primitive is empty, and a primitive holds only the points that it uses.
+//! - A face has three corners or more and runs anticlockwise seen from its front. A line has two or more.
+//! - Normals have unit length. Faces without normals are flat.
+//! - A primitive has texture coordinates exactly if its material has a texture.
+
+mod check;
+mod fixture;
+mod geometry;
+mod material;
+mod polygon;
+
+use std::collections::BTreeMap;
+
+pub use fixture::{Camera, Fixture, Light, LightKind};
+pub use geometry::{Attribute, Bounds, Geometry, Topology};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+pub use material::{Image, ImageFormat, Material, Opacity, Texture};
+pub(crate) use polygon::{Triangulator, area_vector, is_convex, is_flat};
+use serde::Serialize;
+
+/// How deep nodes nest at most. Blender's importer fails on much deeper trees.
+pub const MAX_DEPTH: usize = 200;
+
+/// Named values that travel with a node or the scene, and become custom properties in Blender.
+pub type Properties = BTreeMap<String, serde_json::Value>;
+
+/// A whole model.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// The nodes that have no parent.
+    pub roots: Vec<Node>,
+    /// The meshes, which nodes refer to by index.
+    pub meshes: Vec<Mesh>,
+    /// The materials, which primitives refer to by index.
+    pub materials: Vec<Material>,
+    /// The images, which textures refer to by index.
+    pub images: Vec<Image>,
+    /// What the file says about itself.
+    pub properties: Properties,
+}
+
+/// One object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// The name as the input has it. It need not be unique, or legal in any format.
+    pub name: Option<String>,
+    /// The node's place in its parent.
+    pub transform: Transform,
+    /// An index into [`Scene::meshes`].
+    pub mesh: Option<usize>,
+    /// A camera or light, which faces the node's -Z.
+    pub fixture: Option<Box<Fixture>>,
+    /// Links, notes and Halo's diagnosis.
+    pub properties: Properties,
+    /// The objects inside this one.
+    pub children: Vec<Node>,
+}
+
+/// A scale, then a rotation, then a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Applied last.
+    pub translation: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// Positive along each axis.
+    pub scale: DVec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+}
+
+impl Transform {
+    /// The unscaled transform that stands where the matrix does and faces the same way, for a camera or a light.
+    pub(crate) fn aimed_like(matrix: DAffine3) -> Self {
+        let back = matrix.matrix3.z_axis.normalize_or(DVec3::Z);
+        let right = matrix.matrix3.y_axis.cross(back).normalize_or(back.any_orthonormal_vector());
+        let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)).normalize();
+        Self { translation: matrix.translation, rotation, scale: DVec3::ONE }
+    }
+
+    /// The same transform as a matrix.
+    pub fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// The geometry of one object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// At least one.
+    pub primitives: Vec<Primitive>,
+}
+
+/// Geometry that has one material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Primitive {
+    /// The faces, lines or points.
+    pub geometry: Geometry,
+    /// An index into [`Scene::materials`].
+    pub material: usize,
+}
+
+/// How much a scene draws, with a shared mesh counted each time that it is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    /// Nodes.
+    pub objects: usize,
+    /// Triangles, once the faces are triangulated.
+    pub triangles: usize,
+    /// Line segments.
+    pub lines: usize,
+    /// Lone points.
+    pub points: usize,
+    /// Distinct materials.
+    pub materials: usize,
+    /// Distinct images.
+    pub textures: usize,
+}
+
+impl Scene {
+    /// Every node with its matrix to world space, parents first.
+    pub fn walk(&self) -> impl Iterator<Item = (&Node, DAffine3)> {
+        let mut pending = vec![(self.roots.iter(), DAffine3::IDENTITY)];
+        std::iter::from_fn(move || {
+            loop {
+                let (siblings, parent) = pending.last_mut()?;
+                let Some(node) = siblings.next() else {
+                    pending.pop();
+                    continue;
+                };
+                let world = *parent * node.transform.matrix();
+                pending.push((node.children.iter(), world));
+                return Some((node, world));
+            }
+        })
+    }
+
+    /// The primitives that a node draws.
+    pub fn primitives(&self, node: &Node) -> &[Primitive] {
+        node.mesh.map_or(&[], |mesh| &self.meshes[mesh].primitives)
+    }
+
+    /// The box around every point, in world space.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::around(self.walk().flat_map(|(node, world)| {
+            let points = self.primitives(node).iter().flat_map(|primitive| &primitive.geometry.points);
+            points.map(move |point| world.transform_point3(point.as_dvec3()).as_vec3())
+        }))
+    }
+
+    /// How much the scene draws.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts { materials: self.materials.len(), textures: self.images.len(), ..Counts::default() };
+        for (node, _) in self.walk() {
+            counts.objects += 1;
+            for Primitive { geometry, .. } in self.primitives(node) {
+                *match geometry.topology {
+                    Topology::Faces => &mut counts.triangles,
+                    Topology::Lines => &mut counts.lines,
+                    Topology::Points => &mut counts.points,
+                } += geometry.simplex_count();
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,171 @@
+//! Gives values to a span that the grammar matched as numbers.
+
+use rayon::prelude::*;
+
+/// Longer spans are decoded in pieces of about this size, side by side.
+const PIECE_BYTES: usize = 256 << 10;
+
+pub(crate) trait Number: Copy + Send + Sync {
+    /// What to call it in an error.
+    const NAME: &str;
+
+    /// The number at the start of `text`, and its length.
+    fn read(text: &[u8]) -> Option<(Self, usize)>;
+}
+
+impl Number for f32 {
+    const NAME: &str = "a number";
+
+    #[inline]
+    fn read(text: &[u8]) -> Option<(Self, usize)> {
+        read_float(text, Self::NAN)
+    }
+}
+
+impl Number for f64 {
+    const NAME: &str = "a number";
+
+    fn read(text: &[u8]) -> Option<(Self, usize)> {
+        read_float(text, Self::NAN)
+    }
+}
+
+impl Number for i32 {
+    const NAME: &str = "a 32-bit whole number";
+
+    /// Pixels fill all 32 bits, so numbers up to `u32::MAX` are kept by their bits.
+    #[inline]
+    fn read(text: &[u8]) -> Option<(Self, usize)> {
+        let negative = text.first() == Some(&b'-');
+        let sign = usize::from(negative || text.first() == Some(&b'+'));
+        let (prefix, radix) = match text[sign..] {
+            [b'0', b'x' | b'X', ..] => (2, 16),
+            // Octal, as in C. With an 8 or a 9 in it, it can only be a padded decimal.
+            [b'0', b'0'..=b'7', ..] if !text[sign..].iter().take_while(|b| b.is_ascii_digit()).any(|&b| b > b'7') => {
+                (0, 8)
+            }
+            _ => (0, 10),
+        };
+        let start = sign + prefix;
+        let (mut value, mut end) = (0_u64, start);
+        while let Some(digit) = text.get(end).and_then(|&byte| char::from(byte).to_digit(radix)) {
+            value = value * u64::from(radix) + u64::from(digit);
+            if value > u64::from(u32::MAX) {
+                return None;
+            }
+            end += 1;
+        }
+        let value = if negative { i32::try_from(-(value as i64)).ok()? } else { value as i32 };
+        (end > start).then(|| (value, end + zero_fraction(&text[end..])))
+    }
+}
+
+/// The length of a `.000`, which some exporters put after whole numbers.
+fn zero_fraction(text: &[u8]) -> usize {
+    text.strip_prefix(b".").map_or(0, |rest| 1 + rest.iter().take_while(|&&byte| byte == b'0').count())
+}
+
+#[inline]
+fn read_float<F: fast_float2::FastFloat>(text: &[u8], nan: F) -> Option<(F, usize)> {
+    let (value, length) = fast_float2::parse_partial(text).ok()?;
+    match text[length..] {
+        // How Microsoft's C library spells what is no number: `-1.#IND00`, `1.#QNAN0`, `-nan(ind)`.
+        [b'#', b'I', b'N', b'D' | b'F', ..] | [b'#', b'Q' | b'S', b'N', b'A', b'N', ..] | [b'(', b'i' | b's', ..] => {
+            Some((nan, text.iter().position(|&byte| is_blank(byte)).unwrap_or(text.len())))
+        }
+        _ => Some((value, length)),
+    }
+}
+
+fn is_blank(byte: u8) -> bool {
+    byte <= b' ' || byte == b','
+}
+
+/// The numbers in `span`, or the offset of the first thing that is none.
+pub(super) fn decode<T: Number>(span: &str) -> Result<Vec<T>, usize> {
+    let span = span.as_bytes();
+    if span.len() <= PIECE_BYTES {
+        return decode_piece(span);
+    }
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    while start < span.len() {
+        let end = piece_end(span, start);
+        pieces.push(start..end);
+        start = end;
+    }
+    let decoded: Vec<Result<Vec<T>, usize>> =
+        pieces.into_par_iter().map(|piece| decode_piece(&span[piece.clone()]).map_err(|at| piece.start + at)).collect();
+    Ok(decoded.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// A piece ends between numbers, and at the end of a line if it may hold a comment.
+fn piece_end(span: &[u8], start: usize) -> usize {
+    let from = (start + PIECE_BYTES).min(span.len());
+    let blank = span[from..].iter().position(|&byte| is_blank(byte)).map_or(span.len(), |at| from + at);
+    if memchr::memchr(b'#', &span[start..blank]).is_some() { line_end(span, blank) } else { blank }
+}
+
+fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
+}
+
+fn decode_piece<T: Number>(text: &[u8]) -> Result<Vec<T>, usize> {
+    let mut numbers = Vec::with_capacity(text.len() / 4 + 4);
+    let mut at = 0;
+    while let Some(&byte) = text.get(at) {
+        if is_blank(byte) {
+            at += 1;
+        } else if byte == b'#' {
+            at = line_end(text, at);
+        } else {
+            let (number, length) = T::read(&text[at..]).ok_or(at)?;
+            // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
+            if text.get(at + length).is_some_and(|&next| !is_blank(next) && next != b'#' && next != b'-') {
+                return Err(at);
+            }
+            numbers.push(number);
+            at += length;
+        }
+    }
+    Ok(numbers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_come_in_three_bases() {
+        assert_eq!(
+            decode::<i32>("10, -1 0x1F -0x10 010 09 0xFFFFFFFF +3 4.0"),
+            Ok(vec![10, -1, 31, -16, 8, 9, -1, 3, 4])
+        );
+        assert_eq!(decode::<i32>("1 4294967296"), Err(2));
+        assert_eq!(decode::<i32>("1 2.5"), Err(2));
+    }
+
+    #[test]
+    fn floats_follow_c() {
+        assert_eq!(decode::<f32>(".5 0. 12.5e-1 +1,2#three ]\n4-5"), Ok(vec![0.5, 0.0, 1.25, 1.0, 2.0, 4.0, -5.0]));
+        assert_eq!(decode::<f32>("1 2x"), Err(2));
+    }
+
+    #[test]
+    fn microsoft_non_numbers_start_no_comment() {
+        let numbers = decode::<f32>("-1.#IND00 1.#INF00, 1.#QNAN0 -nan(ind) inf 7").unwrap();
+        assert_eq!(
+            numbers.iter().map(|n| n.is_finite()).collect::<Vec<_>>(),
+            [false, false, false, false, false, true]
+        );
+    }
+
+    #[test]
+    fn pieces_never_split_a_number_or_a_comment() {
+        let expected: Vec<i32> = (0..200_000).collect();
+        for separator in [" ", " # 1 2 3 not numbers\n"] {
+            let text: String = expected.iter().map(|number| format!("{number}{separator}")).collect();
+            assert_eq!(decode::<i32>(&text).as_ref(), Ok(&expected));
+        }
+    }
+}

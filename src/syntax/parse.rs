@@ -1,0 +1,102 @@
+//! Parses a whole file: finds its version, and feeds runs of statements, parsed side by side, to the linker.
+
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::expected::{Fault, explain};
+use super::grammar::{Header, Rule, Run, Version, parse_header, parse_run};
+use super::link::Linker;
+use super::tree::Document;
+use crate::limits::Limits;
+use crate::report::{Error, ErrorCode, Place, Result, quote};
+
+/// pest holds 80 bytes for each token of a run, so short runs keep memory small and in the cache.
+const RUN_BYTES: usize = 32 << 10;
+const RUNS_AT_ONCE: usize = 64;
+
+/// Node types that only VRML 1.0 has, one of which stands in nearly every such file.
+const VRML1_ONLY: [&str; 6] = ["Separator", "Coordinate3", "Cube", "MatrixTransform", "Translation", "WWWInline"];
+
+/// Parses `text`. A file that is cut off gives its whole top-level nodes, with [`Document::cut_off`] set.
+pub(crate) fn parse<'a>(text: &'a str, file: Option<&'a Path>, limits: &Limits) -> Result<Document<'a>> {
+    let (version, has_header) = match parse_header(text) {
+        Header::Known(version) => (version, true),
+        Header::Missing => (guess_version(text)?, false),
+        Header::Unsupported(line) => {
+            let message = format!("only VRML 1.0, VRML 2.0 and Inventor in ASCII are read, not {}", quote(line));
+            return Err(Error::new(ErrorCode::NotVrml, message));
+        }
+    };
+    let place = |offset| Place { file, text, offset };
+    let mut linker = Linker::new(text, limits.nesting);
+    let cut_off = match link_runs(version, text, &mut linker).and_then(|()| linker.expect_end()) {
+        Ok(()) => None,
+        Err(fault) if linker.too_deep() => {
+            return Err(Error::limit("nested nodes", limits.nesting).at(place(fault.offset)));
+        }
+        Err(fault) if text[fault.offset..].contains('}') => {
+            return Err(Error::syntax(fault.message, place(fault.offset)));
+        }
+        Err(fault) => Some(Error::syntax(fault.message, place(fault.offset))),
+    };
+    Ok(Document { text, file, version, has_header, cut_off, tree: linker.finish() })
+}
+
+fn link_runs(version: Version, text: &str, linker: &mut Linker) -> std::result::Result<(), Fault> {
+    let mut done = 0;
+    while done < text.len() {
+        let ranges = std::iter::successors(Some(cut(text, done, RUN_BYTES)), |last| {
+            (last.end < text.len()).then(|| cut(text, last.end, RUN_BYTES))
+        });
+        let ranges: Vec<_> = ranges.take(RUNS_AT_ONCE).collect();
+        let runs: Vec<_> = ranges.par_iter().map(|range| parse_run(version, text, range.clone())).collect();
+        for (mut range, mut run) in ranges.into_iter().zip(runs) {
+            if range.start != done {
+                break;
+            }
+            // The cut fell in a string or a comment, or there is an error. A longer run tells which.
+            while range.end < text.len() && !ends_on_brace(&run, range.end) {
+                range = cut(text, range.start, 2 * range.len());
+                run = parse_run(version, text, range.clone());
+            }
+            run.tokens.iter().try_for_each(|&token| linker.push(token))?;
+            if run.stop < range.end {
+                return Err(explain(version, text, run.stop));
+            }
+            done = range.end;
+        }
+    }
+    Ok(())
+}
+
+/// At least `length` bytes from `start`, up to and with the next `}`.
+fn cut(text: &str, start: usize, length: usize) -> Range<usize> {
+    let from = (start + length).min(text.len());
+    start..memchr::memchr(b'}', &text.as_bytes()[from..]).map_or(text.len(), |brace| from + brace + 1)
+}
+
+fn ends_on_brace(run: &Run, end: usize) -> bool {
+    run.tokens.last().is_some_and(|last| last.rule == Rule::close_brace && last.end as usize == end)
+}
+
+/// Tells the version of a file without a header from the nodes that it starts with.
+fn guess_version(text: &str) -> Result<Version> {
+    let start = 0..text.floor_char_boundary(1 << 20);
+    let tokens = |version| parse_run(version, text, start.clone()).tokens;
+    if tokens(Version::Vrml1).iter().any(|t| t.rule == Rule::node_type && VRML1_ONLY.contains(&t.text(text))) {
+        return Ok(Version::Vrml1);
+    }
+    let first = tokens(Version::Vrml2).into_iter().next();
+    if first.is_some_and(|t| t.rule != Rule::field_name && t.text(text).starts_with(char::is_uppercase)) {
+        return Ok(Version::Vrml2);
+    }
+    let kind = match text[start].trim_start() {
+        "" => "it is empty",
+        xml if xml.starts_with('<') && xml.contains("<X3D") => "it is X3D in XML",
+        xml if xml.starts_with('<') => "it is XML or HTML",
+        _ => "it starts with neither a `#VRML` header nor a node",
+    };
+    Err(Error::new(ErrorCode::NotVrml, format!("this is not a VRML file: {kind}")))
+}
