@@ -1,0 +1,180 @@
+//! The arguments, and `--help`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use wrlconv::{Format, Options, Profile, UpAxis};
+
+const EXAMPLES: &str = "\
+Examples:
+  wrlconv level_errors.wrl              Write level_errors.glb beside it
+  wrlconv model.wrl -o model.obj        The extension picks the format
+  wrlconv models/ -o out/ --to gltf     Convert a whole tree
+  wrlconv - -o - < a.wrl > a.glb        Use pipes
+  wrlconv inspect level_errors.wrl      List the problems, each with its fix
+  wrlconv watch data/levels             Convert again whenever Tool writes
+
+Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
+
+/// Converts VRML 1.0 and 2.0 to glTF, OBJ and VRML 2.0, and explains the error files of Halo's Tool
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub convert: ConvertArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Describe a model, or list the problems in a Halo error file
+    Inspect(InspectArgs),
+    /// Convert each .wrl in a folder whenever it is written, and say what is new, fixed and left
+    Watch(WatchArgs),
+    /// Print a script that completes wrlconv's arguments in a shell
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    /// Files, folders to search for .wrl, .wrz, .vrml and .wrl.gz, or - for standard input
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// A file, a folder to mirror the inputs in, or - for standard output [default: beside each input]
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Skip each input whose output is up to date
+    #[arg(short, long)]
+    pub update: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// The file, or - for standard input
+    pub file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Fail if there are warnings
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    /// The folder to watch, with all that is in it
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+    /// A folder to mirror the inputs in [default: beside each input]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+#[derive(Args)]
+pub struct WriteArgs {
+    /// The format to write [default: the output's extension, or glb]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<Format>,
+    /// Replace files that wrlconv did not write
+    #[arg(short, long)]
+    pub force: bool,
+    /// Fail, and write nothing, if there are warnings
+    #[arg(long)]
+    pub strict: bool,
+    /// Print one line of JSON for each input
+    #[arg(long)]
+    pub json: bool,
+    /// Print only failures
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Whether the input is a plain model or errors from Halo's Tool
+    #[arg(long, default_value = "auto")]
+    profile: ProfileChoice,
+    /// Multiply every length, such as by 0.001 for a model in millimetres
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
+    scale: f64,
+    /// The input's up axis [default: z for Halo, otherwise y]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    up: Option<UpAxis>,
+    /// Read textures and inlines anywhere inside this folder [default: the input's folder]
+    #[arg(long, value_name = "DIR")]
+    asset_root: Option<PathBuf>,
+    /// Add tubes and locators that make small problems visible
+    #[arg(long, default_value = "on", help_heading = "Halo")]
+    markers: Switch,
+    /// The JMS or ASS file that Tool compiled [default: the one beside the input]
+    #[arg(long, value_name = "FILE", help_heading = "Halo")]
+    source: Option<PathBuf>,
+    /// Add the level from that file, as a see-through mesh
+    #[arg(long, help_heading = "Halo")]
+    with_level: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ProfileChoice {
+    Auto,
+    Halo,
+    Plain,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Switch {
+    On,
+    Off,
+}
+
+impl ReadArgs {
+    /// The options for an input that was found in the folder `searched`, if it was not named itself.
+    pub fn options(&self, searched: Option<&std::path::Path>) -> Options {
+        Options {
+            profile: match self.profile {
+                ProfileChoice::Auto => None,
+                ProfileChoice::Halo => Some(Profile::Halo),
+                ProfileChoice::Plain => Some(Profile::Plain),
+            },
+            scale: self.scale,
+            up: self.up,
+            markers: self.markers == Switch::On,
+            source: self.source.clone(),
+            with_level: self.with_level,
+            asset_root: self.asset_root.as_deref().or(searched).map(Into::into),
+            ..Options::default()
+        }
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&number: &f64| number > 0.0 && (number as f32).is_normal())
+        .ok_or("expected a number above zero")
+}
+
+/// Ends the program as clap does for wrong usage.
+pub fn usage_error(message: &str) -> ! {
+    Cli::command().error(clap::error::ErrorKind::ArgumentConflict, wrlconv::printable(message)).exit()
+}

@@ -1,0 +1,86 @@
+//! Data goes to standard output and messages to standard error, in colour only where that is wanted.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use wrlconv::{Error, Warning, printable};
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const HEADING: Style = Style::new().bold();
+
+/// Ends the program, and leaves no temporary file.
+pub fn exit(status: i32) -> ! {
+    wrlconv::abandon_unfinished_files();
+    std::process::exit(status)
+}
+
+/// A reader that closes the pipe has all that it wants.
+fn unless_closed<T>(result: io::Result<T>) -> io::Result<T> {
+    match result {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
+        result => result,
+    }
+}
+
+/// Standard output, for bytes.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(io::stdout().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(io::stdout().flush())
+    }
+}
+
+/// Prints data. If that fails, so has the program.
+pub fn print(text: &str) {
+    if let Err(cause) = unless_closed(anstream::stdout().write_all(text.as_bytes())) {
+        say(&error_text(None, &Error::io("write", Path::new("the output"), cause)));
+        exit(1);
+    }
+}
+
+pub fn print_json(value: &impl Serialize) {
+    let json = serde_json::to_string(value).expect("reports have only text for keys");
+    // JSON escapes the other control characters, but lets these through.
+    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    print(&(if json.contains(char::is_control) { json.chars().map(escape).collect() } else { json } + "\n"));
+}
+
+/// Prints a message. There is nowhere to report a failure to.
+pub fn say(text: &str) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn error_text(input: Option<&Path>, error: &Error) -> String {
+    labelled(BAD, "error", input, error)
+}
+
+pub fn warnings_text(input: &Path, warnings: &[Warning]) -> String {
+    warnings
+        .iter()
+        .map(|warning| labelled(DOUBTFUL, "warning", warning.location.is_none().then_some(input), warning))
+        .collect()
+}
+
+fn labelled(style: Style, label: &str, input: Option<&Path>, message: impl Display) -> String {
+    let subject = input.map(|input| shown(input) + ": ").unwrap_or_default();
+    format!("{style}{label}:{style:#} {subject}{message}\n")
+}

@@ -1,0 +1,45 @@
+//! The command line: a thin layer of arguments, file names and reports over the library.
+
+mod args;
+mod batch;
+mod console;
+mod convert;
+mod inspect;
+mod plan;
+mod search;
+mod stamp;
+mod watch;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+
+/// The status by which shells know that Ctrl-C ended a program.
+const INTERRUPTED: i32 = 130;
+
+pub fn run() -> ExitCode {
+    // Windows shells leave wildcards to the program.
+    let cli = Cli::parse_from(wild::args_os());
+    leave_no_temporary_files();
+    let succeeded = match cli.command {
+        None => batch::run(&cli.convert),
+        Some(Command::Inspect(args)) => inspect::run(&args),
+        Some(Command::Watch(args)) => watch::run(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wrlconv", &mut script);
+            console::Stdout.write_all(&script).is_ok()
+        }
+    };
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn leave_no_temporary_files() {
+    _ = ctrlc::set_handler(|| console::exit(INTERRUPTED));
+    // With this signal caught, a write past `ulimit -f` is an ordinary error.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}
