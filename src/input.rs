@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use flate2::bufread::GzDecoder;
+use rayon::prelude::*;
 
 use crate::limits::Limits;
 use crate::report::{Error, ErrorCode, Result};
+
+const PIECE_BYTES: usize = 1 << 20;
 
 /// Real VRML shrinks less than this under gzip. Anything that claims more is measured before it is kept.
 const USUAL_GZIP_RATIO: u64 = 100;
@@ -18,7 +21,18 @@ pub(crate) fn read_file(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(cannot_read)?;
     let size = file.metadata().map_err(cannot_read)?.len();
     check_size(size, limits)?;
-    read_stream(file, size as usize, path, limits)
+    if size as usize <= PIECE_BYTES {
+        return read_stream(file, size as usize, path, limits);
+    }
+    // Most of the time goes into mapping fresh memory, which threads can share out.
+    let mut bytes = vec![0; size as usize];
+    let read_piece = |(number, piece): (usize, &mut [u8])| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((number * PIECE_BYTES) as u64))?;
+        file.read_exact(piece)
+    };
+    bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(read_piece).map_err(cannot_read)?;
+    Ok(bytes)
 }
 
 pub(crate) fn read_stream(stream: impl Read, expected: usize, name: &Path, limits: &Limits) -> Result<Vec<u8>> {
@@ -30,18 +44,18 @@ pub(crate) fn read_stream(stream: impl Read, expected: usize, name: &Path, limit
 }
 
 /// Unpacks gzip, which is told by its content and not by the file's name.
-pub(crate) fn unpack<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, [u8]>> {
+pub(crate) fn unpack<'a>(bytes: Cow<'a, [u8]>, limits: &Limits) -> Result<Cow<'a, [u8]>> {
     check_size(bytes.len() as u64, limits)?;
     if !bytes.starts_with(&[0x1F, 0x8B]) {
-        return Ok(bytes.into());
+        return Ok(bytes);
     }
     let limit = u64::from(limits.input_bytes);
     let usual = limit.min(USUAL_GZIP_RATIO * bytes.len() as u64);
     let mut unpacked = Vec::new();
-    if gunzip(bytes, usual, &mut unpacked)? > usual {
+    if gunzip(&bytes, usual, &mut unpacked)? > usual {
         unpacked = Vec::new();
-        check_size(gunzip(bytes, limit, &mut io::sink())?, limits)?;
-        gunzip(bytes, limit, &mut unpacked)?;
+        check_size(gunzip(&bytes, limit, &mut io::sink())?, limits)?;
+        gunzip(&bytes, limit, &mut unpacked)?;
     }
     Ok(unpacked.into())
 }

@@ -44,6 +44,7 @@ mod model;
 mod normalize;
 mod options;
 mod output;
+mod parallel;
 mod report;
 mod resolve;
 pub mod scene;

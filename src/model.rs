@@ -1,5 +1,6 @@
 //! The pipeline from bytes to a scene, and from the scene to files.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -15,9 +16,6 @@ use crate::scene::Scene;
 use crate::syntax::{self, Version};
 use crate::write::{self, Format};
 use crate::{input, normalize};
-
-/// The traversal recurses as deeply as the file nests, which the caller's own stack may not allow.
-const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
 
 /// An input that has been read.
 #[derive(Clone, Debug)]
@@ -47,17 +45,17 @@ impl Model {
     /// Reads a file, gzipped or not, and the files that it refers to.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        Self::read(&input::read_file(path, &options.limits)?, Some(path), options)
+        Self::read(input::read_file(path, &options.limits)?.into(), Some(path), options)
     }
 
     /// Reads a file that is in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
-        Self::read(bytes.as_ref(), None, options)
+        Self::read(bytes.as_ref().into(), None, options)
     }
 
     /// Reads a stream to its end.
     pub fn from_reader(reader: impl Read, options: &Options) -> Result<Self> {
-        Self::read(&input::read_stream(reader, 0, Path::new("the input"), &options.limits)?, None, options)
+        Self::read(input::read_stream(reader, 0, Path::new("the input"), &options.limits)?.into(), None, options)
     }
 
     /// Writes one self-contained stream, and says what the format could not hold.
@@ -87,53 +85,37 @@ impl Model {
         Staged::scene(&self.scene, path, format, Overwrite { protected: Some(&is_input), ..overwrite })
     }
 
-    fn read(bytes: &[u8], file: Option<&Path>, options: &Options) -> Result<Self> {
+    fn read(bytes: Cow<[u8]>, file: Option<&Path>, options: &Options) -> Result<Self> {
         if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
             return Err(Error::new(
                 ErrorCode::BadOption,
                 format!("the scale must be above zero, not {}", options.scale),
             ));
         }
-        let stack = STACK_BYTES_PER_LEVEL * (options.limits.nesting + 32);
-        let model = std::thread::scope(|scope| {
-            let reader =
-                std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, || Self::build(bytes, file, options));
-            let reader =
-                reader.map_err(|cause| Error::new(ErrorCode::Io, format!("cannot start a thread: {cause}")))?;
-            reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
-        if !model.scene.is_finite() {
-            return Err(Error::new(
-                ErrorCode::Limit,
-                "the transforms take the model beyond the range of 32-bit numbers",
-            ));
-        }
-        Ok(model)
-    }
-
-    fn build(bytes: &[u8], file: Option<&Path>, options: &Options) -> Result<Self> {
         let bytes = input::unpack(bytes, &options.limits)?;
         let text = input::decode(&bytes);
         let document = syntax::parse(&text, file, &options.limits)?;
-        let (version, nodes) = (document.version, document.node_counts());
         let resolver = Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)))?;
-        let profile = options
-            .profile
-            .unwrap_or_else(|| if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain });
+        let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
+        let profile = options.profile.unwrap_or_else(recognise);
         let axes =
             axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * options.scale;
-        let mut warnings = Warnings::default();
-        let (scene, references, problems, source) = match profile {
-            Profile::Plain => {
-                let (scene, references) =
-                    normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
-                (scene, references, Vec::new(), None)
-            }
-            Profile::Halo => {
-                let report = halo::read(document, axes, resolver, options, &mut warnings)?;
-                (report.scene, report.references, report.problems, report.source)
-            }
+        let (version, nodes, mut warnings) = (document.version, document.node_counts(), Warnings::default());
+        let (scene, references, problems, source) = if profile == Profile::Halo {
+            let blocks = halo::read_blocks(&document, &mut warnings)?;
+            // The markers of a large file take as much memory as its text.
+            drop(document);
+            drop(text);
+            drop(bytes);
+            let report = halo::report(blocks, (file, version), axes, resolver, options, &mut warnings);
+            (report.scene, report.references, report.problems, report.source)
+        } else {
+            let (scene, references) = normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
+            (scene, references, Vec::new(), None)
         };
+        if !scene.is_finite() {
+            return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));
+        }
         let path = file.and_then(|file| file.canonicalize().ok());
         Ok(Self { scene, warnings: warnings.into_vec(), profile, version, nodes, problems, source, references, path })
     }

@@ -10,11 +10,11 @@ use crate::report::{Error, ErrorCode, Result, WarningCode, Warnings};
 use crate::syntax::{Document, Fields, Node, Value, Version};
 
 /// What Tool draws in one go.
-pub(super) struct Block {
+pub(crate) struct Block {
     /// From Halo 2 on, Tool names the error.
     pub name: Option<Arc<str>>,
     pub are_lines: bool,
-    pub elements: Vec<Element>,
+    pub(super) elements: Vec<Element>,
 }
 
 /// A polygon, or one segment of a line.
@@ -121,7 +121,7 @@ enum Reading {
     Unplaced,
 }
 
-pub(super) fn read(document: &Document, warnings: &mut Warnings) -> Result<Vec<Block>> {
+pub(crate) fn read_blocks(document: &Document, warnings: &mut Warnings) -> Result<Vec<Block>> {
     let parts = if document.version == Version::Vrml1 { halo1_parts } else { halo2_parts };
     let roots: Vec<_> = document.roots().collect();
     let read = |&root| parts(root).map_or(Ok(Reading::NotABlock), |parts| read_block(&parts));

@@ -79,7 +79,9 @@ fn contact(item: &Item, triangle: [DVec3; 3]) -> Option<Contact> {
         let is_at = |corner: usize, vertex: usize| point(corner).distance(triangle[vertex]) <= WELD;
         if item.is_line {
             let is_edge = (0..3).any(|a| (0..3).any(|b| a != b && is_at(0, a) && is_at(1, b)));
-            let lies_on = || (0..2).all(|end| touches(triangle, point(end)));
+            // Tool draws a crossing exactly in the planes of both triangles, but often a little past their edges.
+            let in_plane = |end| height_over(triangle, point(end)).abs() <= WELD;
+            let lies_on = || in_plane(0) && in_plane(1) && touches(triangle, point(0).midpoint(point(1)));
             return if is_edge { Some(Contact::Same) } else { lies_on().then_some(Contact::Overlaps) };
         }
         let corners = || 0..points.len();
@@ -101,16 +103,19 @@ fn contact(item: &Item, triangle: [DVec3; 3]) -> Option<Contact> {
 
 /// Whether a point is within the weld distance of a triangle.
 fn touches(triangle @ [a, b, c]: [DVec3; 3], point: DVec3) -> bool {
-    let normal = unit_normal(triangle);
-    if (point - a).dot(normal).abs() > WELD {
+    if height_over(triangle, point).abs() > WELD {
         return false;
     }
-    let edges = [(a, b), (b, c), (c, a)];
+    let (normal, edges) = (unit_normal(triangle), [(a, b), (b, c), (c, a)]);
     let is_near = |(from, to): (DVec3, DVec3)| {
         let along = ((point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         from.lerp(to, along).distance(point) <= WELD
     };
     edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) || edges.into_iter().any(is_near)
+}
+
+fn height_over(triangle: [DVec3; 3], point: DVec3) -> f64 {
+    (point - triangle[0]).dot(unit_normal(triangle))
 }
 
 fn unit_normal([a, b, c]: [DVec3; 3]) -> DVec3 {

@@ -8,16 +8,17 @@ use super::blocks::Element;
 use super::markers::{Markers, add_tube};
 use super::problems::{Group, Problem};
 use super::source::Level;
-use crate::scene::{
-    Bounds, Geometry, Material, Mesh, Node, Primitive, Properties, Scene, Topology, Transform, area_vector,
-};
+use crate::options::Options;
+use crate::scene::{Bounds, Geometry, Material, Mesh, Node, Primitive, Properties, Scene, Topology, Transform};
 
 /// Blender's import time grows faster than its number of objects, so problems past this many are merged by kind.
 const OWN_OBJECTS: usize = 500;
 
-pub(super) fn scene(groups: &[Group], level: Option<&Level>, axes: DMat3, with_markers: bool) -> Scene {
+pub(super) fn scene(groups: &[Group], level: Option<&Level>, axes: DMat3, options: &Options) -> Scene {
     let points = groups.iter().flat_map(|group| &group.items).flat_map(|item| item.points());
-    let markers = Bounds::around(points).filter(|_| with_markers).map(Markers::for_errors_within);
+    let markers = Bounds::around(points)
+        .filter(|_| options.markers)
+        .map(|errors| Markers::new(errors, level.and_then(Level::bounds)));
     let mut drawing = Drawing { scene: Scene::default(), material_for: FxHashMap::default(), axes, markers };
     let (own, rest) = groups.split_at(groups.len().min(OWN_OBJECTS));
     for group in own {
@@ -37,7 +38,7 @@ pub(super) fn scene(groups: &[Group], level: Option<&Level>, axes: DMat3, with_m
         properties.insert("problems".into(), groups.len().into());
         drawing.add_problems(format!("{} ({} more)", groups[0].problem.kind, groups.len()), properties, &groups);
     }
-    if let Some(level) = level.filter(|level| !level.triangles.is_empty()) {
+    if let Some(level) = level.filter(|level| options.with_level && !level.triangles.is_empty()) {
         drawing.add_level(level);
     }
     drawing.scene
@@ -99,7 +100,7 @@ impl Layers {
 impl Drawing {
     fn add_problems(&mut self, name: String, properties: Properties, groups: &[&Group]) {
         let mut layers = Layers::default();
-        groups.iter().for_each(|group| self.draw(group, &mut layers));
+        groups.iter().for_each(|group| self.draw(group, groups.len() > 1, &mut layers));
         let centers = groups.iter().map(|group| group.problem.center.into());
         let center = Bounds::around(centers).map_or(Vec3::ZERO, |bounds| bounds.center());
         let kind = groups[0].items[0].kind.name;
@@ -113,7 +114,7 @@ impl Drawing {
     }
 
     /// Each element gets points of its own: Blender drops a face that repeats a vertex, or that repeats another face.
-    fn draw(&self, Group { problem, items }: &Group, layers: &mut Layers) {
+    fn draw(&self, Group { problem, items }: &Group, is_merged: bool, layers: &mut Layers) {
         for item in items {
             let layer = if item.is_line { Layer::Lines } else { Layer::Faces };
             let drawn = item
@@ -126,21 +127,21 @@ impl Drawing {
             });
         }
         let Some(markers) = self.markers else { return };
-        for (item, Element { points, color }) in
-            items.iter().flat_map(|item| item.elements.iter().map(move |element| (item, element)))
-        {
-            let edges = (0..if item.is_line { 1 } else { points.len() })
-                .map(|edge| [points[edge], points[(edge + 1) % points.len()]]);
-            let is_sliver = || {
-                let area = area_vector(points, &(0..points.len() as u32).collect::<Vec<_>>()).length() as f32 / 2.0;
-                markers.is_sliver(area, edges.clone().map(|[from, to]| from.distance(to)).sum())
-            };
-            if item.is_line || is_sliver() {
+        let has_locator = markers.needs_locator(problem.size);
+        // Among thousands of problems, a small face makes do with its locator.
+        for item in items.iter().filter(|item| item.is_line || !(is_merged && has_locator)) {
+            for Element { points, color } in &item.elements {
                 let geometry = layers.get(*color, Layer::Markers);
-                edges.for_each(|edge| add_tube(geometry, edge, markers.tube_radius(problem.size)));
+                for edge in 0..if item.is_line { 1 } else { points.len() } {
+                    add_tube(
+                        geometry,
+                        [points[edge], points[(edge + 1) % points.len()]],
+                        markers.tube_radius(problem.size),
+                    );
+                }
             }
         }
-        if markers.needs_locator(problem.size) {
+        if has_locator {
             markers.add_locator(
                 layers.get(items[0].elements[0].color, Layer::Markers),
                 problem.center.into(),

@@ -1,4 +1,5 @@
-//! Solid stand-ins for what Blender would not show: it draws lines without colour, and slivers not at all.
+//! Solid stand-ins for what Blender would not show: it draws lines without colour and slivers not at all, and a face
+//! flickers against the level that it lies on.
 
 use glam::Vec3;
 
@@ -12,10 +13,16 @@ pub(super) struct Markers {
 }
 
 impl Markers {
-    /// The errors may all lie in one corner of the level, and then their distance from the origin says more.
-    pub fn for_errors_within(bounds: Bounds) -> Self {
+    /// The errors may all lie in one corner of the level. Their distance from the origin then says more, and so does
+    /// the level itself, though much of that is sky.
+    pub fn new(errors: Bounds, level: Option<Bounds>) -> Self {
         const SMALLEST_SCENE: f32 = 10.0;
-        Self { scene: (bounds.size() as f32).max(bounds.center().length() / 4.0).clamp(SMALLEST_SCENE, 1e9) }
+        let sizes = [
+            errors.size() as f32,
+            errors.center().length() / 4.0,
+            level.map_or(0.0, |level| level.size() as f32 / 2.0),
+        ];
+        Self { scene: sizes.into_iter().fold(SMALLEST_SCENE, f32::max).min(1e9) }
     }
 
     /// Thick enough to see from afar, but thin beside the problem itself, which has to be seen from close by.
@@ -23,14 +30,9 @@ impl Markers {
         (problem_size / 80.0).min(self.scene / 800.0)
     }
 
-    /// Whether a problem is too small, or too thin, to find with the whole level in view.
+    /// Whether a problem is too small to find with the whole level in view.
     pub fn needs_locator(self, problem_size: f32) -> bool {
-        problem_size < self.scene / 20.0
-    }
-
-    /// Whether a face covers so few pixels that it needs an outline.
-    pub fn is_sliver(self, area: f32, perimeter: f32) -> bool {
-        area <= perimeter * self.tube_radius(perimeter / 2.0)
+        problem_size < self.scene / 40.0
     }
 
     /// Six spikes that point at a problem from outside it, and so hide nothing of it.

@@ -12,18 +12,18 @@ mod markers;
 mod problems;
 mod source;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub(crate) use blocks::is_from_tool;
+pub(crate) use blocks::{Block, is_from_tool, read_blocks};
 use glam::DMat3;
 pub use kinds::{HALO1_KINDS, HALO2_KINDS, Kind, Severity};
 pub use problems::{Hole, Problem, SourceFaces};
 
 use crate::options::Options;
-use crate::report::{Result, WarningCode, Warnings};
+use crate::report::{WarningCode, Warnings};
 use crate::resolve::{Reference, Resolver};
 use crate::scene::Scene;
-use crate::syntax::Document;
+use crate::syntax::Version;
 
 pub(crate) struct Report {
     pub scene: Scene,
@@ -32,16 +32,16 @@ pub(crate) struct Report {
     pub references: Vec<Reference>,
 }
 
-pub(crate) fn read(
-    document: Document,
+/// Explains the blocks that were read from a `file` of some version.
+pub(crate) fn report(
+    blocks: Vec<Block>,
+    (file, version): (Option<&Path>, Version),
     axes: DMat3,
     mut resolver: Resolver,
     options: &Options,
     warnings: &mut Warnings,
-) -> Result<Report> {
-    let (file, version) = (document.file, document.version);
-    let mut items = items::from_blocks(blocks::read(&document, warnings)?);
-    drop(document);
+) -> Report {
+    let mut items = items::from_blocks(blocks);
     if items.is_empty() {
         warnings.add(WarningCode::Empty, "the file holds nothing: Tool reported no errors in it", None);
     }
@@ -49,7 +49,7 @@ pub(crate) fn read(
     let source = found.filter(|source| diagnose::diagnose(&mut items, source, warnings));
     let level = source.as_ref().map(|source| &source.level);
     let groups = problems::group(&items, level);
-    let scene = draw::scene(&groups, level.filter(|_| options.with_level), axes, options.markers);
+    let scene = draw::scene(&groups, level, axes, options);
     let problems = groups.into_iter().map(|group| group.problem).collect();
-    Ok(Report { scene, problems, source: source.map(|source| source.path), references: resolver.into_references() })
+    Report { scene, problems, source: source.map(|source| source.path), references: resolver.into_references() }
 }

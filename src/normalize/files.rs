@@ -122,7 +122,7 @@ impl<'a> Normalizer<'a, '_> {
             return Ok(document);
         }
         let bytes = input::read_file(&path, self.limits)?;
-        let text = input::decode(&input::unpack(&bytes, self.limits)?).into_owned();
+        let text = input::decode(&input::unpack(bytes.into(), self.limits)?).into_owned();
         let (file, text) = &*self.files.storage.alloc((path.clone(), text));
         let document = &*self.arenas.documents.alloc(syntax::parse(text, Some(file), self.limits)?);
         self.files.parsed.insert(path, document);

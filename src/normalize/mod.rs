@@ -30,8 +30,27 @@ use crate::resolve::{Reference, Resolver};
 use crate::scene::Scene;
 use crate::syntax::{Document, Node, NodeId, Version};
 
+/// The traversal recurses as deeply as the file nests, which the caller's own stack may not allow.
+const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
+
 /// Builds the scene that `document` draws, with `axes` applied to all of it, and lists the files that it refers to.
 pub(crate) fn normalize(
+    document: &Document,
+    axes: DMat3,
+    resolver: Resolver,
+    limits: &Limits,
+    warnings: &mut Warnings,
+) -> Result<(Scene, Vec<Reference>)> {
+    let stack = STACK_BYTES_PER_LEVEL * (limits.nesting + 32);
+    std::thread::scope(|scope| {
+        let build = || build(document, axes, resolver, limits, warnings);
+        let builder = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, build);
+        let builder = builder.map_err(|cause| Error::new(ErrorCode::Io, format!("cannot start a thread: {cause}")))?;
+        builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn build(
     document: &Document,
     axes: DMat3,
     resolver: Resolver,

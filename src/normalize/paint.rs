@@ -111,8 +111,10 @@ fn group_by_material(
 fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, material: &dyn Fn(u32) -> Material) -> Material {
     let mut shared = Material { name: None, color: Vec3::ONE, ..material(slots[0]) };
     shared.ambient = shared.ambient.min(Material::default().ambient);
-    let (used, indices) = subset::renumber(slots);
-    let mut values: Vec<_> = used.into_iter().map(material).map(|each| each.color.extend(each.alpha)).collect();
+    let (mut values, indices) = subset::compact_with(slots, |slot| {
+        let Material { color, alpha, .. } = material(slot);
+        color.extend(alpha)
+    });
     // Only glTF has alpha at corners, so an alpha that they all share stays in the material.
     if values.iter().all(|color| color.w == shared.alpha) {
         values.iter_mut().for_each(|color| color.w = 1.0);

@@ -28,27 +28,33 @@ pub(super) fn point_index(points: std::ops::Range<usize>) -> Vec<i32> {
 }
 
 impl Normalizer<'_, '_> {
-    pub(super) fn indexed_shape(&mut self, set: &IndexedSet, place: Place) -> Shape {
-        let (mut geometry, repairs) = set.layout.geometry();
-        self.report_repairs(&repairs, set.layout.topology, place);
-        if geometry.ends.is_empty() {
-            return Shape { geometry, slots: None };
-        }
-        if geometry.topology == Topology::Faces {
-            geometry.normals = self.given_normals(set, &geometry, place).or_else(|| generated_normals(set, &geometry));
-        }
-        if let Some((binding, values)) = set.uvs {
-            let given =
-                self.bound(set, (binding, values), &geometry, "texture coordinates; the default ones were used", place);
-            geometry.uvs = given.or_else(|| default_uvs(&geometry.points));
-        }
+    pub(super) fn indexed_shape(&mut self, set: IndexedSet, place: Place) -> Shape {
+        let IndexedSet { layout, crease_angle, double_sided, .. } = set;
+        let has_faces = layout.topology == Topology::Faces;
+        let normals =
+            self.bind(&layout, Some(set.normals).filter(|_| has_faces), "normals; they were generated", place);
+        let uvs = self.bind(&layout, set.uvs, "texture coordinates; the default ones were used", place);
         let slots = set.colors.filter(|&(binding, _)| !matches!(binding, Binding::Overall)).map(|(binding, count)| {
-            let (slots, complete) = set.layout.bind(binding);
-            if !complete || slots.iter().any(|&slot| slot as usize >= count) {
+            let bound = layout.bind(binding);
+            if !bound.fits(count) {
                 self.warn(WarningCode::TooFewValues, "a shape has too few colours; some were used again", place);
             }
-            slots
+            bound.indices
         });
+        let (mut geometry, repairs) = layout.into_geometry();
+        self.report_repairs(&repairs, geometry.topology, place);
+        geometry.normals = match normals {
+            _ if geometry.ends.is_empty() || !has_faces => None,
+            Some((values, indices)) => {
+                Some(self.unit_normals(Attribute::indexed(values, indices, &geometry), &geometry, crease_angle, place))
+            }
+            // Flat faces need no normals, and without them they keep sharing their vertices in glTF. But Blender drops
+            // one of two faces on the same vertices, which leaves a hole if each is seen from one side only.
+            None if crease_angle <= 0.0 && (double_sided || !normals::has_twin_faces(&geometry)) => None,
+            None => Some(normals::generate(&geometry, crease_angle)),
+        };
+        let uvs = uvs.map(|(values, indices)| Attribute::indexed(values, indices, &geometry));
+        geometry.uvs = uvs.or_else(|| set.uvs.and_then(|_| default_uvs(&geometry.points)));
         Shape { geometry, slots }
     }
 
@@ -78,39 +84,41 @@ impl Normalizer<'_, '_> {
         Ok(self.glyphs.set(&strings.iter().map(|string| &**string).zip(lengths).collect::<Vec<_>>(), style))
     }
 
-    fn given_normals(&mut self, set: &IndexedSet, geometry: &Geometry, place: Place) -> Option<Attribute<Vec3>> {
-        let mut normals = self.bound(set, set.normals, geometry, "normals; they were generated", place)?;
+    fn unit_normals(
+        &mut self,
+        mut normals: Attribute<Vec3>,
+        geometry: &Geometry,
+        crease_angle: f32,
+        place: Place,
+    ) -> Attribute<Vec3> {
         normals.values.iter_mut().for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
         if normals.values.contains(&Vec3::ZERO) {
             self.warn(WarningCode::BadValue, "a normal has no direction, and a generated one stands in", place);
-            let generated = normals::generate(geometry, set.crease_angle);
+            let generated = normals::generate(geometry, crease_angle);
             let stand_ins = generated.indices(&geometry.corners).iter().map(|&index| generated.values[index as usize]);
             let Attribute { values, indices } = &mut normals;
             for (&index, stand_in) in indices.as_ref().unwrap_or(&geometry.corners).iter().zip(stand_ins) {
                 values[index as usize] = values[index as usize].normalize_or(stand_in);
             }
         }
-        Some(normals)
+        normals
     }
 
-    /// The values as an attribute, if there are any, and enough for every corner.
-    fn bound<T: Copy>(
+    /// The values that are used and each corner's index into them, if there are any, and enough for every corner.
+    fn bind<T: Copy>(
         &mut self,
-        set: &IndexedSet,
-        (binding, values): (Binding, &[T]),
-        geometry: &Geometry,
+        layout: &Layout,
+        list: Option<(Binding, &[T])>,
         otherwise: &str,
         place: Place,
-    ) -> Option<Attribute<T>> {
-        if values.is_empty() {
-            return None;
-        }
-        let (indices, complete) = set.layout.bind(binding);
-        if !complete || indices.iter().any(|&index| index as usize >= values.len()) {
+    ) -> Option<(Vec<T>, Vec<u32>)> {
+        let (binding, values) = list.filter(|(_, values)| !values.is_empty())?;
+        let bound = layout.bind(binding);
+        if !bound.fits(values.len()) {
             self.warn(WarningCode::TooFewValues, format!("a shape has too few {otherwise}"), place);
             return None;
         }
-        Some(subset::attribute(values, indices, geometry))
+        Some(subset::compact(values, bound.indices))
     }
 
     fn report_repairs(&mut self, repairs: &Repairs, topology: Topology, place: Place) {
@@ -138,11 +146,4 @@ impl Normalizer<'_, '_> {
             self.warnings.add_counted(WarningCode::BadGeometry, message, Some(place), count);
         }
     }
-}
-
-/// Flat faces need no normals, and without them they keep sharing their vertices in glTF. But Blender drops one of
-/// two faces on the same vertices, which leaves a hole if each is seen from one side only.
-fn generated_normals(set: &IndexedSet, geometry: &Geometry) -> Option<Attribute<Vec3>> {
-    let needed = set.crease_angle > 0.0 || !set.double_sided && normals::has_twin_faces(geometry);
-    needed.then(|| normals::generate(geometry, set.crease_angle))
 }

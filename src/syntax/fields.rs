@@ -63,9 +63,8 @@ pub(crate) trait Fields<'a>: Copy {
 }
 
 impl<'a> Fields<'a> for Node<'a> {
-    /// Of a field that is written twice, the last counts.
     fn value(self, name: &str) -> Option<Value<'a>> {
-        self.fields().filter(|(field, _)| *field == name).last().map(|(_, value)| value)
+        self.field(name)
     }
 }
 

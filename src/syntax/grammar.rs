@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use pest::Parser;
+use pest::iterators::Pair;
 use serde::Serialize;
 
 #[derive(pest_derive::Parser)]
@@ -54,23 +55,37 @@ pub(super) struct Run {
 }
 
 pub(super) fn parse_run(version: Version, text: &str, range: Range<usize>) -> Run {
+    parse_around_long_list(version, text, range.clone())
+        .unwrap_or_else(|| parse_tokens(version, &text[range.clone()], |offset| range.start + offset))
+}
+
+/// pest indexes every line that it has parsed, which takes longer than decoding a list's numbers. So the end of a long
+/// list, in which the grammar would find nothing to stop at, is left out of what pest sees.
+fn parse_around_long_list(version: Version, text: &str, range: Range<usize>) -> Option<Run> {
+    const HEAD_BYTES: usize = 64 << 10;
+    let head = text.get(range.start..range.start + HEAD_BYTES).filter(|_| range.len() > 4 * HEAD_BYTES)?;
+    let rest = &text[range.start + HEAD_BYTES..range.end];
+    let left_out = memchr::memchr3(b']', b'#', b'}', rest.as_bytes()).filter(|&length| length > HEAD_BYTES)?;
+    let restore = |offset| range.start + offset + if offset < HEAD_BYTES { 0 } else { left_out };
+    let run = parse_tokens(version, &[head, &rest[left_out..]].concat(), restore);
+    let was_in_list = |token: &Token| token.rule == Rule::list_numbers && token.end as usize == restore(HEAD_BYTES);
+    run.tokens.iter().any(was_in_list).then_some(run)
+}
+
+/// `place` turns an offset in `text` into one in the whole file.
+fn parse_tokens(version: Version, text: &str, place: impl Fn(usize) -> usize) -> Run {
     let rule = match version {
         Version::Vrml1 => Rule::vrml1_run,
         Version::Vrml2 => Rule::vrml2_run,
     };
-    let base = range.start;
-    let pairs = Grammar::parse(rule, &text[range]).expect("a run may be empty, so it always matches");
-    let mut run = Run { tokens: Vec::with_capacity(pairs.len()), stop: base };
-    for pair in pairs {
-        let (rule, span) = (pair.as_rule(), pair.as_span());
-        match rule {
-            Rule::stop => run.stop = base + span.start(),
-            rule => {
-                run.tokens.push(Token { rule, start: (base + span.start()) as u32, end: (base + span.end()) as u32 })
-            }
-        }
-    }
-    run
+    let token = |pair: Pair<Rule>| {
+        let span = pair.as_span();
+        Token { rule: pair.as_rule(), start: place(span.start()) as u32, end: place(span.end()) as u32 }
+    };
+    let mut tokens: Vec<_> =
+        Grammar::parse(rule, text).expect("a run may be empty, so it always matches").map(token).collect();
+    let stop = tokens.pop().expect("a run ends in its stop").start as usize;
+    Run { tokens, stop }
 }
 
 /// What the first line of a file claims.

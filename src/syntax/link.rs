@@ -38,13 +38,12 @@ impl<'a> Linker<'a> {
             return Err(self.expected("`{` to start the PROTO's body", token));
         }
         match token.rule {
-            Rule::field_name => match inside {
+            Rule::field_name | Rule::odd_field_name => match inside {
                 Some(Kind::Node | Kind::Interface) => self.add(Kind::Field, token),
                 Some(Kind::List) => return Err(self.expected("a node or `]`", token)),
                 _ => return Err(self.expected("a node (this field is outside any `{ }`)", token)),
             },
-            Rule::numbers => self.add(Kind::Numbers, token),
-            Rule::list_numbers => self.start(Kind::Numbers, token),
+            Rule::numbers | Rule::list_numbers => self.add(Kind::Numbers, token),
             Rule::string => self.add(Kind::String, token),
             Rule::word | Rule::constant | Rule::bit_mask => self.add(Kind::Word, token),
             Rule::is_name => self.add(Kind::Is, token),
@@ -53,7 +52,10 @@ impl<'a> Linker<'a> {
                 self.pending.push(token.text(self.text));
                 self.add(Kind::Name, token);
             }
-            Rule::node_type => self.start_node(token),
+            Rule::node_type => {
+                self.start_node(token);
+                return self.deepen(token);
+            }
             Rule::use_name => self.add_use(token),
             Rule::proto_name => {
                 self.start(Kind::Proto, token);
@@ -65,7 +67,11 @@ impl<'a> Linker<'a> {
             }
             Rule::open_bracket if inside == Some(Kind::Proto) => self.start(Kind::Interface, token),
             Rule::open_bracket => self.start(Kind::List, token),
-            Rule::open_brace => return self.open_brace(token),
+            Rule::open_brace if inside == Some(Kind::Proto) => {
+                self.start(Kind::Body, token);
+                return self.deepen(token);
+            }
+            Rule::open_brace => return Err(self.expected("a node's type before `{`", token)),
             Rule::close_brace | Rule::close_bracket => return self.close(token),
             _ => {}
         }
@@ -139,12 +145,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn open_brace(&mut self, token: Token) -> Result<(), Fault> {
-        if self.innermost() == Some(Kind::Proto) {
-            self.start(Kind::Body, token);
-        } else if self.open.last().is_none_or(|&node| node + 1 != self.tree.items.len()) {
-            return Err(self.expected("a node's type before `{`", token));
-        }
+    fn deepen(&mut self, token: Token) -> Result<(), Fault> {
         self.depth += 1;
         if self.too_deep() { Err(self.expected("less nesting", token)) } else { Ok(()) }
     }

@@ -1,6 +1,8 @@
 //! Gives values to a span that the grammar matched as numbers.
 
-use rayon::prelude::*;
+use std::ops::Range;
+
+use crate::parallel;
 
 /// Longer spans are decoded in pieces of about this size, side by side.
 const PIECE_BYTES: usize = 256 << 10;
@@ -38,26 +40,29 @@ impl Number for i32 {
     fn read(text: &[u8]) -> Option<(Self, usize)> {
         let negative = text.first() == Some(&b'-');
         let sign = usize::from(negative || text.first() == Some(&b'+'));
-        let (prefix, radix) = match text[sign..] {
-            [b'0', b'x' | b'X', ..] => (2, 16),
+        let (value, length) = match &text[sign..] {
+            [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
             // Octal, as in C. With an 8 or a 9 in it, it can only be a padded decimal.
-            [b'0', b'0'..=b'7', ..] if !text[sign..].iter().take_while(|b| b.is_ascii_digit()).any(|&b| b > b'7') => {
-                (0, 8)
+            digits @ [b'0', b'0'..=b'9', ..] => {
+                [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
             }
-            _ => (0, 10),
+            digits => read_digits::<10>(digits)?,
         };
-        let start = sign + prefix;
-        let (mut value, mut end) = (0_u64, start);
-        while let Some(digit) = text.get(end).and_then(|&byte| char::from(byte).to_digit(radix)) {
-            value = value * u64::from(radix) + u64::from(digit);
-            if value > u64::from(u32::MAX) {
-                return None;
-            }
-            end += 1;
-        }
-        let value = if negative { i32::try_from(-(value as i64)).ok()? } else { value as i32 };
-        (end > start).then(|| (value, end + zero_fraction(&text[end..])))
+        let value = if negative { i32::try_from(-i64::from(value)).ok()? } else { value as i32 };
+        Some((value, sign + length + zero_fraction(&text[sign + length..])))
     }
+}
+
+#[inline]
+fn read_digits<const RADIX: u32>(text: &[u8]) -> Option<(u32, usize)> {
+    let (mut value, mut length) = (0_u64, 0);
+    // Sixteen digits fit in any radix. What follows them is then no separator, and so an error.
+    while let Some(digit) = text.get(length).filter(|_| length < 16).and_then(|&byte| char::from(byte).to_digit(RADIX))
+    {
+        value = value * u64::from(RADIX) + u64::from(digit);
+        length += 1;
+    }
+    u32::try_from(value).ok().zip((length > 0).then_some(length))
 }
 
 /// The length of a `.000`, which some exporters put after whole numbers.
@@ -87,16 +92,20 @@ pub(super) fn decode<T: Number>(span: &str) -> Result<Vec<T>, usize> {
     if span.len() <= PIECE_BYTES {
         return decode_piece(span);
     }
-    let mut pieces = Vec::new();
-    let mut start = 0;
-    while start < span.len() {
-        let end = piece_end(span, start);
-        pieces.push(start..end);
-        start = end;
-    }
-    let decoded: Vec<Result<Vec<T>, usize>> =
-        pieces.into_par_iter().map(|piece| decode_piece(&span[piece.clone()]).map_err(|at| piece.start + at)).collect();
-    Ok(decoded.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    let pieces = std::iter::successors(Some(0..piece_end(span, 0)), |last| {
+        (last.end < span.len()).then(|| last.end..piece_end(span, last.end))
+    });
+    let mut numbers = Vec::new();
+    let decode = |piece: Range<usize>| decode_piece::<T>(&span[piece.clone()]).map_err(|at| piece.start + at);
+    parallel::in_order(pieces, decode, |piece| {
+        let piece = piece?;
+        if numbers.is_empty() {
+            numbers.reserve(piece.len() * (span.len() / PIECE_BYTES + 1));
+        }
+        numbers.extend(piece);
+        Ok::<_, usize>(())
+    })?;
+    Ok(numbers)
 }
 
 /// A piece ends between numbers, and at the end of a line if it may hold a comment.

@@ -3,18 +3,16 @@
 use std::ops::Range;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::expected::{Fault, explain};
 use super::grammar::{Header, Rule, Run, Version, parse_header, parse_run};
 use super::link::Linker;
 use super::tree::Document;
 use crate::limits::Limits;
+use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, quote};
 
 /// pest holds 80 bytes for each token of a run, so short runs keep memory small and in the cache.
-const RUN_BYTES: usize = 32 << 10;
-const RUNS_AT_ONCE: usize = 64;
+const RUN_BYTES: usize = 16 << 10;
 
 /// Node types that only VRML 1.0 has, one of which stands in nearly every such file.
 const VRML1_ONLY: [&str; 6] = ["Separator", "Coordinate3", "Cube", "MatrixTransform", "Translation", "WWWInline"];
@@ -45,30 +43,25 @@ pub(crate) fn parse<'a>(text: &'a str, file: Option<&'a Path>, limits: &Limits) 
 }
 
 fn link_runs(version: Version, text: &str, linker: &mut Linker) -> std::result::Result<(), Fault> {
+    let rest_from = |start| cut(text, start, RUN_BYTES);
+    let ranges = std::iter::successors(Some(rest_from(0)), |last| (last.end < text.len()).then(|| rest_from(last.end)));
+    let parse = |range: Range<usize>| (parse_run(version, text, range.clone()), range);
     let mut done = 0;
-    while done < text.len() {
-        let ranges = std::iter::successors(Some(cut(text, done, RUN_BYTES)), |last| {
-            (last.end < text.len()).then(|| cut(text, last.end, RUN_BYTES))
-        });
-        let ranges: Vec<_> = ranges.take(RUNS_AT_ONCE).collect();
-        let runs: Vec<_> = ranges.par_iter().map(|range| parse_run(version, text, range.clone())).collect();
-        for (mut range, mut run) in ranges.into_iter().zip(runs) {
-            if range.start != done {
-                break;
-            }
-            // The cut fell in a string or a comment, or there is an error. A longer run tells which.
-            while range.end < text.len() && !ends_on_brace(&run, range.end) {
-                range = cut(text, range.start, 2 * range.len());
-                run = parse_run(version, text, range.clone());
-            }
-            run.tokens.iter().try_for_each(|&token| linker.push(token))?;
-            if run.stop < range.end {
-                return Err(explain(version, text, run.stop));
-            }
-            done = range.end;
+    parallel::in_order(ranges, parse, |(mut run, mut range)| {
+        if range.end <= done {
+            return Ok(());
         }
-    }
-    Ok(())
+        if range.start != done {
+            (run, range) = parse(done..range.end);
+        }
+        // The cut fell in a string or a comment, or there is an error. A longer run tells which.
+        while range.end < text.len() && !ends_on_brace(&run, range.end) {
+            (run, range) = parse(cut(text, range.start, 2 * range.len()));
+        }
+        run.tokens.iter().try_for_each(|&token| linker.push(token))?;
+        done = range.end;
+        if run.stop < range.end { Err(explain(version, text, run.stop)) } else { Ok(()) }
+    })
 }
 
 /// At least `length` bytes from `start`, up to and with the next `}`.
@@ -89,7 +82,7 @@ fn guess_version(text: &str) -> Result<Version> {
         return Ok(Version::Vrml1);
     }
     let first = tokens(Version::Vrml2).into_iter().next();
-    if first.is_some_and(|t| t.rule != Rule::field_name && t.text(text).starts_with(char::is_uppercase)) {
+    if first.is_some_and(|t| t.rule != Rule::odd_field_name && t.text(text).starts_with(char::is_uppercase)) {
         return Ok(Version::Vrml2);
     }
     let kind = match text[start].trim_start() {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::grammar::Version;
@@ -47,6 +48,11 @@ pub(super) struct Item {
 }
 
 impl Item {
+    /// The first item that is not part of this one, which stands at `index`.
+    fn after(self, index: u32) -> u32 {
+        if self.kind == Kind::Use { index + 1 } else { self.link }
+    }
+
     pub fn text(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
     }
@@ -83,9 +89,19 @@ impl<'a> Document<'a> {
 
     /// How many nodes of each type are written, at any depth.
     pub fn node_counts(&'a self) -> BTreeMap<String, usize> {
-        let mut counts = FxHashMap::<&str, usize>::default();
-        self.all(Kind::Node).for_each(|node| *counts.entry(node.text()).or_default() += 1);
-        counts.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect()
+        let count = |items: &[Item]| {
+            let mut counts = FxHashMap::<&str, usize>::default();
+            items
+                .iter()
+                .filter(|item| item.kind == Kind::Node)
+                .for_each(|node| *counts.entry(node.text(self.text)).or_default() += 1);
+            counts
+        };
+        let mut total = BTreeMap::new();
+        for (kind, count) in self.tree.items.par_chunks(1 << 16).map(count).collect::<Vec<_>>().into_iter().flatten() {
+            *total.entry(kind.to_owned()).or_default() += count;
+        }
+        total
     }
 
     pub fn end(&self) -> Place<'a> {
@@ -166,7 +182,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn after(self) -> Self {
-        self.at(if self.item().kind == Kind::Use { self.index + 1 } else { self.item().link })
+        self.at(self.item().after(self.index))
     }
 
     fn at(self, index: u32) -> Self {
@@ -247,6 +263,20 @@ impl<'a> Node<'a> {
             let name = members.find(|member| member.item().kind == Kind::Field)?;
             Some((name.text(), Value(members.next()?)))
         })
+    }
+
+    /// Of a field that is written twice, the last counts.
+    pub(super) fn field(self, name: &str) -> Option<Value<'a>> {
+        let Document { text, tree: Tree { items, .. }, .. } = self.0.document;
+        let (mut index, mut found) = (self.0.index + 1, None);
+        while index < self.0.item().link {
+            let item = items[index as usize];
+            if item.kind == Kind::Field && text.as_bytes()[item.start as usize..item.end as usize] == *name.as_bytes() {
+                found = Some(index + 1);
+            }
+            index = item.after(index);
+        }
+        Siblings { next: self.0.at(found?), end: self.0.item().link }.next().map(Value)
     }
 
     /// The nodes that stand directly in this one, as in VRML 1.0. A USE without a DEF holds its place as `None`.

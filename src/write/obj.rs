@@ -7,7 +7,7 @@ use glam::{DAffine3, Vec3};
 
 use super::names::{Alphabet, Namer};
 use super::text::{Text, TextFile};
-use super::vertices::{Vertices, agree, varies};
+use super::vertices::{Varying, Vertices};
 use super::{Losses, Sidecars, Sink, mark, write_images};
 use crate::report::printable;
 use crate::scene::{
@@ -85,7 +85,7 @@ impl Obj<'_, '_> {
     /// `tint` is the material's colour, if it has to go on the vertices.
     fn geometry(&mut self, geometry: &Geometry, tint: Option<Vec3>) -> io::Result<()> {
         let Geometry { topology, points, corners, normals, uvs, colors, .. } = geometry;
-        let vertices = Vertices::new(geometry, varies(colors), |a, b| agree(colors, a, b));
+        let vertices = Vertices::new(geometry, [Varying::of(colors)]);
         let (positions, colors) = (vertices.gather(points, None), vertices.attribute(colors));
         self.file.rows(positions.len(), |vertex, text| {
             text.put("v").floats(positions[vertex]);

@@ -2,12 +2,10 @@
 
 use std::io;
 
-use rayon::prelude::*;
-
 use super::Sink;
+use crate::parallel;
 
-const ROWS_PER_PIECE: usize = 4096;
-const PIECES_AT_ONCE: usize = 16;
+const ROWS_PER_PIECE: usize = 2048;
 const FLUSH_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
@@ -58,20 +56,12 @@ impl<'f, 's> TextFile<'f, 's> {
             return if self.text.0.len() > FLUSH_BYTES { self.flush() } else { Ok(()) };
         }
         self.flush()?;
-        let [mut ready, mut next]: [[Text; PIECES_AT_ONCE]; 2] = Default::default();
-        let step = ROWS_PER_PIECE * PIECES_AT_ONCE;
-        // The last round formats nothing, and only writes what the one before it did.
-        for first in (0..count + step).step_by(step) {
-            let format = |(piece, text): (usize, &mut Text)| {
-                let start = first + piece * ROWS_PER_PIECE;
-                text.0.clear();
-                (start..count.min(start + ROWS_PER_PIECE)).for_each(|number| row(number, text));
-            };
-            let write = || ready.iter().try_for_each(|text| self.out.write_all(&text.0));
-            rayon::join(write, || next.par_iter_mut().enumerate().for_each(format)).0?;
-            std::mem::swap(&mut ready, &mut next);
-        }
-        Ok(())
+        let format = |first: usize| {
+            let mut text = Text(Vec::with_capacity(64 * ROWS_PER_PIECE));
+            (first..count.min(first + ROWS_PER_PIECE)).for_each(|number| row(number, &mut text));
+            text
+        };
+        parallel::in_order((0..count).step_by(ROWS_PER_PIECE), format, |text| self.out.write_all(&text.0))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

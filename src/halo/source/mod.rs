@@ -14,6 +14,7 @@ use crate::limits::Limits;
 use crate::options::Options;
 use crate::report::{WarningCode, Warnings};
 use crate::resolve::{Resolver, Unresolved};
+use crate::scene::Bounds;
 use crate::syntax::Version;
 
 pub(super) struct Source {
@@ -56,6 +57,10 @@ pub(super) enum Role {
 impl Level {
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].corners.map(|corner| self.points[corner as usize])
+    }
+
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::around(self.points.iter().copied())
     }
 
     pub fn role(&self, triangle: u32) -> Role {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::subset;
+use crate::parallel;
 use crate::scene::{Geometry, Topology};
 
 /// How a list of values is spread over a shape. Where an index list is empty, the values are taken in order.
@@ -17,6 +18,19 @@ pub(crate) enum Binding<'b> {
     PerCorner,
     /// A list that runs beside `coordIndex`, which stands in for an empty one.
     PerPoint(&'b [i32]),
+}
+
+/// The index of each corner's value.
+pub(crate) struct Bound {
+    pub indices: Vec<u32>,
+    /// Whether the binding's own list was long enough to give them all.
+    complete: bool,
+}
+
+impl Bound {
+    pub fn fits(&self, value_count: usize) -> bool {
+        self.complete && self.indices.iter().all(|&index| (index as usize) < value_count)
+    }
 }
 
 /// What had to be mended in the list.
@@ -34,7 +48,7 @@ pub(crate) struct Layout<'l> {
     pub topology: Topology,
     pub points: &'l [Vec3],
     /// Elements, with a negative number after each.
-    pub index: &'l [i32],
+    pub index: Vec<i32>,
     /// Whether faces are to be turned over.
     pub clockwise: bool,
     /// Whether each segment of a polyline is to be an element.
@@ -52,19 +66,55 @@ struct Origin {
 
 impl Layout<'_> {
     /// The elements that can be drawn, over the points that they use.
-    pub fn geometry(&self) -> (Geometry, Repairs) {
+    pub fn into_geometry(self) -> (Geometry, Repairs) {
         let mut geometry = Geometry::new(self.topology);
-        geometry.corners.reserve(self.index.len());
-        geometry.ends.reserve(self.index.len() / (self.topology.min_corners() + 1) + 1);
-        let repairs = self.walk(|origin, corners| {
-            geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
-        });
+        let mut repairs = Repairs::default();
+        if self.is_sound() {
+            // The list becomes the corners where it lies, which spares a large mesh a second one.
+            let (mut index, mut kept) = (self.index, 0);
+            geometry.ends.reserve(index.len() / (self.topology.min_corners() + 1) + 1);
+            for at in 0..index.len() {
+                index[kept] = index[at];
+                kept += usize::from(index[at] >= 0);
+                if index[at] < 0 || at + 1 == index.len() {
+                    geometry.ends.push(kept as u32);
+                }
+            }
+            index.truncate(kept);
+            geometry.corners = bytemuck::cast_vec(index);
+        } else {
+            repairs = self.walk(|origin, corners| {
+                geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
+            });
+        }
         (geometry.points, geometry.corners) = subset::compact(self.points, geometry.corners);
         (geometry, repairs)
     }
 
-    /// The index of each corner's value, and whether the binding's own list was long enough to give them all.
-    pub fn bind(&self, binding: Binding) -> (Vec<u32>, bool) {
+    /// Whether every element can be taken just as it is written.
+    fn is_sound(&self) -> bool {
+        let list = self.index.strip_suffix(&[-1]).unwrap_or(&self.index);
+        let are_placed = || match self.points.len() <= list.len() {
+            true => {
+                list.iter().max().is_some_and(|&last| i64::from(last) < self.points.len() as i64)
+                    && self.points.iter().all(|point| point.is_finite())
+            }
+            false => list.iter().all(|&index| index < 0 || self.is_placed(index)),
+        };
+        let is_whole = |element: &[i32]| {
+            let repeats =
+                || element[0] == element[element.len() - 1] || element.windows(2).any(|pair| pair[0] == pair[1]);
+            element.len() >= self.topology.min_corners() && !(self.topology == Topology::Faces && repeats())
+        };
+        let are_whole = || list.split(|&index| index < 0).all(is_whole);
+        !self.clockwise && !self.split_segments && parallel::both(list.len(), are_placed, are_whole) == (true, true)
+    }
+
+    fn is_placed(&self, index: i32) -> bool {
+        self.points.get(index as usize).is_some_and(|point| point.is_finite())
+    }
+
+    pub fn bind(&self, binding: Binding) -> Bound {
         let mut complete = true;
         let mut look_up = |list: &[i32], position: usize, otherwise: usize| match list.get(position) {
             Some(&index) if index >= 0 => index as u32,
@@ -97,7 +147,7 @@ impl Layout<'_> {
                 }
             }));
         });
-        (indices, complete)
+        Bound { indices, complete }
     }
 
     /// Calls `visit` for each element that can be drawn, with the positions in it of the corners that are kept.
@@ -110,9 +160,8 @@ impl Layout<'_> {
                 origin.start += 1;
                 continue;
             }
-            let is_placed = |&index: &i32| self.points.get(index as usize).is_some_and(|point| point.is_finite());
             self.keep_corners(element, &mut kept);
-            if !element.iter().all(is_placed) {
+            if !element.iter().all(|&index| self.is_placed(index)) {
                 repairs.unplaced += 1;
             } else if kept.len() < self.topology.min_corners() {
                 repairs.too_short += 1;

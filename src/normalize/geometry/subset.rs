@@ -2,9 +2,8 @@
 
 use crate::scene::{Attribute, Geometry};
 
-/// The distinct indices in rising order, and each index as a position among those.
-pub(crate) fn renumber(mut indices: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
-    const UNUSED: u32 = u32::MAX;
+/// The value for each distinct index, in the indices' rising order, and each index as a position among those.
+pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -> (Vec<T>, Vec<u32>) {
     let (low, high) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
     let span = (high as usize + 1).saturating_sub(low as usize);
     if span > 8 * indices.len() {
@@ -12,31 +11,24 @@ pub(crate) fn renumber(mut indices: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
         used.sort_unstable();
         used.dedup();
         indices.iter_mut().for_each(|index| *index = used.partition_point(|known| known < index) as u32);
-        return (used, indices);
+        return (used.into_iter().map(value).collect(), indices);
     }
-    let mut position = vec![UNUSED; span];
-    indices.iter().for_each(|&index| position[(index - low) as usize] = 0);
-    let mut used = Vec::with_capacity(span.min(indices.len()));
-    for (index, position) in (low..=high).zip(&mut position).filter(|(_, position)| **position != UNUSED) {
-        *position = used.len() as u32;
-        used.push(index);
-    }
-    if low > 0 || used.len() < span {
+    let mut is_used = vec![false; span];
+    indices.iter().for_each(|&index| is_used[(index - low) as usize] = true);
+    let mut values = Vec::with_capacity(span.min(indices.len()));
+    values.extend((low..=high).zip(&is_used).filter(|(_, is_used)| **is_used).map(|(index, _)| value(index)));
+    if low > 0 || values.len() < span {
+        let used_before =
+            is_used.iter().scan(0, |count, &is_used| Some(std::mem::replace(count, *count + u32::from(is_used))));
+        let position: Vec<u32> = used_before.collect();
         indices.iter_mut().for_each(|index| *index = position[(*index - low) as usize]);
     }
-    (used, indices)
+    (values, indices)
 }
 
 /// The values that `indices` use, and the indices into those.
 pub(crate) fn compact<T: Copy>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
-    let (used, indices) = renumber(indices);
-    (used.into_iter().map(|index| values[index as usize]).collect(), indices)
-}
-
-/// The values that `indices` use, as an attribute of `geometry`.
-pub(crate) fn attribute<T: Copy>(values: &[T], indices: Vec<u32>, geometry: &Geometry) -> Attribute<T> {
-    let (values, indices) = compact(values, indices);
-    Attribute::indexed(values, indices, geometry)
+    compact_with(indices, |index| values[index as usize])
 }
 
 /// The entries of a list of corners that belong to `elements`.
@@ -47,7 +39,8 @@ pub(crate) fn pick(geometry: &Geometry, elements: &[u32], of_corners: &[u32]) ->
 /// Some of the elements, as geometry of their own.
 pub(crate) fn select(whole: &Geometry, elements: &[u32]) -> Geometry {
     fn narrow<T: Copy>(of: &Attribute<T>, whole: &Geometry, elements: &[u32], part: &Geometry) -> Attribute<T> {
-        attribute(&of.values, pick(whole, elements, of.indices(&whole.corners)), part)
+        let (values, indices) = compact(&of.values, pick(whole, elements, of.indices(&whole.corners)));
+        Attribute::indexed(values, indices, part)
     }
     let (points, corners) = compact(&whole.points, pick(whole, elements, &whole.corners));
     let ends = elements.iter().scan(0, |end, &element| {

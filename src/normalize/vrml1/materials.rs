@@ -34,6 +34,16 @@ impl Palette {
         colors.into_iter().chain([self.shininess.values().len(), self.transparency.values().len()]).fold(1, usize::max)
     }
 
+    /// Whether a binding could give different materials. Long lists are taken to, without a look.
+    pub fn varies(&self) -> bool {
+        fn varies<T: PartialEq>(list: &List<T>) -> bool {
+            list.values().len() > 8 || list.values().windows(2).any(|pair| pair[0] != pair[1])
+        }
+        [&self.diffuse, &self.emissive, &self.ambient, &self.specular].into_iter().any(varies)
+            || varies(&self.transparency)
+            || varies(&self.shininess)
+    }
+
     /// The materials cycle, and within a cycle a shorter field holds its last value.
     pub fn material(&self, slot: u32) -> Material {
         fn nth<T: Copy + Default>(list: &List<T>, index: usize, default: T) -> T {

@@ -139,7 +139,13 @@ impl<'a> Normalizer<'a, '_> {
 
     fn visit_switch(&mut self, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
         const ALL: i32 = -3;
-        let (chosen, mut unchosen) = (node.integer("whichChild", -1)?, *state);
+        const INHERIT: i32 = -2;
+        let chosen = match node.integer("whichChild", -1)? {
+            INHERIT => state.style.choice.unwrap_or(-1),
+            own => own,
+        };
+        state.style.choice = Some(chosen);
+        let mut unchosen = *state;
         unchosen.style.cameras_only = true;
         for (child, number) in node.child_slots().zip(0..).filter_map(|(child, number)| Some((child?, number))) {
             if chosen == number || chosen == ALL {

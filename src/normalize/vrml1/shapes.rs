@@ -104,21 +104,22 @@ impl<'a> Normalizer<'a, '_> {
             }
         };
         let colors = bind(
-            style.material_binding.filter(|_| palette.len() > 1).unwrap_or(Spread::Overall),
+            style.material_binding.filter(|_| palette.varies()).unwrap_or(Spread::Overall),
             &material_index[..],
             palette.len(),
         );
         let normal_binding = style.normal_binding.unwrap_or(Spread::PerVertex { indexed: true });
         let split_segments = matches!(colors, Binding::PerSegment(_));
+        let normals = (bind(normal_binding, &normal_index[..], normals.values().len()), normals.values());
         let set = IndexedSet {
-            layout: Layout { topology, points, index: &index, clockwise: hints.clockwise, split_segments },
+            layout: Layout { topology, points, index, clockwise: hints.clockwise, split_segments },
             colors: Some((colors, palette.len())),
-            normals: (bind(normal_binding, &normal_index[..], normals.values().len()), normals.values()),
+            normals,
             uvs: textured.then(|| (Binding::PerPoint(&uv_index), uvs.values())),
             crease_angle: hints.crease_angle,
             double_sided: hints.double_sided,
         };
-        Ok(self.indexed_shape(&set, node.place()))
+        Ok(self.indexed_shape(set, node.place()))
     }
 
     /// The solid, and whether it lacks a part, so that its inside can be seen.

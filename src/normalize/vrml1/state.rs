@@ -27,6 +27,8 @@ pub(in crate::normalize) struct Style<'a> {
     pub(super) font: Option<Node<'a>>,
     pub(super) material_binding: Option<Spread>,
     pub(super) normal_binding: Option<Spread>,
+    /// What the innermost Switch chose, which one inside it may take over.
+    pub(super) choice: Option<i32>,
     /// The bits of a matrix, which can be hashed.
     uv_transform: Option<[u32; 6]>,
     /// Inside a Switch's unchosen child, whose cameras are still viewpoints.

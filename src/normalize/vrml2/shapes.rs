@@ -131,7 +131,7 @@ impl<'a> Normalizer<'a, '_> {
             layout: Layout {
                 topology: topology(node),
                 points: points.or(&surface.points),
-                index: &surface.index,
+                index: surface.index,
                 clockwise: !node.boolean("ccw", true)?,
                 split_segments: false,
             },
@@ -141,7 +141,7 @@ impl<'a> Normalizer<'a, '_> {
             crease_angle: node.float("creaseAngle", 0.0)? as f32,
             double_sided,
         };
-        Ok(Some(self.indexed_shape(&set, node.node.place())))
+        Ok(Some(self.indexed_shape(set, node.node.place())))
     }
 
     fn elevation_grid(&mut self, node: Scoped) -> Result<Option<Surface>> {

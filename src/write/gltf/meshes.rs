@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::buffer::{Buffer, Data};
 use super::linear;
 use crate::scene::{Bounds, Geometry, Scene, Topology, Triangulator};
-use crate::write::vertices::{Vertices, agree, varies};
+use crate::write::vertices::{Varying, Vertices};
 
 /// A primitive's arrays, ready for the buffer.
 struct Arrays<'s> {
@@ -41,9 +41,7 @@ pub(super) fn describe<'s>(scene: &'s Scene, root: &mut json::Root, buffer: &mut
 
 fn arrays(geometry: &Geometry) -> Arrays<'_> {
     let Geometry { normals, uvs, colors, .. } = geometry;
-    let vary = varies(normals) || varies(uvs) || varies(colors);
-    let vertices =
-        Vertices::new(geometry, vary, |a, b| agree(normals, a, b) && agree(uvs, a, b) && agree(colors, a, b));
+    let vertices = Vertices::new(geometry, [Varying::of(normals), Varying::of(uvs), Varying::of(colors)]);
     let positions = vertices.gather(&geometry.points, None);
     let vertex_count = positions.len();
     let mut attributes = vec![(Semantic::Positions, Type::Vec3, floats(positions))];

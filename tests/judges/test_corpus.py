@@ -1,0 +1,54 @@
+import subprocess
+import sys
+
+import pytest
+from conftest import CORPUS, PROJECT, SHARED, WRLCONV, validate
+
+
+def outputs(lines):
+    return [line["output"] for line in lines if line["status"] == "converted"]
+
+
+@pytest.mark.parametrize("target", ["glb", "obj", "vrml2"])
+def test_every_model_measures_as_coin_measures_it(target):
+    exceptions = PROJECT / "tests/corpus-exceptions.tsv"
+    check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--to", target, "--except", exceptions]
+    run = subprocess.run(check, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_batch_has_a_line_for_each_model(converted):
+    _, lines = converted()
+    assert len(lines) == 589
+    assert len(outputs(lines)) >= 578
+
+
+def test_only_halo_files_get_the_halo_profile(converted):
+    _, lines = converted()
+    is_halo = {line["input"]: line["profile"] == "halo" for line in lines}
+    assert is_halo == {path: path.startswith(str(CORPUS / "halo")) for path in is_halo}
+
+
+@pytest.mark.parametrize("target", ["glb", "gltf", "obj", "vrml2"])
+def test_the_bytes_do_not_depend_on_the_threads(converted, target):
+    def contents(jobs):
+        folder, _ = converted("--to", target, "--jobs", jobs)
+        return {path.relative_to(folder): hash(path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+
+    assert contents(1) == contents(2) != {}
+
+
+@pytest.mark.parametrize("target", ["glb", "gltf"])
+def test_the_khronos_validator_finds_no_error(converted, target):
+    _, lines = converted("--to", target, "--jobs", 2)
+    findings = validate(outputs(lines))
+    assert {path: found for path, found in findings.items() if any(level == "error" for level, *_ in found)} == {}
+
+
+def test_coin_reads_every_vrml_output_without_complaint(converted, tmp_path):
+    coin = tmp_path / "coin_peer"
+    subprocess.run(["g++", "-O2", PROJECT / "tests/bench/coin_peer.cpp", "-lCoin", "-o", coin], check=True)
+    _, lines = converted("--to", "vrml2", "--jobs", 2)
+    runs = {path: subprocess.run([coin, path], capture_output=True, check=False) for path in outputs(lines)}
+    assert runs
+    assert {path: run.stderr for path, run in runs.items() if run.returncode or run.stderr or run.stdout} == {}
