@@ -32,7 +32,7 @@ impl Markers {
 
     /// Whether a problem is too small to find with the whole level in view.
     pub fn needs_locator(self, problem_size: f32) -> bool {
-        problem_size < self.scene / 40.0
+        problem_size < self.scene / 20.0
     }
 
     /// Six spikes that point at a problem from outside it, and so hide nothing of it.

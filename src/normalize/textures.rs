@@ -127,11 +127,11 @@ impl Normalizer<'_, '_> {
         Ok(picture)
     }
 
-    fn read_pixels(&mut self, numbers: &[i32], place: Place) -> Result<Option<Picture>> {
+    fn read_pixels(&mut self, numbers: &[u32], place: Place) -> Result<Option<Picture>> {
         let Some((&[width, height, components], pixels)) = numbers.split_first_chunk() else {
             return Err(Error::syntax("expected an image's width, height and number of components", place));
         };
-        let (width, height, components) = (width as u32, height as u32, components as usize);
+        let components = components as usize;
         let count = u64::from(width) * u64::from(height);
         if count > self.limits.image_pixels {
             return Err(too_many_pixels(self.limits).at(place));

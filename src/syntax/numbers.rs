@@ -35,22 +35,35 @@ impl Number for f64 {
 impl Number for i32 {
     const NAME: &str = "a 32-bit whole number";
 
-    /// Pixels fill all 32 bits, so numbers up to `u32::MAX` are kept by their bits.
     #[inline]
     fn read(text: &[u8]) -> Option<(Self, usize)> {
-        let negative = text.first() == Some(&b'-');
-        let sign = usize::from(negative || text.first() == Some(&b'+'));
-        let (value, length) = match &text[sign..] {
-            [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
-            // Octal, as in C. With an 8 or a 9 in it, it can only be a padded decimal.
-            digits @ [b'0', b'0'..=b'9', ..] => {
-                [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
-            }
-            digits => read_digits::<10>(digits)?,
-        };
-        let value = if negative { i32::try_from(-i64::from(value)).ok()? } else { value as i32 };
-        Some((value, sign + length + zero_fraction(&text[sign + length..])))
+        read_integer(text).and_then(|(value, length)| Some((value.try_into().ok()?, length)))
     }
+}
+
+/// Pixels fill all 32 bits, and some exporters print them as signed.
+impl Number for u32 {
+    const NAME: &str = "a 32-bit whole number";
+
+    fn read(text: &[u8]) -> Option<(Self, usize)> {
+        read_integer(text).map(|(value, length)| (value as u32, length))
+    }
+}
+
+#[inline]
+fn read_integer(text: &[u8]) -> Option<(i64, usize)> {
+    let negative = text.first() == Some(&b'-');
+    let sign = usize::from(negative || text.first() == Some(&b'+'));
+    let (value, length) = match &text[sign..] {
+        [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
+        // Octal, as in C. With an 8 or a 9 in it, it can only be a padded decimal.
+        digits @ [b'0', b'0'..=b'9', ..] => {
+            [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
+        }
+        digits => read_digits::<10>(digits)?,
+    };
+    let value = if negative { -i64::from(value) } else { value.into() };
+    Some((value, sign + length + zero_fraction(&text[sign + length..])))
 }
 
 #[inline]
@@ -146,11 +159,9 @@ mod tests {
 
     #[test]
     fn integers_come_in_three_bases() {
-        assert_eq!(
-            decode::<i32>("10, -1 0x1F -0x10 010 09 0xFFFFFFFF +3 4.0"),
-            Ok(vec![10, -1, 31, -16, 8, 9, -1, 3, 4])
-        );
-        assert_eq!(decode::<i32>("1 4294967296"), Err(2));
+        assert_eq!(decode::<i32>("10, -1 0x1F -0x10 010 09 +3 4.0"), Ok(vec![10, -1, 31, -16, 8, 9, 3, 4]));
+        assert_eq!(decode::<i32>("1 2147483648"), Err(2));
+        assert_eq!(decode::<u32>("0xFFFFFFFF -1"), Ok(vec![u32::MAX; 2]));
         assert_eq!(decode::<i32>("1 2.5"), Err(2));
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::expected::{Fault, explain};
-use super::grammar::{Header, Rule, Run, Version, parse_header, parse_run};
+use super::grammar::{Header, Rule, Run, Token, Version, parse_header, parse_run};
 use super::link::Linker;
 use super::tree::Document;
 use crate::limits::Limits;
@@ -14,8 +14,9 @@ use crate::report::{Error, ErrorCode, Place, Result, quote};
 /// pest holds 80 bytes for each token of a run, so short runs keep memory small and in the cache.
 const RUN_BYTES: usize = 16 << 10;
 
-/// Node types that only VRML 1.0 has, one of which stands in nearly every such file.
-const VRML1_ONLY: [&str; 6] = ["Separator", "Coordinate3", "Cube", "MatrixTransform", "Translation", "WWWInline"];
+/// Words that only VRML 2.0 has, one of which stands near the start of nearly every such file.
+const VRML2_ONLY: [&str; 8] =
+    ["Shape", "children", "PROTO", "EXTERNPROTO", "Inline", "Viewpoint", "WorldInfo", "Appearance"];
 
 /// Parses `text`. A file that is cut off gives its whole top-level nodes, with [`Document::cut_off`] set.
 pub(crate) fn parse<'a>(text: &'a str, file: Option<&'a Path>, limits: &Limits) -> Result<Document<'a>> {
@@ -78,12 +79,18 @@ fn ends_on_brace(run: &Run, end: usize) -> bool {
 fn guess_version(text: &str) -> Result<Version> {
     let start = 0..text.floor_char_boundary(1 << 20);
     let tokens = |version| parse_run(version, text, start.clone()).tokens;
-    if tokens(Version::Vrml1).iter().any(|t| t.rule == Rule::node_type && VRML1_ONLY.contains(&t.text(text))) {
-        return Ok(Version::Vrml1);
-    }
-    let first = tokens(Version::Vrml2).into_iter().next();
-    if first.is_some_and(|t| t.rule != Rule::odd_field_name && t.text(text).starts_with(char::is_uppercase)) {
+    let is_own_word = |token: &Token| token.rule != Rule::def_name && VRML2_ONLY.contains(&token.text(text));
+    let starts_with_node = |tokens: &[Token]| {
+        tokens.first().is_some_and(|first| {
+            !matches!(first.rule, Rule::field_name | Rule::odd_field_name)
+                && first.text(text).starts_with(char::is_uppercase)
+        })
+    };
+    if Some(tokens(Version::Vrml2)).is_some_and(|tokens| starts_with_node(&tokens) && tokens.iter().any(is_own_word)) {
         return Ok(Version::Vrml2);
+    }
+    if starts_with_node(&tokens(Version::Vrml1)) {
+        return Ok(Version::Vrml1);
     }
     let kind = match text[start].trim_start() {
         "" => "it is empty",

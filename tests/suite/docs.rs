@@ -1,0 +1,50 @@
+//! The tables in the manual say what the program does.
+
+use wrlconv::Limits;
+use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, Kind};
+
+#[test]
+fn the_halo_guide_lists_every_kind_as_the_program_has_it() {
+    let guide = include_str!("../../docs/halo.md").replace("\r\n", "\n");
+    let row = |kind: &&Kind| {
+        let drawn_as = if kind.drawn_as.is_empty() { String::new() } else { format!(" {} |", kind.drawn_as) };
+        format!("| `{}` |{drawn_as} {} | {} | {} |\n", kind.name, kind.severity.word(), kind.cause, kind.fix)
+    };
+    for kinds in [HALO1_KINDS, HALO2_KINDS] {
+        let table: String = kinds.iter().map(row).collect();
+        assert!(guide.contains(&format!("---|\n{table}\n")), "docs/halo.md should have these rows:\n{table}");
+    }
+}
+
+#[test]
+fn the_pipeline_guide_lists_every_code() {
+    let guide = include_str!("../../docs/pipelines.md");
+    for source in [include_str!("../../src/report/warning.rs"), include_str!("../../src/report/error.rs")] {
+        let variants = source.split("pub enum").nth(1).unwrap().split('}').next().unwrap();
+        let variants: Vec<_> = variants
+            .lines()
+            .filter_map(|line| line.trim().strip_suffix(','))
+            .filter(|name| !name.contains(' '))
+            .collect();
+        assert!(variants.len() > 5);
+        for variant in variants {
+            let code: String = variant
+                .chars()
+                .map(|c| if c.is_uppercase() { format!("-{}", c.to_lowercase()) } else { c.into() })
+                .collect();
+            assert!(guide.contains(&format!("| `{}` |", &code[1..])), "docs/pipelines.md lacks {variant}");
+        }
+    }
+}
+
+#[test]
+fn the_limits_are_stated() {
+    let Limits { input_bytes, nesting, inline_depth, instances, triangles, grid_cells, image_pixels, .. } =
+        Limits::default();
+    let guide = include_str!("../../docs/reference.md").replace(',', "");
+    for limit in
+        [input_bytes.into(), nesting as u64, inline_depth as u64, instances, triangles, grid_cells, image_pixels]
+    {
+        assert!(guide.contains(&format!("| {limit} ")), "docs/reference.md lacks {limit}");
+    }
+}

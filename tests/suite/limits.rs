@@ -1,0 +1,119 @@
+//! Small files that ask for too much.
+
+use wrlconv::{ErrorCode, Limits, Model, Options, WarningCode};
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_too_many(text: impl AsRef<[u8]>, what: &str) {
+    let error = failure(text);
+    assert!(error.code() == ErrorCode::Limit && error.message().contains(what), "{error}");
+}
+
+fn limited(change: impl FnOnce(&mut Limits)) -> Options {
+    let mut options = Options::default();
+    change(&mut options.limits);
+    options
+}
+
+fn doubling(first: &str, level: impl Fn(usize, usize) -> String) -> String {
+    (1..=40).fold(first.into(), |text: String, number| text + &level(number, number - 1))
+}
+
+#[test]
+fn the_deepest_nesting_converts_and_one_more_level_does_not() {
+    for (header, open, shape, close, own_depth) in [
+        (V1, "DEF a Separator { Translation { translation 1 0 0 } ", "Cube { }", "}", 1),
+        (V2, "DEF a Transform { translation 1 0 0 children ", "Shape { geometry Box { } }", "}", 2),
+    ] {
+        let nested = |depth: usize| format!("{header}{}{shape}{}", open.repeat(depth), close.repeat(depth));
+        let depth = Limits::default().nesting - own_depth;
+        let model = read(nested(depth));
+        assert_near(model.scene.bounds().unwrap().center(), [depth as f32, 0.0, 0.0]);
+        FORMATS.into_iter().for_each(|format| assert!(!written(&model, format).is_empty()));
+        assert_too_many(nested(depth + 1), "nested nodes");
+    }
+    assert_too_many(format!("{V1}{}", "Separator {".repeat(100_000)), "nested nodes");
+    let chain: String = (1..2000).map(|level| format!("DEF n{level} Group {{ USE n{} }}", level - 1)).collect();
+    assert_too_many(format!("{V1}Switch {{ DEF n0 Cube {{ }} {chain} }} USE n1999"), "nested nodes");
+}
+
+#[test]
+fn doubling_is_refused_before_it_is_expanded() {
+    let uses = doubling("DEF n0 Cube { }", |n, m| {
+        format!("DEF n{n} Separator {{ USE n{m} Translation {{ translation 1 0 0 }} USE n{m} }}")
+    });
+    let children = doubling("DEF n0 Shape { geometry Box { } }", |n, m| {
+        format!("DEF n{n} Group {{ children [ USE n{m} USE n{m} ] }}")
+    });
+    let protos = doubling("PROTO P0 [ field SFFloat r 1 ] { Shape { geometry Sphere { radius IS r } } }", |n, m| {
+        format!("PROTO P{n} [ field SFFloat r 1 ] {{ Group {{ children [ P{m} {{ r IS r }} P{m} {{ r 2 }} ] }} }}")
+    });
+    let twice =
+        "PROTO T [ field MFNode c [ ] ] { Group { children [ Group { children IS c } Group { children IS c } ] } }";
+    let passed = format!("{twice} {} Shape {{ geometry Box {{ }} }} {}", "T { c ".repeat(40), "}".repeat(40));
+    for text in
+        [format!("{V1}{uses}"), format!("{V2}{children}"), format!("{V2}{protos} P40 {{ }}"), format!("{V2}{passed}")]
+    {
+        assert_too_many(text, "once USE and PROTO are expanded");
+    }
+}
+
+#[test]
+fn claims_of_billions_are_refused() {
+    assert_too_many(format!("{V1}Texture2 {{ image 100000 100000 3 0 }} Cube {{ }}"), "pixels");
+    assert_too_many(
+        format!("{V2}Shape {{ geometry ElevationGrid {{ xDimension 100000 zDimension 100000 height [ 0 ] }} }}"),
+        "cells",
+    );
+    let (section, spine) = ("1 2,".repeat(9000), "1 2 3,".repeat(9000));
+    assert_too_many(
+        format!("{V2}Shape {{ geometry Extrusion {{ crossSection [ {section} ] spine [ {spine} ] }} }}"),
+        "cells",
+    );
+    assert_too_many(format!("{V1}Scale {{ scaleFactor 1e30 1 1 }} DEF a Cube {{ width 1e30 }}"), "32-bit");
+}
+
+#[test]
+fn an_index_too_large_for_its_type_is_named() {
+    for index in ["2147483648", "4294967295", "99999999999"] {
+        let error = failure(format!("{V1}IndexedFaceSet {{ coordIndex [ 0, 1, 2, {index}, -1 ] }}"));
+        assert_eq!(error.message(), format!("expected a 32-bit whole number, found `{index}`"));
+    }
+}
+
+#[test]
+fn size_is_judged_after_gunzip() {
+    let padded = gzip(format!("{CUBE}{}", " ".repeat(1 << 20)));
+    assert_eq!(read(&padded).scene.counts().triangles, 12);
+    assert_eq!(
+        Model::from_bytes(&padded, &limited(|limits| limits.input_bytes = 1 << 20)).unwrap_err().code(),
+        ErrorCode::Limit
+    );
+    assert!(failure(&padded[..padded.len() / 2]).message().contains("gzip"));
+}
+
+#[test]
+fn files_that_lead_back_to_themselves_end() {
+    let folder = Folder::new();
+    folder
+        .put("a.wrl", format!("{CUBE} WWWInline {{ name b.wrl }}"))
+        .put("b.wrl", format!("{V2}Inline {{ url \"A.WRL\" }}"));
+    assert_eq!(
+        (codes(&folder.open("a.wrl")), folder.open("a.wrl").scene.counts().triangles),
+        (vec![WarningCode::Cycle], 12)
+    );
+    let too_shallow = Model::open(folder.path("a.wrl"), &limited(|limits| limits.inline_depth = 0));
+    assert_eq!(too_shallow.unwrap_err().code(), ErrorCode::Limit);
+
+    for body in ["PROTO P [ ] { Group { children Q { } } }", "PROTO P [ ] { Q { } }"] {
+        folder.put("p.wrl", format!("{V2}EXTERNPROTO Q [ ] \"p.wrl#P\" {body} P {{ }}"));
+        folder.run("p.wrl", 1).says("too many");
+    }
+}
+
+#[test]
+fn a_flood_of_warnings_is_counted_and_not_listed() {
+    let model = v1(&((0..5000).map(|number| format!("Odd{number} {{ }}")).collect::<String>() + "Cube { }"));
+    assert_eq!((model.warnings.len(), model.warnings.iter().map(|warning| warning.count).sum::<usize>()), (21, 5000));
+}

@@ -1,0 +1,17 @@
+//! Tests of the library and the program, as one binary so that it links once.
+
+mod batch;
+mod cli;
+mod docs;
+mod halo;
+mod halo_source;
+mod limits;
+mod properties;
+mod references;
+mod support;
+mod syntax;
+mod vrml1_scene;
+mod vrml1_surfaces;
+mod vrml2;
+mod watch;
+mod writers;
