@@ -96,7 +96,8 @@ fn read_float<F: fast_float2::FastFloat>(text: &[u8], nan: F) -> Option<(F, usiz
 }
 
 fn is_blank(byte: u8) -> bool {
-    byte <= b' ' || byte == b','
+    // The last two make up a no-break space in UTF-8.
+    matches!(byte, 0..=b' ' | b',' | 0xC2 | 0xA0)
 }
 
 /// The numbers in `span`, or the offset of the first thing that is none.

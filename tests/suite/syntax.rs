@@ -32,6 +32,7 @@ fn each_kind_of_mistake_is_named() {
         (V2, "Group { children [ Group { }\n}", 3, "expected `]` to end the list, found `}`"),
         (V2, "Shape { geometry Box { solid MAYBE } }", 2, "expected TRUE or FALSE, found `MAYBE`"),
         (V2, "PROTO P [ ]\nGroup { }", 3, "expected `{` to start the PROTO's body, found `Group`"),
+        (V2, "Shape { geometry DEF a Box junk { } }", 2, "expected `{`, found `junk`"),
         (V2, "Group { children 5 }", 2, "expected a node, found `5`"),
     ] {
         let error = failure(format!("{header}{body}"));
@@ -78,7 +79,9 @@ fn a_file_gives_the_same_bytes_however_it_was_saved() {
         let clean = fs::read_to_string(fixture(name)).unwrap().replace("\r\n", "\n");
         let utf16: Vec<u8> = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let spaced = clean.replace('{', " \t{ # a } comment ]\n").replace('[', "\n[\n");
-        let texts = [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), format!("\u{FEFF}{clean}\u{1A}"), spaced];
+        let pasted = clean.replace(" {", "\u{A0}{").replace("0 0", "0\u{A0}0").replace("VRML V", "VRML\u{A0}V");
+        let texts =
+            [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), format!("\u{FEFF}{clean}\u{1A}"), spaced, pasted];
         for variant in texts.map(String::into_bytes).into_iter().chain([utf16, gzip(&clean)]) {
             assert!(written(&read(variant), Format::Glb) == written(&read(&clean), Format::Glb), "{name}");
         }

@@ -1,6 +1,7 @@
 //! The box, sphere, cone and cylinder, centred on the origin. Each corner's slot is the number of its part.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
@@ -29,15 +30,23 @@ pub(crate) fn cuboid(size: Vec3) -> Shape {
     solid.finish(&[true; 6])
 }
 
+/// Molecules have thousands, so the one of radius 1 is made once.
 pub(crate) fn sphere(radius: f32) -> Shape {
+    static UNIT: LazyLock<Geometry> = LazyLock::new(unit_sphere);
+    let mut geometry = UNIT.clone();
+    geometry.points.iter_mut().for_each(|point| *point *= radius);
+    Shape { geometry, slots: None }
+}
+
+fn unit_sphere() -> Geometry {
     let ring = |band: u32| {
         let v = band as f32 / SPHERE_BANDS as f32;
         let outward = Vec2::new(if band.is_multiple_of(SPHERE_BANDS) { 0.0 } else { (v * PI).sin() }, -(v * PI).cos());
-        Ring { at: outward * radius, outward, v, is_tip: outward.x == 0.0 }
+        Ring { at: outward, outward, v, is_tip: outward.x == 0.0 }
     };
     let mut solid = Solid::new();
     solid.lathe(&(0..=SPHERE_BANDS).map(ring).collect::<Vec<_>>());
-    solid.finish(&[true])
+    solid.finish(&[true]).geometry
 }
 
 /// Its parts are the side and the bottom.
@@ -146,6 +155,9 @@ impl Solid {
         let (normals, uvs) = vertices.into_iter().map(|(_, normal, uv)| (normal, uv)).unzip();
         geometry.normals = Some(Attribute { values: normals, indices: Some(vertex_of_corner.clone()) });
         geometry.uvs = Some(Attribute { values: uvs, indices: Some(vertex_of_corner) });
+        if !parts.contains(&false) {
+            return Shape { geometry, slots: Some(part_of_corner) };
+        }
         let is_wanted = |&face: &u32| parts[part_of_corner[geometry.element(face as usize).start] as usize];
         let faces: Vec<u32> = (0..geometry.ends.len() as u32).filter(is_wanted).collect();
         Shape {

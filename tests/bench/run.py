@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Times whole wrlconv processes beside Coin3D, and prints ratios and peak memory as Markdown tables.
+
+Needs Linux, GNU time, g++ and Debian's libcoin-dev. The rows for real files need the corpus in ../shared.
+"""
+
+import argparse
+import gzip
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+
+PROJECT = Path(__file__).resolve().parents[2]
+CORPUS = PROJECT.parent / "shared/corpus"
+MONACO = CORPUS / "halo/monaco-holes/monaco_errors.wrl"
+
+Command = list[str | Path]
+
+
+@dataclass
+class Bench:
+    wrlconv: Path
+    folder: Path
+    runs: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.coin, self.out = self.folder / "coin_peer", self.folder / "out"
+        subprocess.run(["g++", "-O2", Path(__file__).with_name("coin_peer.cpp"), "-lCoin", "-o", self.coin], check=True)
+
+    def make(self, workload: workloads.Workload, scale: float) -> Path:
+        path = self.folder / f"{workload.__name__}-{scale:g}.wrl"
+        if not path.exists():
+            random.seed(self.seed)
+            with path.open("w") as file:
+                file.writelines(workload(scale))
+            os.sync()
+        return path
+
+    def convert(self, source: Path, *options: str | Path) -> Command:
+        return [self.wrlconv, source, "-o", f"{self.out}/", "--quiet", *options]
+
+    def run(self, command: Command) -> float:
+        """Each run writes new files, since replacing one makes the file system flush it."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+        start = time.perf_counter()
+        run = subprocess.run(command, capture_output=True, check=False)
+        seconds = time.perf_counter() - start
+        # The corpus holds a few files that are broken on purpose.
+        if run.returncode and CORPUS not in command:
+            raise RuntimeError(f"{command} failed: {run.stderr!r}")
+        return seconds
+
+    def seconds(self, *commands: Command) -> list[float]:
+        """The median of each command. They take turns, so that a busy moment slows them alike."""
+        slowest = max(map(self.run, commands))
+        rounds = [[self.run(command) for command in commands] for _ in range(self.runs * (10 if slowest < 0.1 else 1))]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+    def megabytes(self, command: Command) -> float:
+        """Measured through GNU time, since a child of this process would inherit its peak."""
+        report = self.folder / "peak"
+        self.run(["/usr/bin/time", "-q", "-f", "%M", "-o", report, *command])
+        return int(report.read_text()) * 1024 / 1e6
+
+    def compare(self, label: str, source: Path, *options: str | Path, coin_converts: bool = False) -> None:
+        ours = self.convert(source, *options)
+        coin: Command = [self.coin, "-o", self.out / "coin.wrl", source] if coin_converts else [self.coin, source]
+        own, peer = self.seconds(ours, coin)
+        size = f"{source.stat().st_size / 1e6:.2f}"
+        memory = [f"{self.megabytes(command):.0f}" for command in (ours, coin)]
+        row(label, size, f"{own * 1e3:.1f}", f"{peer * 1e3:.1f}", f"{peer / own:.1f}", *memory)
+
+    def grow(self, label: str, small: Command, large: Command) -> None:
+        before, after = self.seconds(small, large)
+        memory = self.megabytes(large) / self.megabytes(small)
+        row(label, f"{before * 1e3:.1f}", f"{after * 1e3:.1f}", f"{after / before:.1f}", f"{memory:.1f}")
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def table(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def beside_coin(title: str) -> None:
+    table(title, "Input", "MB", "wrlconv ms", "Coin ms", "Times as fast", "wrlconv peak MB", "Coin peak MB")
+
+
+def main_inputs(bench: Bench, scale: float) -> None:
+    beside_coin("Whole conversion to GLB, beside Coin's reading")
+    for workload in workloads.LARGE:
+        bench.compare(workload.__name__, bench.make(workload, scale), "--profile", "plain")
+    bench.compare("halo, Halo profile", bench.make(workloads.halo, scale))
+    if MONACO.exists():
+        bench.compare("monaco-holes", MONACO, "--profile", "plain")
+        bench.compare("monaco-holes, Halo profile", Path(shutil.copy(MONACO, bench.folder)))
+        bench.compare("monaco-holes, with its 3.8 MB source", MONACO)
+
+
+def writers(bench: Bench, scale: float) -> None:
+    beside_coin("Each writer, beside Coin's conversion to VRML 2.0")
+    for target in ("glb", "gltf", "obj", "vrml2"):
+        bench.compare(f"scan_v1 to {target}", bench.make(workloads.scan_v1, scale), "--to", target, coin_converts=True)
+
+
+def features(bench: Bench, scale: float) -> None:
+    beside_coin("Other features, to GLB, beside Coin's reading")
+    for workload in workloads.FEATURES:
+        bench.compare(workload.__name__, bench.make(workload, scale))
+    zipped = bench.folder / "zipped.wrl.gz"
+    zipped.write_bytes(gzip.compress(bench.make(workloads.scan_v2, scale).read_bytes(), 6))
+    bench.compare("scan_v2, gzipped", zipped)
+
+
+def growth(bench: Bench, scale: float) -> None:
+    table("Ten times the input", "Input", "Tenth ms", "Whole ms", "Time grows", "Memory grows")
+    for workload in workloads.LARGE + workloads.FEATURES[:-1]:
+        sizes = (bench.make(workload, part) for part in (scale / 10, scale))
+        bench.grow(workload.__name__, *(bench.convert(size, "--profile", "plain") for size in sizes))
+    bench.grow("halo, Halo profile", *(bench.convert(bench.make(workloads.halo, part)) for part in (scale / 10, scale)))
+    if MONACO.exists():
+        larger = bench.folder / "larger.JMS"
+        larger.write_text(workloads.repeated_level(MONACO.with_name("monaco.JMS").read_text(), 10))
+        bench.grow("monaco-holes' source", bench.convert(MONACO), bench.convert(MONACO, "--source", larger))
+
+
+def batch(bench: Bench, _scale: float) -> None:
+    if CORPUS.exists():
+        table("The corpus as one batch", "1 job ms", "2 jobs ms", "Times as fast", "Peak MB")
+        commands = [bench.convert(CORPUS, "--jobs", jobs) for jobs in "12"]
+        one, two = bench.seconds(*commands)
+        row(f"{one * 1e3:.0f}", f"{two * 1e3:.0f}", f"{one / two:.2f}", f"{bench.megabytes(commands[1]):.0f}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (main_inputs, writers, features, growth, batch)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--scale", type=float, default=1)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=7)
+    options = parser.parse_args()
+    if "WRLCONV" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
+    wrlconv = Path(os.environ.get("WRLCONV", PROJECT / "target/release/wrlconv"))
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(wrlconv, Path(folder), options.runs, options.seed)
+        for name in options.only:
+            parts[name](bench, options.scale)
+
+
+if __name__ == "__main__":
+    main()

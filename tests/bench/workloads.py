@@ -1,0 +1,176 @@
+"""The benchmark's inputs. Each takes a scale, by which its size grows in line, and gives the text in pieces."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+
+Workload = Callable[[float], Iterator[str]]
+
+V1, V2 = "#VRML V1.0 ascii\n\n", "#VRML V2.0 utf8\n\n"
+RED, GREEN, CYAN = "1.000000 0.000000 0.000000", "0.000000 1.000000 0.000000", "0.000000 1.000000 1.000000"
+
+
+def red_line(a: str, b: str) -> str:
+    return (
+        f"Separator\n{{\n\tCoordinate3 {{ point[{a}, {b}] }}\n\tMaterialBinding {{ value PER_VERTEX }}\n"
+        f"\tMaterial {{ diffuseColor[{RED}, {RED}] transparency[0.000000, 0.000000] }}\n"
+        "\tIndexedLineSet { coordIndex[0,1,-1] }\n}\n"
+    )
+
+
+def halo(scale: float) -> Iterator[str]:
+    """A badly broken level, in the three block forms that Halo 1's Tool writes."""
+    yield V1
+    for _ in range(int(12500 * scale)):
+        centre = [random.uniform(-40000, 40000) for _ in range(3)]
+        p = [" ".join(f"{c + random.uniform(-200, 200):f}" for c in centre) for _ in range(6)]
+        yield from map(red_line, p, p[1:] + p[:1])
+        yield (
+            f"Separator\n{{\n\tCoordinate3 {{ point[{', '.join(p[:3])}] }}\n\tMaterialBinding {{ value PER_FACE }}\n"
+            f"\tMaterial {{ diffuseColor[{CYAN}] transparency[0.000000] }}\n"
+            "\tIndexedFaceSet { coordIndex[0,1,2,-1] }\n}\n"
+        )
+        points = "".join(f"\t\t\t{point},\n" for point in p)
+        yield (
+            f"Separator\n{{\n\tCoordinate3\n\t{{\n\t\tpoint\n\t\t[\n{points}\t\t]\n\t}}\n"
+            "\tMaterialBinding\n\t{\n\t\tvalue PER_FACE\n\t}\n"
+            f"\tMaterial\n\t{{\n\t\tdiffuseColor\n\t\t[\n\t\t\t{GREEN}, \n\t\t\t{RED}, \n\t\t]\n"
+            "\t\ttransparency[0.000000]\n\t}\n"
+            "\tIndexedFaceSet\n\t{\n\t\tcoordIndex\n\t\t[\n\t\t\t0,1,2,-1, \n\t\t\t3,4,5,-1, \n\t\t]\n\t}\n}\n"
+        )
+
+
+def terrain(side: int) -> Iterator[str]:
+    wave = random.uniform(0.04, 0.08)
+    for i in range(side):
+        for j in range(side):
+            height = 3 * math.sin(i * wave) * math.cos(j * wave) + random.uniform(0, 0.02)
+            yield f"{i * 0.1:f} {height:f} {j * 0.1:f},\n"
+
+
+def triangles(side: int) -> Iterator[str]:
+    for a in (i * side + j for i in range(side - 1) for j in range(side - 1)):
+        yield f"{a}, {a + 1}, {a + side}, -1,\n"
+        yield f"{a + 1}, {a + side + 1}, {a + side}, -1,\n"
+
+
+def randoms(count: int, width: int) -> Iterator[str]:
+    return (" ".join(f"{random.random():.4f}" for _ in range(width)) + ",\n" for _ in range(count))
+
+
+def scan_v1(scale: float) -> Iterator[str]:
+    """One mesh of two million triangles, without normals."""
+    side = int(1000 * scale**0.5)
+    yield V1 + "Separator {\nMaterial { diffuseColor 0.8 0.2 0.2 }\nCoordinate3 { point [\n"
+    yield from terrain(side)
+    yield "] }\nIndexedFaceSet { coordIndex [\n"
+    yield from triangles(side)
+    yield "] }\n}\n"
+
+
+def mesh_v2(side: int, appearance: str, *fields: Iterator[str] | str) -> Iterator[str]:
+    yield V2 + f"Shape {{ appearance Appearance {{ material Material {{ diffuseColor 0.8 0.2 0.2 }} {appearance} }}\n"
+    yield "geometry IndexedFaceSet { coord Coordinate { point [\n"
+    yield from terrain(side)
+    yield "] }\ncoordIndex [\n"
+    yield from triangles(side)
+    yield "]\n"
+    yield from ("".join(field) for field in fields)
+    yield " } }\n"
+
+
+def scan_v2(scale: float) -> Iterator[str]:
+    return mesh_v2(int(1000 * scale**0.5), "", "creaseAngle 0.5")
+
+
+def vertex_colours(scale: float) -> Iterator[str]:
+    """A scan as MeshLab writes it: a colour for each point, and no crease angle."""
+    side = int(700 * scale**0.5)
+    return mesh_v2(side, "", "color Color { color [\n", randoms(side * side, 3), "] }")
+
+
+def textures(scale: float) -> Iterator[str]:
+    side, pixels = int(500 * scale**0.5), int(1024 * scale**0.5)
+    image = " ".join(f"0x{x * y % 251:02X}{x % 256:02X}{y % 256:02X}" for y in range(pixels) for x in range(pixels))
+    texture = f"texture PixelTexture {{ image {pixels} {pixels} 3 {image} }}"
+    return mesh_v2(side, texture, "texCoord TextureCoordinate { point [\n", randoms(side * side, 2), "] }")
+
+
+def cad_faces(scale: float) -> Iterator[str]:
+    """A CAD export: one shape for each face, all indexing one long point list."""
+    side = int(224 * scale**0.5)
+    yield V1 + "Separator {\nCoordinate3 { point [\n"
+    yield from terrain(side)
+    yield "] }\n"
+    for face in triangles(side):
+        material = f"Material {{ diffuseColor 0.{random.randint(1, 8)} 0.5 0.5 }}"
+        yield f"Separator {{ {material} IndexedFaceSet {{ coordIndex [ {face}] }} }}\n"
+    yield "}\n"
+
+
+def placed(node: str) -> str:
+    return f"Transform {{ translation {next(randoms(1, 3))} children {node} }}\n"
+
+
+def concave(scale: float) -> Iterator[str]:
+    """Stars of twenty corners."""
+    count = int(30000 * scale)
+    yield V2 + "Shape { geometry IndexedFaceSet { convex FALSE coord Coordinate { point [\n"
+    for star in range(count):
+        for corner in range(20):
+            radius, angle = random.uniform(0.2, 0.4) + corner % 2 / 2, corner * math.pi / 10
+            yield f"{star % 200 + radius * math.cos(angle):f} {star // 200 + radius * math.sin(angle):f} 0,\n"
+    yield "] } coordIndex [\n"
+    yield from (" ".join(map(str, range(20 * star, 20 * star + 20))) + " -1\n" for star in range(count))
+    yield "] } }\n"
+
+
+def text(scale: float) -> Iterator[str]:
+    yield V2
+    for _ in range(int(1000 * scale)):
+        label = "".join(random.choices("abcdefghijklmnopqrstuvwxyz 0123456789", k=20))
+        yield placed(f'Shape {{ geometry Text {{ string "{label}" }} }}')
+
+
+def extrusions(scale: float) -> Iterator[str]:
+    section = ", ".join(f"{math.cos(k * math.pi / 6):.3f} {-math.sin(k * math.pi / 6):.3f}" for k in [*range(12), 0])
+    yield V2
+    for _ in range(int(1000 * scale)):
+        spine = ", ".join(f"{random.random():f} {3 * joint} {random.random():f}" for joint in range(40))
+        yield placed(f"Shape {{ geometry Extrusion {{ creaseAngle 1 crossSection [ {section} ] spine [ {spine} ] }} }}")
+
+
+def deep_use(scale: float) -> Iterator[str]:
+    """Eight levels that each double the one before, placed many times."""
+    yield V2 + "DEF n0 Shape { geometry Sphere { } }\n"
+    yield from (f"DEF n{n + 1} Group {{ children [ USE n{n} {placed(f'USE n{n}')} ] }}\n" for n in range(8))
+    yield from (placed("USE n8") for _ in range(int(100 * scale)))
+
+
+def protos(scale: float) -> Iterator[str]:
+    yield V2 + "PROTO Atom [ field SFVec3f at 0 0 0 field SFColor hue 1 1 1 ] { Transform { translation IS at children\n"
+    yield "Shape { appearance Appearance { material Material { diffuseColor IS hue } } geometry Sphere { } } } }\n"
+    yield from (f"Atom {{ at {at} hue {random.choice([RED, GREEN, CYAN])} }}\n" for at in randoms(int(20000 * scale), 3))
+
+
+def tiny(_scale: float) -> Iterator[str]:
+    yield V1 + "Cube { }\n"
+
+
+LARGE: list[Workload] = [halo, scan_v1, scan_v2, cad_faces]
+FEATURES: list[Workload] = [vertex_colours, textures, concave, text, extrusions, deep_use, protos, tiny]
+
+
+def repeated_level(jms: str, times: int) -> str:
+    """A JMS 8200 file with copies of its level side by side, the first in its own place."""
+    tokens = [token for token in jms.replace("\t", "\n").splitlines() if token]
+    at = 2
+    for width in (10, 2, 11, 1):  # Nodes, materials, markers and regions.
+        at += 1 + width * int(tokens[at])
+    head, count = tokens[:at], int(tokens[at])
+    vertices = [tokens[start : start + 12] for start in range(at + 1, at + 1 + 12 * count, 12)]
+    faces = [tokens[start : start + 5] for start in range(at + 2 + 12 * count, len(tokens), 5)]
+    moved = ([v[0], f"{float(v[1]) + 1e5 * n:f}", *v[2:]] for n in range(times) for v in vertices)
+    shifted = ([*f[:2], *(str(int(corner) + n * count) for corner in f[2:])] for n in range(times) for f in faces)
+    lists = [str(count * times), *map("\t".join, moved), str(len(faces) * times), *map("\t".join, shifted)]
+    return "\n".join(head + lists) + "\n"
