@@ -34,7 +34,7 @@ def render(image, model, direction=(0.6, -1, 0.7), size=(1200, 700), background=
     scene.world.color = (background,) * 3
     scene.view_settings.view_transform = "Standard"
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.transparent_max_bounces = 12, False, 64
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.transparent_max_bounces = 32, False, 64
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.filepath = str(image)
     bpy.ops.render.render(write_still=True)
