@@ -34,6 +34,13 @@ pub struct Overwrite<'o> {
     pub protected: Option<&'o (dyn Fn(&Path) -> bool + Sync)>,
 }
 
+impl Overwrite<'_> {
+    /// Fails if there is a file at `path` that may not be replaced. [`Staged::bytes`] leaves this to its caller.
+    pub fn check(self, path: &Path) -> Result<()> {
+        check_replaceable(path, self)
+    }
+}
+
 /// Files that are written in full under temporary names. Dropping it removes them, and leaves all as it was.
 pub struct Staged {
     /// What the format could not hold.
