@@ -14,6 +14,7 @@ Examples:
   wrlconv - -o - < a.wrl > a.glb        Use pipes
   wrlconv inspect level_errors.wrl      List the problems, each with its fix
   wrlconv watch data/levels             Convert again whenever Tool writes
+  wrlconv blender-addon -o wrlconv.zip  Write the extension for Blender
 
 Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
 
@@ -34,6 +35,8 @@ pub enum Command {
     Inspect(InspectArgs),
     /// Convert each .wrl in a folder whenever it is written, and say what is new, fixed and left
     Watch(WatchArgs),
+    /// Write the extension for Blender 4.2 and later, with this program inside
+    BlenderAddon(AddonArgs),
     /// Print a script that completes wrlconv's arguments in a shell
     Completions {
         /// The shell to write it for
@@ -87,6 +90,16 @@ pub struct WatchArgs {
     pub write: WriteArgs,
     #[command(flatten)]
     pub read: ReadArgs,
+}
+
+#[derive(Args)]
+pub struct AddonArgs {
+    /// The zip file to write, a folder for it, or - for standard output
+    #[arg(short, long, value_name = "PATH", default_value = super::addon::FILE_NAME)]
+    pub output: PathBuf,
+    /// Replace a file that wrlconv did not write
+    #[arg(short, long)]
+    pub force: bool,
 }
 
 #[derive(Args)]
@@ -176,5 +189,12 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 /// Ends the program as clap does for wrong usage.
 pub fn usage_error(message: &str) -> ! {
-    Cli::command().error(clap::error::ErrorKind::ArgumentConflict, wrlconv::printable(message)).exit()
+    exit_with(Cli::command().error(clap::error::ErrorKind::ArgumentConflict, wrlconv::printable(message)))
+}
+
+/// Ends the program with clap's message, which may also be the help.
+pub fn exit_with(message: clap::Error) -> ! {
+    _ = message.print();
+    super::window::keep_open();
+    std::process::exit(message.exit_code())
 }

@@ -1,5 +1,6 @@
 //! The command line: a thin layer of arguments, file names and reports over the library.
 
+mod addon;
 mod args;
 mod batch;
 mod console;
@@ -9,6 +10,7 @@ mod plan;
 mod search;
 mod stamp;
 mod watch;
+mod window;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,18 +24,22 @@ const INTERRUPTED: i32 = 130;
 
 pub fn run() -> ExitCode {
     // Windows shells leave wildcards to the program.
-    let cli = Cli::parse_from(wild::args_os());
+    let cli = Cli::try_parse_from(wild::args_os()).unwrap_or_else(|message| args::exit_with(message));
     leave_no_temporary_files();
     let succeeded = match cli.command {
         None => batch::run(&cli.convert),
         Some(Command::Inspect(args)) => inspect::run(&args),
         Some(Command::Watch(args)) => watch::run(&args),
+        Some(Command::BlenderAddon(args)) => addon::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wrlconv", &mut script);
             console::Stdout.write_all(&script).is_ok()
         }
     };
+    if !succeeded {
+        window::keep_open();
+    }
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

@@ -1,0 +1,130 @@
+"""Runs the bundled program."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+
+PROGRAM = Path(__file__).parent / "bin" / ("wrlconv.exe" if sys.platform == "win32" else "wrlconv")
+
+Json = dict[str, Any]
+
+
+class Options:
+    """The properties that become the program's arguments."""
+
+    scale: FloatProperty(
+        name="Scale",
+        description="Multiplies every length. Use 0.01 for a Halo level that was exported in world units",
+        default=1.0,
+        min=1e-9,
+        soft_min=0.001,
+        soft_max=1000.0,
+        precision=4,
+    )
+    up: EnumProperty(
+        name="Up",
+        description="The axis that points up in the file",
+        items=[
+            ("AUTO", "Automatic", "Z for Halo errors, otherwise Y"),
+            ("Y", "Y", "As VRML specifies"),
+            ("Z", "Z", "As Halo and most CAD programs have it"),
+        ],
+    )
+    markers: BoolProperty(
+        name="Markers", description="Add tubes and locators that make small problems visible", default=True
+    )
+    with_level: BoolProperty(name="Level", description="Add the level from the source file, as a see-through mesh")
+    source: StringProperty(
+        name="Source",
+        description="The JMS or ASS file that Tool compiled, if it is not the one beside the error file",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE"},
+    )
+
+    def arguments(self) -> list[str]:
+        return [
+            f"--scale={self.scale:.7g}",
+            f"--markers={'on' if self.markers else 'off'}",
+            *[f"--up={self.up}"] * (self.up != "AUTO"),
+            *["--with-level"] * self.with_level,
+            *[f"--source={bpy.path.abspath(self.source)}"] * bool(self.source),
+        ]
+
+
+class ConversionError(Exception):
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@dataclass
+class Conversion:
+    outcome: Json
+    """The program's line of JSON."""
+    glb: Path
+    stamp: str
+    """The input's stamp from before it was read, so that a change in the meantime is not missed."""
+
+    def warnings(self) -> list[str]:
+        return [describe(warning, self.outcome["input"]) for warning in self.outcome["warnings"]]
+
+
+def stamp_of(path: Path) -> str:
+    """Text that changes whenever the file does. It is empty if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
+@contextmanager
+def convert(path: Path, options: Options, profile: str) -> Iterator[Conversion]:
+    """Converts to a temporary file, so that nothing appears beside the input."""
+    with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
+        glb, stamp = Path(folder, "model.glb"), stamp_of(path)
+        # The user chose this file and keeps the result, so its references may lead out of its folder.
+        asset_root = f"--asset-root={Path(os.path.realpath(path)).anchor}"
+        outcome = run([str(path), f"--output={glb}", f"--profile={profile}", asset_root, *options.arguments()])
+        if error := outcome["error"]:
+            raise ConversionError(describe(error, str(path)), error["code"])
+        yield Conversion(outcome, glb, stamp)
+
+
+def run(arguments: list[str]) -> Json:
+    try:
+        # Blender drops the permission when it unpacks the extension.
+        if not os.access(PROGRAM, os.X_OK):
+            PROGRAM.chmod(0o755)
+        finished = subprocess.run(
+            [PROGRAM, "--json", "--quiet", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as cause:
+        raise ConversionError(f"Cannot run {PROGRAM}: {cause.strerror}. Install the extension again") from cause
+    try:
+        return json.loads(finished.stdout)
+    except ValueError as cause:
+        message = finished.stderr.decode(errors="replace").strip()
+        raise ConversionError(f"wrlconv ended with status {finished.returncode}. {message}") from cause
+
+
+def describe(message: Json, path: str) -> str:
+    """A warning or an error, on one line."""
+    place = Path(message.get("file") or path).name
+    if "line" in message:
+        place += f":{message['line']}:{message['column']}"
+    repeats = f" ({message['count']} times)" if message.get("count", 1) > 1 else ""
+    return f"{place}: {message['message']}{repeats}"

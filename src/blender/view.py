@@ -1,0 +1,63 @@
+"""Moves the 3D viewports to a problem, and keeps the problems in sight."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import bpy
+from mathutils import Vector
+
+# Blender's viewport pretends to a sensor this many millimetres wide.
+SENSOR = 72
+
+# Faces flicker through each other where the far clip is more than about this many times the near one.
+DEPTH_RATIO = 200_000
+
+
+def spaces_in(screens: Iterable[bpy.types.Screen]) -> list[bpy.types.SpaceView3D]:
+    return [area.spaces.active for screen in screens for area in screen.areas if area.type == "VIEW_3D"]
+
+
+def open_spaces() -> list[bpy.types.SpaceView3D]:
+    return spaces_in(window.screen for window in bpy.context.window_manager.windows)
+
+
+def frame(center: Vector, size: float) -> None:
+    """Frames a sphere in the viewport that the user is in, or else in all. Blender's own way needs a selection."""
+    current = bpy.context.space_data
+    for space in [current] if isinstance(current, bpy.types.SpaceView3D) else open_spaces():
+        view = space.region_3d
+        if view.view_perspective == "CAMERA":
+            view.view_perspective = "PERSP"
+        view.view_location = center
+        # The margin is for the viewport's shorter side, and for some of the level around the problem.
+        view.view_distance = 3 * size * space.lens / SENSOR
+        space.clip_start = min(space.clip_start, view.view_distance / 20)
+        see_as_far_as(space, 2 * (view.view_distance + size))
+
+
+def fit_clipping(reach: float) -> None:
+    """Lets every viewport show all that is within `reach` of the origin, from far enough away to frame it."""
+    for space in spaces_in(bpy.data.screens):
+        see_as_far_as(space, 6 * reach)
+
+
+def see_as_far_as(space: bpy.types.SpaceView3D, distance: float) -> None:
+    if space.clip_end < distance:
+        space.clip_end = distance
+        space.clip_start = max(space.clip_start, min(distance / DEPTH_RATIO, 1))
+
+
+def add_to_local_views(objects: list[bpy.types.Object]) -> None:
+    """Local view hides every new object."""
+    for space in open_spaces():
+        if space.local_view:
+            # The objects may be in no view layer that this window shows.
+            with suppress(RuntimeError):
+                for each in objects:
+                    each.local_view_set(space, True)
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()

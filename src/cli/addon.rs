@@ -1,0 +1,92 @@
+//! `wrlconv blender-addon`: packs the Python in `src/blender`, and the running program, as a Blender extension.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs::{self, File};
+use std::io::{self, Cursor, IsTerminal, Write};
+use std::path::Path;
+
+use wrlconv::{Error, Overwrite, Result, Staged};
+use zip::write::SimpleFileOptions;
+use zip::{DateTime, ZipArchive, ZipWriter};
+
+use super::args::{AddonArgs, usage_error};
+use super::console::{self, GOOD, shown};
+use super::plan::STREAM;
+
+pub const FILE_NAME: &str = "wrlconv.zip";
+
+/// The archive's comment, by which a later run knows that it may replace it.
+const MARK: &str = "Written by wrlconv";
+
+macro_rules! embedded {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../blender/", $name)))),*] };
+}
+
+const MODULES: &[(&str, &str)] = &embedded![
+    "__init__.py",
+    "glb.py",
+    "loading.py",
+    "operators.py",
+    "ownership.py",
+    "panel.py",
+    "program.py",
+    "report.py",
+    "view.py",
+    "watch.py"
+];
+
+pub fn run(args: &AddonArgs) -> bool {
+    write(args).inspect_err(|error| console::say(&console::error_text(None, error))).is_ok()
+}
+
+fn write(AddonArgs { output, force }: &AddonArgs) -> Result<()> {
+    if output == STREAM && io::stdout().is_terminal() {
+        usage_error("standard output cannot take a zip file, since it is a terminal; name a file with -o");
+    }
+    let program = std::env::current_exe().map_err(|cause| Error::io("find", Path::new("this program"), cause))?;
+    let content = fs::read(&program).map_err(|cause| Error::io("read", &program, cause))?;
+    let archive = pack(&content).map_err(|cause| Error::io("write", output, cause))?;
+    if output == STREAM {
+        let written = console::Stdout.write_all(&archive).and_then(|()| console::Stdout.flush());
+        return written.map_err(|cause| Error::io("write", Path::new("the output"), cause));
+    }
+    let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    let path = if is_folder { &output.join(FILE_NAME) } else { output };
+    let is_program = |file: &Path| program.canonicalize().is_ok_and(|program| program == file);
+    Overwrite { force: *force || has_mark(path), protected: Some(&is_program) }.check(path)?;
+    Staged::bytes(path, &archive)?.commit()?;
+    console::say(&format!("Wrote {GOOD}{}{GOOD:#}. Drop it on Blender's window to install it.\n", shown(path)));
+    Ok(())
+}
+
+fn has_mark(path: &Path) -> bool {
+    let open = || ZipArchive::new(File::open(path).ok()?).ok();
+    path.is_file() && open().is_some_and(|archive| archive.comment() == MARK.as_bytes())
+}
+
+fn pack(program: &[u8]) -> io::Result<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.set_comment(MARK)?;
+    let mut add = |name: &str, content: &[u8], permissions| {
+        let options = SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).unix_permissions(permissions);
+        archive.start_file(name, options)?;
+        archive.write_all(content)
+    };
+    add("blender_manifest.toml", manifest().as_bytes(), 0o644)?;
+    MODULES.iter().try_for_each(|(name, text)| add(name, text.as_bytes(), 0o644))?;
+    add(&format!("bin/wrlconv{EXE_SUFFIX}"), program, 0o755)?;
+    Ok(archive.finish()?.into_inner())
+}
+
+/// With the platforms named, Blender refuses a zip whose program it could not run.
+fn manifest() -> String {
+    let platforms = match (OS, ARCH) {
+        // These two systems run x64 programs on Arm as well.
+        ("windows" | "macos", "x86_64") => format!(r#"platforms = ["{OS}-x64", "{OS}-arm64"]"#),
+        ("linux", "x86_64") => r#"platforms = ["linux-x64"]"#.into(),
+        ("windows" | "macos" | "linux", "aarch64") => format!(r#"platforms = ["{OS}-arm64"]"#),
+        _ => String::new(),
+    };
+    let rest = include_str!("../blender/blender_manifest.toml");
+    format!("version = \"{}\"\n{platforms}\n{rest}", env!("CARGO_PKG_VERSION"))
+}
