@@ -12,6 +12,7 @@ mod stamp;
 mod watch;
 mod window;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -23,8 +24,7 @@ use self::args::{Cli, Command};
 const INTERRUPTED: i32 = 130;
 
 pub fn run() -> ExitCode {
-    // Windows shells leave wildcards to the program.
-    let cli = Cli::try_parse_from(wild::args_os()).unwrap_or_else(|message| args::exit_with(message));
+    let cli = Cli::try_parse_from(arguments()).unwrap_or_else(|message| args::exit_with(message));
     leave_no_temporary_files();
     let succeeded = match cli.command {
         None => batch::run(&cli.convert),
@@ -41,6 +41,12 @@ pub fn run() -> ExitCode {
         window::keep_open();
     }
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Windows shells leave wildcards to the program. Brackets alone are none: a dropped `map[1].wrl` is not `map1.wrl`.
+fn arguments() -> Vec<OsString> {
+    let has_wildcard = std::env::args_os().any(|argument| argument.to_string_lossy().contains(['*', '?']));
+    if has_wildcard { wild::args_os().collect() } else { std::env::args_os().collect() }
 }
 
 fn leave_no_temporary_files() {
