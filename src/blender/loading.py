@@ -32,6 +32,7 @@ def load(scene: bpy.types.Scene, path: Path, options: Options, profile: str) -> 
         replace_errors(report, conversion)
         if not known:
             report.step(forward=True)
+            view.open_sidebar()
         return report, conversion.warnings()
 
 

@@ -20,13 +20,14 @@ def claim(objects: list[bpy.types.Object], path: str) -> None:
             block[TAG] = tag_for(block, path)
 
 
+def claimed(blocks: bpy.types.bpy_prop_collection, path: str) -> list[bpy.types.ID]:
+    return [block for block in blocks if TAG in block and block[TAG] == tag_for(block, path) and not block.library]
+
+
 def remove_all(path: str) -> None:
     """Removes what came from the file, unless the user is editing it or has something that depends on it."""
-
-    def claimed(blocks: bpy.types.bpy_prop_collection) -> list[bpy.types.ID]:
-        return [block for block in blocks if TAG in block and block[TAG] == tag_for(block, path) and not block.library]
-
     parents = {each.parent for each in bpy.data.objects}
-    bpy.data.batch_remove([each for each in claimed(bpy.data.objects) if each.mode == "OBJECT" and each not in parents])
+    objects = claimed(bpy.data.objects, path)
+    bpy.data.batch_remove([each for each in objects if each.mode == "OBJECT" and each not in parents])
     for blocks in (bpy.data.meshes, bpy.data.materials):
-        bpy.data.batch_remove([block for block in claimed(blocks) if not block.users])
+        bpy.data.batch_remove([block for block in claimed(blocks, path) if not block.users])

@@ -10,6 +10,7 @@ from bpy.types import Context, UILayout
 from .operators import Frame, Import, Reload, Step
 from .program import Json
 from .report import Report, Row, reports_in, shown_in
+from .view import TAB
 
 # About how many pixels a character and the margins take, before the interface is scaled.
 CHARACTER_WIDTH, MARGINS = 6.1, 60
@@ -82,7 +83,7 @@ class Sidebar(bpy.types.Panel):
     bl_label = "Tool Errors"
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
-    bl_category = "Halo"
+    bl_category = TAB
 
     def draw(self, context: Context) -> None:
         report = shown_in(context.scene)

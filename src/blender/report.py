@@ -10,7 +10,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from mathutils import Vector
 
-from . import view
+from . import ownership, view
 from .program import Json, Options
 
 ALL = "*"
@@ -71,7 +71,12 @@ class Report(bpy.types.PropertyGroup, Options):
     chosen: IntProperty(default=-1)
     # The list sets this one, which also moves the view. A reload sets `chosen`, which does not.
     index: IntProperty(name="Problem", get=lambda self: self.chosen, set=lambda self, index: self.choose(index))
-    kind: EnumProperty(name="Kind", description="List only this kind", items=lambda self, _: kind_items(self.counts))
+    kind: EnumProperty(
+        name="Kind",
+        description="List and draw only this kind",
+        items=lambda self, _: kind_items(self.counts),
+        update=lambda self, _: self.dress_objects(),
+    )
 
     def chosen_row(self) -> Row | None:
         return self.rows[self.chosen] if 0 <= self.chosen < len(self.rows) else None
@@ -88,7 +93,7 @@ class Report(bpy.types.PropertyGroup, Options):
 
     def choose(self, index: int) -> None:
         self.chosen = index
-        self.label_chosen()
+        self.dress_objects()
         if row := self.chosen_row():
             *center, size = row.problem()["frame"]
             view.frame(Vector(center), size)
@@ -100,13 +105,16 @@ class Report(bpy.types.PropertyGroup, Options):
             beyond = (index for index in listed[::sign] if index * sign > self.chosen * sign)
             self.choose(next(beyond, listed[::sign][0]))
 
-    def label_chosen(self) -> None:
-        """Shows the chosen problem's name in the viewport, to tell it from its neighbours."""
-        row = self.chosen_row()
-        wanted = row.problem()["id"] if row else ""
-        for each in self.id_data.objects:
-            if "cause" in each and each.show_name != (each.get("id") == wanted):
-                each.show_name = not each.show_name
+    def dress_objects(self) -> None:
+        """Hides the kinds that are filtered out, and names the chosen problem to tell it from its neighbours."""
+        row, kind = self.chosen_row(), self.kind
+        chosen = row.problem()["id"] if row else ""
+        for each in ownership.claimed(self.id_data.objects, self.path):
+            is_hidden = "kind" in each and kind not in (ALL, kind_of(each))
+            # Each assignment makes Blender evaluate the object again.
+            for name, wanted in (("hide_viewport", is_hidden), ("show_name", each.get("id") == chosen)):
+                if getattr(each, name) != wanted:
+                    setattr(each, name, wanted)
 
     def update(self, problems: list[Json], stamp: str, is_cut_off: bool) -> None:
         """Lists a compile's problems, and those that it fixed. The filter and the choice stay where they can."""
@@ -141,7 +149,7 @@ class Report(bpy.types.PropertyGroup, Options):
             added.name, added.kind, added.severity = problem["name"], kind_of(problem), problem["severity"]
             added.change, added.json = change, json.dumps(problem)
         self.chosen = next((index for index, (problem, _) in enumerate(rows) if problem["id"] == chosen), -1)
-        self.label_chosen()
+        self.dress_objects()
 
     def with_frame(self, problem: Json) -> Json:
         """The program gives places in the file's own units and axes."""

@@ -6,6 +6,8 @@ from contextlib import suppress
 import bpy
 from mathutils import Vector
 
+TAB = "Halo"
+
 # Blender's viewport pretends to a sensor this many millimetres wide.
 SENSOR = 72
 
@@ -55,6 +57,26 @@ def add_to_local_views(objects: list[bpy.types.Object]) -> None:
             with suppress(RuntimeError):
                 for each in objects:
                     each.local_view_set(space, True)
+
+
+def open_sidebar() -> None:
+    """Opens the Halo tab in the largest viewport."""
+    areas = [area for area in getattr(bpy.context.screen, "areas", []) if area.type == "VIEW_3D"]
+    if bpy.app.background or not areas:
+        return
+    max(areas, key=lambda area: area.width * area.height).spaces.active.show_region_ui = True
+    # A sidebar has no tabs until it has been drawn.
+    bpy.app.timers.register(choose_tab, first_interval=0.3)
+
+
+def choose_tab() -> None:
+    for window in bpy.context.window_manager.windows:
+        regions = (region for area in window.screen.areas if area.type == "VIEW_3D" for region in area.regions)
+        for region in (region for region in regions if region.type == "UI"):
+            # Blender refuses this for a sidebar that is closed.
+            with suppress(TypeError, AttributeError):
+                region.active_panel_category = TAB
+    redraw()
 
 
 def redraw() -> None:

@@ -3,8 +3,9 @@ import re
 import shutil
 import sys
 
-import install
 import pytest
+
+import install
 
 
 @pytest.fixture(scope="session")

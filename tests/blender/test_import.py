@@ -6,8 +6,9 @@ import os
 import subprocess
 
 import pytest
-from install import PROGRAM, bpy
 from PIL import Image
+
+from install import PROGRAM, bpy
 from scene import load, load_errors, names, viewport, world_points
 
 BOX = "#VRML V2.0 utf8\nDEF %s Transform { children Shape { geometry Box { size 2 4 6 } } }"

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
 from install import MODULE, PROFILE, PROGRAM, ROOT, bpy
 from scene import load
 

@@ -1,6 +1,7 @@
 """The list of problems. Without a window Blender draws nothing, so this tests what the drawing reads and calls."""
 
 import pytest
+
 from install import bpy
 from scene import PORTAL, load_errors, viewport, world_points
 
@@ -58,9 +59,12 @@ def test_the_filter(level):
     report = load_errors(level.path)
     report.kind = "unearthed-edge"
     assert list(walk(report, 3)) == ["unearthed-edge 1", "unearthed-edge 2", "unearthed-edge 1"]
+    bpy.ops.wrlconv.reload()
+    assert [each["kind"] for each in report.id_data.objects if each.visible_get()] == ["unearthed-edge"] * 2
     lines(level, ["1 0 0"])
     bpy.ops.wrlconv.reload()
     assert [report.rows[index].name for index in report.listed()] == ["bad-edge 1"]
+    assert bpy.data.objects["bad-edge 1"].visible_get()
 
 
 def test_more_problems_than_objects_or_rows(level):

@@ -2,8 +2,8 @@
 
 import shutil
 
-import bmesh
 import pytest
+
 from install import bpy, new_file
 from scene import CLIPPED, PORTAL, load, load_errors, names, rows, viewport, world_points
 
@@ -87,6 +87,8 @@ def test_a_failure_keeps_the_earlier_import(level, damage):
 
 
 def test_edit_mode_and_its_unsaved_work_stay(level, wait):
+    import bmesh  # It exists only once bpy is imported.
+
     report = load_errors(level.path)
     cube = bpy.data.objects["Cube"]
     bpy.ops.object.mode_set(mode="EDIT")
