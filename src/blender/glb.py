@@ -27,7 +27,7 @@ class Glb:
 
     def make_objects(self) -> list[bpy.types.Object]:
         materials = [make_material(material) for material in self.root.get("materials", [])]
-        return [self.make_object(node, materials) for node in self.root.get("nodes", [])]
+        return [self.make_object(node, materials) for node in self.root.get("nodes", []) if "mesh" in node]
 
     def make_object(self, node: Json, materials: list[bpy.types.Material]) -> bpy.types.Object:
         primitives = self.root["meshes"][node["mesh"]]["primitives"]

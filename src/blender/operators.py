@@ -12,7 +12,8 @@ from .loading import load, reload
 from .program import ConversionError, Options
 from .report import shown_in
 
-EXTENSIONS = (".wrl", ".wrz", ".vrml", ".wrl.gz")
+# Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
+EXTENSIONS = (".wrl", ".wrz", ".vrml", ".gz")
 
 
 class Import(bpy.types.Operator, ImportHelper, Options):

@@ -160,8 +160,9 @@ class Report(bpy.types.PropertyGroup, Options):
 
 def all_reports() -> dict[str, Report]:
     """The report of each file. Of a collection and its copy, it is the first by name."""
-    found = (each.wrlconv for each in reversed(bpy.data.collections) if each.wrlconv.path and not each.library)
-    return {os.path.normcase(report.path): report for report in found}
+    # Merely reading the property would add it to each of the user's collections.
+    found = [each.wrlconv for each in bpy.data.collections if each.is_property_set("wrlconv") and not each.library]
+    return {os.path.normcase(report.path): report for report in reversed(found) if report.path}
 
 
 def find(path: str) -> Report | None:

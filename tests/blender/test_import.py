@@ -66,6 +66,21 @@ def test_a_failure_changes_nothing(tmp_path, name, message):
     assert names() == before
 
 
+def test_an_empty_model(tmp_path, capfd):
+    before = names()
+    (tmp_path / "empty.wrl").write_text("#VRML V2.0 utf8\n")
+    load(tmp_path / "empty.wrl")
+    assert names() == before
+    assert any("Warning: empty.wrl" in line for line in printed(capfd))
+
+
+def test_the_deepest_model(tmp_path):
+    groups = "".join(f"DEF n{depth} Group {{ children " for depth in range(995))
+    (tmp_path / "deep.wrl").write_text("#VRML V2.0 utf8\n" + groups + "Shape { geometry Box { } }" + "}" * 995)
+    load(tmp_path / "deep.wrl")
+    assert extent("n994") == [2, 2, 2]
+
+
 def test_warnings_are_reported(tmp_path, capfd):
     path = tmp_path / "bare.wrl"
     path.write_text('#VRML V1.0 ascii\nTexture2 { filename "100%s.png" } Cube { }')

@@ -29,6 +29,7 @@ def test_a_second_import_replaces_the_first(level):
     assert names() == first
     assert (world_points(cube), cube.data.materials[:]) == before
     assert bpy.context.selected_objects == [cube] == [bpy.context.active_object]
+    assert not bpy.data.collections["Collection"].is_property_set("wrlconv")
 
 
 def test_shows_what_is_fixed_and_new(level):
