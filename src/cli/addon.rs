@@ -74,6 +74,9 @@ fn pack(program: &[u8]) -> io::Result<Vec<u8>> {
     };
     add("blender_manifest.toml", manifest().as_bytes(), 0o644)?;
     MODULES.iter().try_for_each(|(name, text)| add(name, text.as_bytes(), 0o644))?;
+    add("LICENSE-MIT", include_bytes!("../../LICENSE-MIT"), 0o644)?;
+    add("LICENSE-APACHE", include_bytes!("../../LICENSE-APACHE"), 0o644)?;
+    add("LICENSE-DEJAVU", include_bytes!("../../LICENSE-DEJAVU"), 0o644)?;
     add(&format!("bin/wrlconv{EXE_SUFFIX}"), program, 0o755)?;
     Ok(archive.finish()?.into_inner())
 }

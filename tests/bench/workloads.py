@@ -148,9 +148,13 @@ def deep_use(scale: float) -> Iterator[str]:
 
 
 def protos(scale: float) -> Iterator[str]:
-    yield V2 + "PROTO Atom [ field SFVec3f at 0 0 0 field SFColor hue 1 1 1 ] { Transform { translation IS at children\n"
+    yield (
+        V2 + "PROTO Atom [ field SFVec3f at 0 0 0 field SFColor hue 1 1 1 ] { Transform { translation IS at children\n"
+    )
     yield "Shape { appearance Appearance { material Material { diffuseColor IS hue } } geometry Sphere { } } } }\n"
-    yield from (f"Atom {{ at {at} hue {random.choice([RED, GREEN, CYAN])} }}\n" for at in randoms(int(20000 * scale), 3))
+    yield from (
+        f"Atom {{ at {at} hue {random.choice([RED, GREEN, CYAN])} }}\n" for at in randoms(int(20000 * scale), 3)
+    )
 
 
 def tiny(_scale: float) -> Iterator[str]:
