@@ -13,8 +13,9 @@ use crate::report::{Error, ErrorCode, Result};
 
 const PIECE_BYTES: usize = 1 << 20;
 
-/// Real VRML shrinks less than this under gzip. Anything that claims more is measured before it is kept.
+/// Gzipped VRML that grows more than this, or past this, is measured before it is kept.
 const USUAL_GZIP_RATIO: u64 = 100;
+const USUAL_GZIP_BYTES: u64 = 200 << 20;
 
 pub(crate) fn read_file(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     let cannot_read = |cause| Error::io("read", path, cause);
@@ -50,11 +51,13 @@ pub(crate) fn unpack<'a>(bytes: Cow<'a, [u8]>, limits: &Limits) -> Result<Cow<'a
         return Ok(bytes);
     }
     let limit = u64::from(limits.input_bytes);
-    let usual = limit.min(USUAL_GZIP_RATIO * bytes.len() as u64);
+    let usual = limit.min(USUAL_GZIP_BYTES).min(USUAL_GZIP_RATIO * bytes.len() as u64);
     let mut unpacked = Vec::new();
     if gunzip(&bytes, usual, &mut unpacked)? > usual {
         unpacked = Vec::new();
-        check_size(gunzip(&bytes, limit, &mut io::sink())?, limits)?;
+        let size = gunzip(&bytes, limit, &mut io::sink())?;
+        check_size(size, limits)?;
+        unpacked.reserve_exact(size as usize);
         gunzip(&bytes, limit, &mut unpacked)?;
     }
     Ok(unpacked.into())

@@ -14,6 +14,8 @@ pub struct Limits {
     pub instances: u64,
     /// Triangles, line segments and points, after USE and PROTO expansion.
     pub triangles: u64,
+    /// Triangles in the copies of shared meshes that are made for shear and mirroring.
+    pub copied_triangles: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,
     /// Pixels in one texture.
@@ -28,6 +30,7 @@ impl Default for Limits {
             inline_depth: 32,
             instances: 1_000_000,
             triangles: 100_000_000,
+            copied_triangles: 20_000_000,
             grid_cells: 20_000_000,
             image_pixels: 100_000_000,
         }

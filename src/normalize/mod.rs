@@ -72,7 +72,7 @@ fn build(
         }
         warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
     }
-    Ok((settle::settle(objects.finish(), textures.into_images(), axes), references))
+    Ok((settle::settle(objects.finish(), textures.into_images(), axes, limits)?, references))
 }
 
 /// What lives until the scene is built, and refers to the text of the files.

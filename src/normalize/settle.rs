@@ -7,9 +7,11 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::objects::{Graph, Object};
+use crate::limits::Limits;
+use crate::report::{Error, Result};
 use crate::scene::{Camera, Fixture, Image, MAX_DEPTH, Mesh, Node, Scene, Transform};
 
-pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3) -> Scene {
+pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3, limits: &Limits) -> Result<Scene> {
     let Graph { mut root, objects, meshes, materials } = graph;
     let properties = std::mem::take(&mut root.properties);
     let children = std::mem::take(&mut root.children);
@@ -23,8 +25,8 @@ pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3) -> Scene {
     for (child, at) in children {
         settler.add(&objects[child.0], at, top, &mut roots);
     }
-    let meshes = bake(meshes, &settler.variants);
-    Scene { roots, meshes, materials, images, properties }
+    let meshes = bake(meshes, &settler.variants, limits)?;
+    Ok(Scene { roots, meshes, materials, images, properties })
 }
 
 struct Settler<'g> {
@@ -109,14 +111,21 @@ fn scaled(mut fixture: Fixture, scale: f64) -> Fixture {
     fixture
 }
 
-fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)]) -> Vec<Mesh> {
+fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], limits: &Limits) -> Result<Vec<Mesh>> {
     let mut uses_left = vec![0_usize; meshes.len()];
     variants.iter().for_each(|&(mesh, _)| uses_left[mesh] += 1);
+    let size =
+        |mesh: &Mesh| mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count() as u64).sum::<u64>();
+    let copied: u64 =
+        meshes.iter().zip(&uses_left).map(|(mesh, &uses)| size(mesh) * uses.saturating_sub(1) as u64).sum();
+    if copied > limits.copied_triangles {
+        return Err(Error::limit("triangles in sheared or mirrored copies of shared shapes", limits.copied_triangles));
+    }
     let bake_one = |&(index, residue): &(usize, DMat3)| {
         uses_left[index] -= 1;
         let mut mesh = if uses_left[index] == 0 { std::mem::take(&mut meshes[index]) } else { meshes[index].clone() };
         mesh.primitives.iter_mut().for_each(|primitive| primitive.geometry.transform(&DAffine3::from_mat3(residue)));
         mesh
     };
-    variants.iter().map(bake_one).collect()
+    Ok(variants.iter().map(bake_one).collect())
 }

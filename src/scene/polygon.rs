@@ -21,10 +21,13 @@ pub(crate) fn is_convex(points: &[Vec3], face: &[u32]) -> bool {
         return true;
     }
     let normal = area_vector(points, face);
-    let point = |corner: usize| points[face[corner % face.len()] as usize].as_dvec3();
+    let point = |&corner: &u32| points[corner as usize].as_dvec3();
+    let edges = face.iter().zip(face[1..].iter().chain(face)).map(|(from, to)| point(to) - point(from));
     // A point that is repeated in place would hide the turn there.
-    let edges = || (0..face.len()).map(|corner| point(corner + 1) - point(corner)).filter(|&edge| edge != DVec3::ZERO);
-    edges().zip(edges().cycle().skip(1)).all(|(edge, next)| edge.cross(next).dot(normal) >= 0.0)
+    let mut edges = edges.filter(|&edge| edge != DVec3::ZERO);
+    let Some(first) = edges.next() else { return true };
+    let turn = |edge: DVec3, next: DVec3| (edge.cross(next).dot(normal) >= 0.0).then_some(next);
+    edges.try_fold(first, turn).and_then(|last| turn(last, first)).is_some()
 }
 
 /// Whether the face is so nearly flat that every triangulation gives the same surface.

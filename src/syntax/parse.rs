@@ -56,7 +56,7 @@ fn link_runs(version: Version, text: &str, linker: &mut Linker) -> std::result::
             (run, range) = parse(done..range.end);
         }
         // The cut fell in a string or a comment, or there is an error. A longer run tells which.
-        while range.end < text.len() && !ends_on_brace(&run, range.end) {
+        while range.end < text.len() && !ends_on_brace(&run, &text[..range.end]) {
             (run, range) = parse(cut(text, range.start, 2 * range.len()));
         }
         run.tokens.iter().try_for_each(|&token| linker.push(token))?;
@@ -65,14 +65,18 @@ fn link_runs(version: Version, text: &str, linker: &mut Linker) -> std::result::
     })
 }
 
-/// At least `length` bytes from `start`, up to and with the next `}`.
+/// At least `length` bytes from `start`, up to and with the next brace.
 fn cut(text: &str, start: usize, length: usize) -> Range<usize> {
     let from = (start + length).min(text.len());
-    start..memchr::memchr(b'}', &text.as_bytes()[from..]).map_or(text.len(), |brace| from + brace + 1)
+    start..memchr::memchr2(b'{', b'}', &text.as_bytes()[from..]).map_or(text.len(), |brace| from + brace + 1)
 }
 
-fn ends_on_brace(run: &Run, end: usize) -> bool {
-    run.tokens.last().is_some_and(|last| last.rule == Rule::close_brace && last.end as usize == end)
+fn ends_on_brace(run: &Run, text: &str) -> bool {
+    run.tokens.last().is_some_and(|last| match last.rule {
+        Rule::close_brace | Rule::open_brace => last.end as usize == text.len(),
+        Rule::node_type => text[last.end as usize..].trim_start() == "{",
+        _ => false,
+    })
 }
 
 /// Tells the version of a file without a header from the nodes that it starts with.

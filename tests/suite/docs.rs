@@ -39,12 +39,28 @@ fn the_pipeline_guide_lists_every_code() {
 
 #[test]
 fn the_limits_are_stated() {
-    let Limits { input_bytes, nesting, inline_depth, instances, triangles, grid_cells, image_pixels, .. } =
-        Limits::default();
+    let Limits {
+        input_bytes,
+        nesting,
+        inline_depth,
+        instances,
+        triangles,
+        copied_triangles,
+        grid_cells,
+        image_pixels,
+        ..
+    } = Limits::default();
     let guide = include_str!("../../docs/reference.md").replace(',', "");
-    for limit in
-        [input_bytes.into(), nesting as u64, inline_depth as u64, instances, triangles, grid_cells, image_pixels]
-    {
+    for limit in [
+        input_bytes.into(),
+        nesting as u64,
+        inline_depth as u64,
+        instances,
+        triangles,
+        copied_triangles,
+        grid_cells,
+        image_pixels,
+    ] {
         assert!(guide.contains(&format!("| {limit} ")), "docs/reference.md lacks {limit}");
     }
 }

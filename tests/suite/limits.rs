@@ -60,6 +60,14 @@ fn doubling_is_refused_before_it_is_expanded() {
 }
 
 #[test]
+fn copies_for_shear_are_counted_before_they_are_made() {
+    let shear = |level| format!("MatrixTransform {{ matrix 1 0.{level} 0 0  0 1 .1 0  0 0 1 0  0 0 0 1 }}");
+    let levels: String =
+        (1..16).map(|n| format!("DEF n{n} Separator {{ USE n{0} {1} USE n{0} }}", n - 1, shear(n))).collect();
+    assert_too_many(format!("{V1}DEF n0 Sphere {{ }} {levels}"), "sheared or mirrored copies");
+}
+
+#[test]
 fn claims_of_billions_are_refused() {
     assert_too_many(format!("{V1}Texture2 {{ image 100000 100000 3 0 }} Cube {{ }}"), "pixels");
     assert_too_many(

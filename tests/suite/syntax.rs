@@ -108,7 +108,7 @@ fn what_exporters_write_is_read() {
 
 #[test]
 fn braces_in_strings_and_comments_do_not_confuse_a_file_that_is_parsed_in_pieces() {
-    let noise = "} ] Cube { } ".repeat(3000);
+    let noise = "} ] Cube { Cone # { } ".repeat(3000);
     let body = format!("Info {{ string \"{noise}\" }} Sphere {{ }} # {noise}\n Cone {{ }}").repeat(5);
     assert_eq!(
         v1(&body).nodes.into_iter().collect::<Vec<_>>(),

@@ -115,6 +115,11 @@ impl Layout<'_> {
     }
 
     pub fn bind(&self, binding: Binding) -> Bound {
+        if matches!(binding, Binding::PerPoint([])) && self.is_sound() {
+            let mut indices = Vec::with_capacity(self.index.len());
+            indices.extend(self.index.iter().filter_map(|&point| u32::try_from(point).ok()));
+            return Bound { indices, complete: true };
+        }
         let mut complete = true;
         let mut look_up = |list: &[i32], position: usize, otherwise: usize| match list.get(position) {
             Some(&index) if index >= 0 => index as u32,
