@@ -14,7 +14,7 @@ pub struct Limits {
     pub instances: u64,
     /// Triangles, line segments and points, after USE and PROTO expansion.
     pub triangles: u64,
-    /// Triangles in the copies of shared meshes that are made for shear and mirroring.
+    /// Triangles in copies of shapes that cannot share a mesh, since they are sheared, mirrored or painted anew.
     pub copied_triangles: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,

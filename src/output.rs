@@ -37,7 +37,21 @@ pub struct Overwrite<'o> {
 impl Overwrite<'_> {
     /// Fails if there is a file at `path` that may not be replaced. [`Staged::bytes`] leaves this to its caller.
     pub fn check(self, path: &Path) -> Result<()> {
-        check_replaceable(path, self)
+        let real = match path.canonicalize() {
+            Ok(real) => real,
+            Err(_) if path.is_symlink() => path.to_owned(),
+            Err(_) => return Ok(()),
+        };
+        let reason = if self.protected.is_some_and(|is_protected| is_protected(&real)) {
+            "is an input, and an input is never overwritten"
+        } else if real.exists() && !real.is_file() {
+            "is not a regular file; to write to a stream, use `-o -`"
+        } else if !self.force && !is_own_output(&real) {
+            "exists, and wrlconv did not write it; pass --force to replace it"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorCode::WouldOverwrite, format!("{} {reason}", path.display())))
     }
 }
 
@@ -59,7 +73,7 @@ impl Staged {
     }
 
     pub(crate) fn scene(scene: &Scene, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
-        check_replaceable(path, overwrite)?;
+        overwrite.check(path)?;
         let (main, mut file) = StagedFile::create(path)?;
         let mut beside = Beside { main: path, overwrite, files: Vec::new(), reused: Vec::new() };
         let warnings =
@@ -128,20 +142,6 @@ impl Drop for Temporary {
     }
 }
 
-fn check_replaceable(path: &Path, overwrite: Overwrite) -> Result<()> {
-    let Ok(real) = path.canonicalize() else { return Ok(()) };
-    let reason = if overwrite.protected.is_some_and(|is_protected| is_protected(&real)) {
-        "is an input, and an input is never overwritten"
-    } else if !real.is_file() {
-        "is not a regular file; to write to a stream, use `-o -`"
-    } else if !overwrite.force && !is_own_output(&real) {
-        "exists, and wrlconv did not write it; pass --force to replace it"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(ErrorCode::WouldOverwrite, format!("{} {reason}", path.display())))
-}
-
 /// Whether the file at `path` holds exactly `content`.
 fn holds(path: &Path, mut content: impl Read) -> io::Result<bool> {
     let mut file = File::open(path)?;
@@ -167,7 +167,7 @@ struct Beside<'b> {
 impl Beside<'_> {
     fn stage(&mut self, name: String, write: &mut dyn FnMut(&mut Sink) -> io::Result<()>) -> Result<String> {
         let path = self.main.with_file_name(&name);
-        check_replaceable(&path, self.overwrite)?;
+        self.overwrite.check(&path)?;
         let (staged, mut file) = StagedFile::create(&path)?;
         write(&mut file).map_err(|cause| Error::io("write", &path, cause))?;
         self.files.push(staged);

@@ -25,13 +25,12 @@ pub fn run(args: &ConvertArgs) -> bool {
     if args.jobs.is_some() {
         _ = rayon::ThreadPoolBuilder::new().num_threads(threads.min(256)).build_global();
     }
-    let is_input = |path: &Path| plan.inputs.contains(path);
     let converter = Converter {
         read: &args.read,
         write: &args.write,
         format: plan.format,
         update: args.update,
-        is_input: &is_input,
+        inputs: plan.inputs,
     };
     let reporter = Mutex::new(Reporter::new(&args.write, plan.jobs.len()));
     let (next, budget) = (AtomicUsize::new(0), Budget::default());

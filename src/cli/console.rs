@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -13,6 +14,9 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const HEADING: Style = Style::new().bold();
 
+/// Whether an error has been put into words, which a closed pipe must not hide.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
 /// Ends the program, and leaves no temporary file.
 pub fn exit(status: i32) -> ! {
     wrlconv::abandon_unfinished_files();
@@ -22,7 +26,7 @@ pub fn exit(status: i32) -> ! {
 /// A reader that closes the pipe has all that it wants.
 fn unless_closed<T>(result: io::Result<T>) -> io::Result<T> {
     match result {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(HAS_FAILED.load(Ordering::Relaxed).into()),
         result => result,
     }
 }
@@ -70,6 +74,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn error_text(input: Option<&Path>, error: &Error) -> String {
+    HAS_FAILED.store(true, Ordering::Relaxed);
     labelled(BAD, "error", input, error)
 }
 

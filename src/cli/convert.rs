@@ -2,8 +2,9 @@
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use wrlconv::halo::Problem;
 use wrlconv::scene::Counts;
@@ -20,7 +21,8 @@ pub struct Converter<'c> {
     pub write: &'c WriteArgs,
     pub format: Format,
     pub update: bool,
-    pub is_input: &'c (dyn Fn(&Path) -> bool + Sync),
+    /// Every input of the run, with links resolved.
+    pub inputs: FxHashSet<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -42,7 +44,7 @@ pub struct Outcome {
     pub counts: Option<Counts>,
     pub warnings: Vec<Warning>,
     pub error: Option<Error>,
-    pub problems: Vec<Problem>,
+    pub problems: Option<Vec<Problem>>,
 }
 
 pub fn open(input: &Path, options: &Options) -> Result<Model> {
@@ -95,7 +97,7 @@ impl Converter<'_> {
         (outcome.profile, outcome.version, outcome.counts) =
             (Some(model.profile), Some(model.version), Some(model.scene.counts()));
         (outcome.warnings, outcome.problems) =
-            (std::mem::take(&mut model.warnings), std::mem::take(&mut model.problems));
+            (std::mem::take(&mut model.warnings), Some(std::mem::take(&mut model.problems)));
         let mut add_losses = |losses: Vec<Warning>| {
             outcome.warnings.extend(losses);
             if self.write.strict { expect_no_warnings(&outcome.warnings) } else { Ok(()) }
@@ -107,8 +109,11 @@ impl Converter<'_> {
             }
             return add_losses(model.write(self.format, console::Stdout)?).map(|()| Status::Converted);
         }
-        let mut staged =
-            model.stage(&output, self.format, Overwrite { force: self.write.force, protected: Some(self.is_input) })?;
+        let mut staged = model.stage(
+            &output,
+            self.format,
+            Overwrite { force: self.write.force, protected: Some(&|file| self.inputs.contains(file)) },
+        )?;
         add_losses(std::mem::take(&mut staged.warnings))?;
         let files: Vec<_> = staged.paths().map(Path::to_owned).collect();
         let status = if self.update && staged.changes_nothing() {
@@ -122,6 +127,10 @@ impl Converter<'_> {
 }
 
 impl Outcome {
+    pub fn problems(&self) -> &[Problem] {
+        self.problems.as_deref().unwrap_or_default()
+    }
+
     /// What to tell a person.
     pub fn message(&self, quiet: bool) -> String {
         let input = Path::new(&self.input);
@@ -141,7 +150,7 @@ impl Outcome {
 
     fn contents(&self) -> String {
         if self.profile == Some(Profile::Halo) {
-            return format!("halo profile, {}", tally(self.problems.iter()));
+            return format!("halo profile, {}", tally(self.problems()));
         }
         let Counts { triangles, lines, points, .. } = self.counts.unwrap_or_default();
         let drawn =
@@ -154,9 +163,8 @@ impl Outcome {
 }
 
 /// How many problems there are, and of which kinds. They come sorted by kind.
-pub fn tally<'p>(problems: impl Iterator<Item = &'p Problem>) -> String {
+pub fn tally(problems: &[Problem]) -> String {
     const KINDS_SHOWN: usize = 6;
-    let problems: Vec<_> = problems.collect();
     let kinds = problems
         .chunk_by(|a, b| a.kind == b.kind)
         .map(|alike| format!("{} {}", alike.len(), wrlconv::printable(&alike[0].kind)));

@@ -90,7 +90,7 @@ fn table(description: &Description) -> String {
     if description.profile == Profile::Halo {
         facts.push(("Profile", "halo".into()));
         facts.push(("Source", description.source.as_deref().map_or("none".into(), printable)));
-        facts.push(("Found", tally(problems.iter())));
+        facts.push(("Found", tally(problems)));
     } else {
         let drawn = [
             (counts.objects, "object"),

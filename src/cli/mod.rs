@@ -6,6 +6,7 @@ mod batch;
 mod console;
 mod convert;
 mod inspect;
+mod naming;
 mod plan;
 mod search;
 mod stamp;

@@ -1,13 +1,13 @@
-//! Decides which files are converted, and what each output is called.
+//! Decides from the arguments which files are converted, and where to.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use wrlconv::{Error, ErrorCode, Format, is_own_output};
+use rustc_hash::FxHashSet;
+use wrlconv::{Error, Format, is_own_output};
 
 use super::args::{ConvertArgs, usage_error};
-use super::search;
+use super::{naming, search};
 
 /// The name of standard input, and of standard output.
 pub const STREAM: &str = "-";
@@ -76,90 +76,38 @@ fn single_output(args: &ConvertArgs) -> Option<&Path> {
 
 /// Plans to convert files and folders, under `mirror` or else in place.
 pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> Plan {
-    let (mut jobs, mut inputs) = (Vec::new(), FxHashSet::default());
+    let (mut found, mut unsearchable) = (Vec::new(), Vec::new());
     for argument in arguments {
-        let searched = argument.is_dir().then(|| argument.clone());
-        let found = if searched.is_some() { search::inputs_in(argument).collect() } else { vec![Ok(argument.clone())] };
-        for found in found {
-            let (input, output) =
-                found.map_or_else(|(folder, error)| (folder, Err(error)), |input| (input, Ok(PathBuf::new())));
-            jobs.push(Job { input, searched: searched.clone(), output });
+        if argument.is_dir() {
+            for entry in search::inputs_in(argument) {
+                match entry {
+                    Ok(input) => found.push((input, Some(argument.as_path()))),
+                    Err((input, error)) => unsearchable.push(Job { input, searched: None, output: Err(error) }),
+                }
+            }
+        // A wildcard also matches what the last run wrote beside its inputs.
+        } else if arguments.len() == 1 || !(argument.to_string_lossy().ends_with(".v2.wrl") && is_own_output(argument))
+        {
+            found.push((argument.clone(), None));
         }
     }
     // A file that two arguments lead to is converted once. A link to it has a name of its own, and so an output.
     let mut seen = FxHashSet::default();
-    jobs.retain(|job| seen.insert(std::path::absolute(&job.input).unwrap_or_else(|_| job.input.clone())));
-    name_outputs(&mut jobs, mirror, format);
-
-    // A wildcard also matches what the last run wrote.
-    let outputs: FxHashSet<_> =
-        jobs.iter().filter_map(|job| job.output.clone().ok().filter(|output| *output != job.input)).collect();
-    jobs.retain(|job| !(outputs.contains(&job.input) && is_own_output(&job.input)));
-    inputs.extend(jobs.iter().filter_map(|job| job.input.canonicalize().ok()));
-    Plan { jobs, format, inputs }
-}
-
-/// How much of an input's path goes into its output's. More does only where less would clash.
-#[derive(Clone, Copy, PartialEq)]
-enum Detail {
-    Stem,
-    FullName,
-    FullNameInFolder,
-}
-
-fn name_outputs(jobs: &mut [Job], mirror: Option<&Path>, format: Format) {
-    let mut jobs: Vec<_> = jobs.iter_mut().filter(|job| job.output.is_ok()).map(|job| (job, Detail::Stem)).collect();
-    loop {
-        let outputs: Vec<_> = jobs.iter().map(|(job, detail)| output_for(job, *detail, mirror, format)).collect();
-        // Letter case does not tell files apart on Windows or macOS.
-        let key = |output: &Path| std::path::absolute(output).unwrap_or_default().to_string_lossy().to_lowercase();
-        let mut claims = FxHashMap::<String, Vec<usize>>::default();
-        outputs.iter().enumerate().for_each(|(index, output)| claims.entry(key(output)).or_default().push(index));
-        let mut has_changed = false;
-        for rivals in claims.values().filter(|rivals| rivals.len() > 1) {
-            let in_one_folder =
-                rivals.iter().all(|&rival| jobs[rival].0.input.parent() == jobs[rivals[0]].0.input.parent());
-            for &rival in rivals {
-                let detail = &mut jobs[rival].1;
-                let more =
-                    if *detail == Detail::Stem || in_one_folder { Detail::FullName } else { Detail::FullNameInFolder };
-                has_changed |= *detail != more && *detail != Detail::FullNameInFolder;
-                *detail = if *detail == Detail::FullNameInFolder { *detail } else { more };
-            }
-        }
-        if !has_changed {
-            let mut taken = FxHashSet::default();
-            for ((job, _), output) in jobs.into_iter().zip(outputs) {
-                let clash = || {
-                    Error::new(ErrorCode::WouldOverwrite, format!("another input also becomes {}", output.display()))
-                };
-                job.output = if taken.insert(output.clone()) { Ok(output) } else { Err(clash()) };
-            }
-            return;
-        }
-    }
-}
-
-fn output_for(job: &Job, detail: Detail, mirror: Option<&Path>, format: Format) -> PathBuf {
-    let own_folder = job.input.parent().unwrap_or(Path::new(""));
-    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
-    let folder = mirror.map_or(own_folder.to_owned(), |mirror| {
-        let root = job.searched.as_deref().unwrap_or(own_folder);
-        let root_name =
-            (detail == Detail::FullNameInFolder).then(|| real(root)?.file_name().map(PathBuf::from)).flatten();
-        let inside = own_folder.strip_prefix(root).unwrap_or(Path::new(""));
-        mirror.iter().chain(root_name.iter().flatten()).chain(inside).collect()
+    found.retain(|(input, _)| {
+        let real =
+            input.parent().and_then(naming::real_folder).zip(input.file_name()).map(|(folder, name)| folder.join(name));
+        seen.insert(real.unwrap_or_else(|| input.clone()))
     });
-    let mut name = if detail == Detail::Stem {
-        search::stem(&job.input)
-    } else {
-        job.input.file_name().unwrap_or_default().into()
-    };
-    if format == Format::Vrml2
-        && (mirror.is_none() || real(&folder).is_some_and(|folder| Some(folder) == real(own_folder)))
-    {
-        name.push(".v2");
-    }
-    name.push(format!(".{}", format.extension()));
-    folder.join(name)
+    let outputs = naming::outputs(
+        &found.iter().map(|(input, searched)| (&**input, *searched)).collect::<Vec<_>>(),
+        mirror,
+        format,
+    );
+    let inputs = found.iter().filter_map(|(input, _)| input.canonicalize().ok()).collect();
+    let jobs = found.into_iter().zip(outputs).map(|((input, searched), output)| Job {
+        input,
+        searched: searched.map(Into::into),
+        output,
+    });
+    Plan { jobs: jobs.chain(unsearchable).collect(), format, inputs }
 }

@@ -27,7 +27,8 @@ pub fn has_vrml_name(path: &Path) -> bool {
 }
 
 pub fn is_input(path: &Path) -> bool {
-    has_vrml_name(path) && path.is_file() && !is_own_output(path)
+    // A link that leads nowhere is an input too, so that it is reported.
+    has_vrml_name(path) && (path.is_file() || path.is_symlink() && !path.exists()) && !is_own_output(path)
 }
 
 /// The inputs under `folder` by name, and each folder that could not be read. Links to folders are not followed.

@@ -37,13 +37,27 @@ struct Parts<'a> {
 
 pub(crate) fn is_from_tool(document: &Document) -> bool {
     match document.version {
+        _ if document.cut_off.is_some() && document.roots().next().is_none() => starts_like_tool(document),
         Version::Vrml1 => {
             let mut blocks = document.roots().map(halo1_parts);
             blocks.try_fold(false, |seen, parts| parts.map(|parts| seen || is_unmistakable(&parts))).unwrap_or(false)
         }
-        // No other program puts a name in quotes.
-        Version::Vrml2 => document.roots().filter_map(halo2_parts).any(|parts| parts.set.has_quoted_name()),
+        // Tool puts its names in quotes, and gives nothing an appearance or a transform.
+        Version::Vrml2 => {
+            document.roots().filter_map(halo2_parts).any(|parts| parts.set.has_quoted_name())
+                && document.roots().all(|root| root.kind() != "Transform" && root.value("appearance").is_none())
+        }
     }
+}
+
+/// With no whole block to go by, only Tool's exact layout tells its file from a model that is cut off.
+fn starts_like_tool(document: &Document) -> bool {
+    const LONGEST_BLOCK: usize = 64 << 10;
+    let expected =
+        if document.version == Version::Vrml1 { "Separator\n{\n\tCoordinate3" } else { "Shape\n{\n\tgeometry DEF \"" };
+    let body = document.text.split_once('\n').map_or("", |(_, body)| body.trim_start());
+    let is_alike = body.chars().filter(|&c| c != '\r').zip(expected.chars()).all(|(found, expected)| found == expected);
+    (1..LONGEST_BLOCK).contains(&body.len()) && is_alike
 }
 
 /// Any simple model may have the nodes of a block. These details are Tool's own.
@@ -58,7 +72,9 @@ fn is_unmistakable(parts: &Parts) -> bool {
         list.vectors::<Vec3>().is_ok_and(|colors| colors.into_iter().all(|color| Hue::of(color).is_some()))
     };
     match (parts.per_vertex, parts.colors, parts.transparency) {
-        (Some(_), Some(colors), Some(_)) => has_six_decimals(colors) || in_palette(colors),
+        (Some(_), Some(colors), Some(clear)) => {
+            has_six_decimals(colors) && has_six_decimals(clear) || in_palette(colors)
+        }
         (Some(false), None, None) => parts.points.is_some_and(has_six_decimals),
         _ => false,
     }

@@ -14,8 +14,11 @@ use crate::scene::Bounds;
 /// Tool welds vertices that are this close.
 const WELD: f64 = 0.1;
 
-/// The sine of the angle below which two triangles count as parallel.
-const PARALLEL: f64 = 1e-3;
+/// How far a corner must lie beyond a plane to have passed through it, and not just to rest on it.
+const THROUGH: f64 = 0.001;
+
+/// This many unexplained lines are no accident.
+const MANY_LINES: usize = 10;
 
 /// How an item and a triangle meet, closest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,15 +38,15 @@ pub(super) fn diagnose(items: &mut [Item], source: &Source, warnings: &mut Warni
     let off_level = contacts.iter().filter(|contacts| contacts.is_empty()).count();
     let red_lines = items.iter().filter(|item| *item.kind == kinds::BAD_EDGE).count();
     let unexplained = verdicts.iter().filter(|(kind, _)| **kind == kinds::BAD_EDGE).count();
-    let fits = 2 * off_level <= items.len();
     // Even the right source leaves the odd line unexplained, but not a third of them.
-    if source.is_newer && (off_level > 0 || 3 * unexplained > red_lines) {
+    let lines_misfit = 3 * unexplained > red_lines;
+    if source.is_newer && (off_level > 0 || lines_misfit) {
         let message = format!("{name} is newer than these errors, and they no longer fit it; compile the level again");
         warnings.add(WarningCode::SourceNewer, message, None);
     }
-    if !fits {
-        let message =
-            format!("{off_level} of {} errors do not lie on the level in {name}, so it was not used", items.len());
+    if 2 * off_level > items.len() || lines_misfit && unexplained >= MANY_LINES {
+        let (misfits, all) = (off_level.max(unexplained), items.len());
+        let message = format!("{misfits} of {all} errors do not fit the level in {name}, so it was not used");
         warnings.add(WarningCode::SourceMismatch, message, None);
         return false;
     }
@@ -158,16 +161,16 @@ fn collapses([a, b, c]: [Vec3; 3]) -> bool {
     is_welded(a, b) || is_welded(b, c) || is_welded(c, a)
 }
 
-/// Those of the triangles under one line that cross another: at an angle, and not just along an edge that they share.
+/// Those of the triangles under one line that cross another: each has corners on both sides of the other.
 fn crossing(triangles: &[u32], level: &Level) -> Vec<u32> {
     /// More than this on one line are copies of each other, and say nothing new.
     const MOST: usize = 32;
     let triangles = &triangles[..triangles.len().min(MOST)];
-    let cross = |first: u32, second: u32| {
-        let [a, b] = [first, second].map(|triangle| level.corners(triangle));
-        let [m, n] = [a, b].map(|corners| unit_normal(corners.map(|corner| corner.as_dvec3())));
-        m.cross(n).length() > PARALLEL
-            && a.iter().filter(|&&corner| b.iter().any(|&other| is_welded(corner, other))).count() < 2
+    let corners = |triangle| level.corners(triangle).map(|corner| corner.as_dvec3());
+    let passes_through = |triangle: [DVec3; 3], plane| {
+        let heights = triangle.map(|corner| height_over(plane, corner));
+        heights.iter().any(|&height| height > THROUGH) && heights.iter().any(|&height| height < -THROUGH)
     };
+    let cross = |a: u32, b: u32| passes_through(corners(a), corners(b)) && passes_through(corners(b), corners(a));
     triangles.iter().copied().filter(|&first| triangles.iter().any(|&second| cross(first, second))).collect()
 }

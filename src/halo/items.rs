@@ -36,6 +36,11 @@ impl Item {
         self.name.as_deref().unwrap_or(self.kind.name)
     }
 
+    /// The same for items that mean the same, though a later Tool may number each in its name.
+    pub fn family(&self) -> &str {
+        if self.kind.name == "unknown" { self.kind_name() } else { self.kind.name }
+    }
+
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
         points_of(&self.elements)
     }

@@ -43,7 +43,7 @@ pub(crate) fn report(
 ) -> Report {
     let mut items = items::from_blocks(blocks);
     if items.is_empty() {
-        warnings.add(WarningCode::Empty, "the file holds nothing: Tool reported no errors in it", None);
+        warnings.add(WarningCode::Empty, "the file holds nothing to show", None);
     }
     let found = source::load(file, version, &mut resolver, options, warnings);
     let source = found.filter(|source| diagnose::diagnose(&mut items, source, warnings));

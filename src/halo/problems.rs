@@ -79,7 +79,7 @@ pub(super) fn group<'i>(items: &'i [Item], level: Option<&Level>) -> Vec<Group<'
     let lines = || items.iter().enumerate().filter(|(_, item)| item.is_line);
     join_alike(
         &mut sets,
-        lines().flat_map(|(index, line)| line.points().map(move |end| (index, (line.kind_name(), bits(end))))),
+        lines().flat_map(|(index, line)| line.points().map(move |end| (index, (line.family(), bits(end))))),
     );
     if let Some(level) = level {
         // A crossing runs on from one pair of triangles to the next: one triangle stays, and the other gives way to a

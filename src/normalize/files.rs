@@ -85,7 +85,7 @@ impl<'a> Normalizer<'a, '_> {
         self.files.open.push(document);
         self.objects.open(document.file.and_then(Path::file_stem).map(|stem| stem.to_string_lossy()))?;
         self.draw_document(document, style)?;
-        let object = self.objects.close(key.0, at);
+        let object = self.objects.close(key.0, at)?;
         self.files.open.pop();
         self.inlined.insert(key, object);
         Ok(())

@@ -97,7 +97,8 @@ struct Normalizer<'a, 'w> {
     inlined: FxHashMap<(usize, vrml1::Style<'a>), Option<ObjectId>>,
     /// The nodes being traversed, outermost first.
     path: Vec<NodeId>,
-    cycles_cut: usize,
+    /// How often something that might have been drawn was not.
+    losses: usize,
     /// The error to give if nothing is drawn, once something that might have been is lost.
     lost: Option<Error>,
 }
@@ -117,7 +118,7 @@ impl<'a, 'w> Normalizer<'a, 'w> {
             vrml2: Default::default(),
             inlined: Default::default(),
             path: Vec::new(),
-            cycles_cut: 0,
+            losses: 0,
             lost: None,
         }
     }
@@ -147,20 +148,19 @@ impl<'a, 'w> Normalizer<'a, 'w> {
     }
 
     fn cut_cycle(&mut self, what: &str, place: Place) {
-        self.cycles_cut += 1;
         self.lose(WarningCode::Cycle, format!("{what}; the repeat was left out"), place);
     }
 
-    /// Draws the first level of detail that does more than lead back to the LOD itself.
+    /// Draws the first level of detail that is not wholly lost, as one is that only leads back to the LOD itself.
     fn draw_best_level<T>(
         &mut self,
         levels: impl IntoIterator<Item = T>,
         mut draw: impl FnMut(&mut Self, T) -> Result<()>,
     ) -> Result<()> {
         for level in levels {
-            let (drawn, cycles_cut) = (self.objects.drawn(), self.cycles_cut);
+            let (drawn, losses) = (self.objects.drawn(), self.losses);
             draw(self, level)?;
-            if self.objects.drawn() > drawn || self.cycles_cut == cycles_cut {
+            if self.objects.drawn() > drawn || self.losses == losses {
                 break;
             }
         }
@@ -179,6 +179,7 @@ impl<'a, 'w> Normalizer<'a, 'w> {
 
     fn note_loss(&mut self, cause: &str, place: Place) {
         let error = || Error::new(ErrorCode::NothingLeft, format!("nothing is left to convert: {cause}")).at(place);
+        self.losses += 1;
         self.lost.get_or_insert_with(error);
     }
 }

@@ -14,7 +14,7 @@ use crate::report::{Error, Result};
 use crate::scene::{Fixture, Geometry, Material, Mesh, Primitive, Properties, Topology};
 
 /// How many of a node's meshes are looked through for one that is the same.
-const VARIANTS_COMPARED: usize = 8;
+const VARIANTS_COMPARED: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ObjectId(pub usize);
@@ -43,6 +43,15 @@ struct Size {
     triangles: u64,
 }
 
+/// What one more copy of a mesh counts for. Even the smallest takes the memory of a hundred triangles.
+pub(super) fn copy_cost(mesh: &Mesh) -> u64 {
+    mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count().max(100) as u64).sum()
+}
+
+pub(super) fn too_many_copies(limit: u64) -> Error {
+    Error::limit("triangles in copies of shapes that cannot share a mesh", limit)
+}
+
 /// Geometry merges if it has the same material, topology and attributes.
 type MergeKey = (usize, Topology, [bool; 3]);
 
@@ -64,13 +73,27 @@ pub(super) struct Objects {
     materials: FxHashMap<Material, usize>,
     total: Size,
     most: Size,
+    /// The size of the meshes that came out differently for a node that already had one.
+    copied: u64,
+    most_copied: u64,
 }
 
 impl Objects {
     pub fn new(limits: &Limits) -> Self {
         let (current, outer, closed, meshes, meshes_by_origin, materials, total) = Default::default();
         let most = Size { objects: limits.instances, triangles: limits.triangles };
-        Self { current, outer, closed, meshes, meshes_by_origin, materials, total, most }
+        Self {
+            current,
+            outer,
+            closed,
+            meshes,
+            meshes_by_origin,
+            materials,
+            total,
+            most,
+            copied: 0,
+            most_copied: limits.copied_triangles,
+        }
     }
 
     /// The triangles, segments and points so far.
@@ -89,14 +112,17 @@ impl Objects {
     /// Ends the current object and places it in its parent, unless it is empty.
     ///
     /// Objects of one `origin` share their mesh if it comes out the same.
-    pub fn close(&mut self, origin: usize, at: DAffine3) -> Option<ObjectId> {
+    pub fn close(&mut self, origin: usize, at: DAffine3) -> Result<Option<ObjectId>> {
         let parent = self.outer.pop().expect("each close follows an open");
         let OpenObject { mut object, primitives, keep_if_empty, total_before, .. } =
             std::mem::replace(&mut self.current, parent);
         object.mesh = self.share(origin, primitives);
+        if self.copied > self.most_copied {
+            return Err(too_many_copies(self.most_copied));
+        }
         let is_empty = object.mesh.is_none() && object.fixture.is_none() && object.children.is_empty();
         if is_empty && object.properties.is_empty() && !keep_if_empty {
-            return None;
+            return Ok(None);
         }
         object.size = Size {
             objects: self.total.objects - total_before.objects,
@@ -105,7 +131,7 @@ impl Objects {
         let id = ObjectId(self.closed.len());
         self.closed.push(object);
         self.current.object.children.push((id, at));
-        Some(id)
+        Ok(Some(id))
     }
 
     pub fn place_again(&mut self, object: Option<ObjectId>, at: DAffine3) -> Result<()> {
@@ -122,8 +148,7 @@ impl Objects {
     pub fn add_fixture(&mut self, name: Option<Cow<str>>, fixture: Fixture, at: DAffine3) -> Result<()> {
         self.open(name)?;
         self.current.object.fixture = Some(fixture);
-        self.close(0, at);
-        Ok(())
+        self.close(0, at).map(drop)
     }
 
     /// Gives the current object a text property. Further texts under one key make it a list.
@@ -192,6 +217,7 @@ impl Objects {
         let variants = self.meshes_by_origin.entry(origin).or_default();
         let same = variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.meshes[known] == mesh).copied();
         same.or_else(|| {
+            self.copied += if variants.is_empty() { 0 } else { copy_cost(&mesh) };
             variants.push(self.meshes.len());
             self.meshes.push(mesh);
             variants.last().copied()

@@ -24,11 +24,15 @@ pub(super) struct Look<'l> {
 }
 
 impl Look<'_> {
-    fn finished(&self, slot: u32, topology: Topology) -> Material {
+    fn textured(&self, slot: u32) -> Material {
         let mut material = (self.material)(slot);
         if let Some(picture) = &self.picture {
             picture.put_on(&mut material);
         }
+        material
+    }
+
+    fn finish(&self, mut material: Material, topology: Topology) -> Material {
         // Blender's solid view shows no emissive colour, so a surface that has no other gets it as its own.
         let only_glows =
             material.color == Vec3::ZERO && material.specular == Vec3::ZERO && material.emissive != Vec3::ZERO;
@@ -52,7 +56,7 @@ impl Normalizer<'_, '_> {
             *uv = Some(look.uv_transform.transform_point2(*uv)).filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO);
         }
         let topology = geometry.topology;
-        let material = |slot| look.finished(slot, topology);
+        let material = |slot| look.finish(look.textured(slot), topology);
         let room = FEW_COLORS.min(MANY_MATERIALS.saturating_sub(self.objects.primitive_count()));
         let mut add = |mut geometry: Geometry, material| {
             geometry.transform(&at);
@@ -68,8 +72,8 @@ impl Normalizer<'_, '_> {
                 .into_iter()
                 .try_for_each(|(material, elements)| add(subset::select(&geometry, &elements), material)),
             None => {
-                let material = color_corners(&mut geometry, slots, &material);
-                add(geometry, material)
+                let shared = color_corners(&mut geometry, slots, look);
+                add(geometry, look.finish(shared, topology))
             }
         }
     }
@@ -108,13 +112,19 @@ fn group_by_material(
 }
 
 /// Moves the colours to the corners, and gives the material that goes with them.
-fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, material: &dyn Fn(u32) -> Material) -> Material {
-    let mut shared = Material { name: None, color: Vec3::ONE, ..material(slots[0]) };
+fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, look: &Look) -> Material {
+    let mut shared = Material { name: None, color: Vec3::ONE, ..look.textured(slots[0]) };
     shared.ambient = shared.ambient.min(Material::default().ambient);
-    let (mut values, indices) = subset::compact_with(slots, |slot| {
-        let Material { color, alpha, .. } = material(slot);
-        color.extend(alpha)
+    let (colors, indices) = subset::compact_with(slots, |slot| {
+        let Material { color, alpha, emissive, .. } = look.textured(slot);
+        (color, alpha, emissive)
     });
+    // No format has emissive colours at corners. What they all give off stays, and the rest joins their colour.
+    shared.emissive = colors.iter().fold(shared.emissive, |least, &(.., emissive)| least.min(emissive));
+    let merge = |(color, alpha, emissive): (Vec3, f32, Vec3)| {
+        (color + (emissive - shared.emissive)).min(Vec3::ONE).extend(alpha)
+    };
+    let mut values: Vec<_> = colors.into_iter().map(merge).collect();
     // Only glTF has alpha at corners, so an alpha that they all share stays in the material.
     if values.iter().all(|color| color.w == shared.alpha) {
         values.iter_mut().for_each(|color| color.w = 1.0);

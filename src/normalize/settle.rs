@@ -6,9 +6,9 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::objects::{Graph, Object};
+use super::objects::{Graph, Object, copy_cost, too_many_copies};
 use crate::limits::Limits;
-use crate::report::{Error, Result};
+use crate::report::Result;
 use crate::scene::{Camera, Fixture, Image, MAX_DEPTH, Mesh, Node, Scene, Transform};
 
 pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3, limits: &Limits) -> Result<Scene> {
@@ -114,12 +114,10 @@ fn scaled(mut fixture: Fixture, scale: f64) -> Fixture {
 fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], limits: &Limits) -> Result<Vec<Mesh>> {
     let mut uses_left = vec![0_usize; meshes.len()];
     variants.iter().for_each(|&(mesh, _)| uses_left[mesh] += 1);
-    let size =
-        |mesh: &Mesh| mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count() as u64).sum::<u64>();
     let copied: u64 =
-        meshes.iter().zip(&uses_left).map(|(mesh, &uses)| size(mesh) * uses.saturating_sub(1) as u64).sum();
+        meshes.iter().zip(&uses_left).map(|(mesh, &uses)| copy_cost(mesh) * uses.saturating_sub(1) as u64).sum();
     if copied > limits.copied_triangles {
-        return Err(Error::limit("triangles in sheared or mirrored copies of shared shapes", limits.copied_triangles));
+        return Err(too_many_copies(limits.copied_triangles));
     }
     let bake_one = |&(index, residue): &(usize, DMat3)| {
         uses_left[index] -= 1;

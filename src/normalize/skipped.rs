@@ -24,7 +24,7 @@ impl Normalizer<'_, '_> {
                 place,
             );
         }
-        let message = format!("the node {} is not known here, and was skipped", quote(kind));
+        let message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
         // A node that declares its fields and holds no others asks to be ignored by those who do not know it.
         if node.value("fields").is_some() && node.children().next().is_none() {
             self.warn(WarningCode::UnknownNode, message, place);
@@ -38,13 +38,26 @@ impl Normalizer<'_, '_> {
         self.warnings.add_counted(WarningCode::Animation, message, place, count);
     }
 
-    /// Warns of each field that is not `known`. An IS may also tie up an event, which is no field.
+    /// Warns of each field that is not `known`, is written twice, or holds no number.
     pub(super) fn check_fields(&mut self, node: Node, known: &[&str]) {
+        let mut seen = 0_u64;
         for (name, value) in node.fields() {
-            if !known.contains(&name) && name != "fields" && name != "isA" && value.parameter().is_none() {
-                let message = format!("{} has no field {}; it was skipped", quote(node.kind()), quote(name));
-                self.warn(WarningCode::UnknownField, message, value.place());
-            }
+            let bit =
+                known.iter().position(|&field| field == name).map(|position| 1_u64.unbounded_shl(position as u32));
+            let (code, what) = match bit {
+                // An IS may also tie up an event, which is no field.
+                _ if name == "fields" || name == "isA" || value.parameter().is_some() => continue,
+                None => (WarningCode::UnknownField, "is not one of its own, and was skipped"),
+                Some(bit) if seen & bit != 0 && node.kind() != "Info" => {
+                    (WarningCode::RepeatedField, "is written twice; the last was used")
+                }
+                Some(_) if value.is_undefined() => (WarningCode::BadValue, "is no number; its default was used"),
+                Some(bit) => {
+                    seen |= bit;
+                    continue;
+                }
+            };
+            self.warn(code, format!("in {}, the field {} {what}", quote(node.kind()), quote(name)), value.place());
         }
     }
 }

@@ -180,7 +180,10 @@ fn load(bytes: &[u8], limits: &Limits) -> image::ImageResult<Loaded> {
         )));
     }
     let Some(format) = format else { return as_png(&fewest_channels(DynamicImage::from_decoder(decoder)?)) };
-    let opacity = if color.has_alpha() { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
+    // Decoding a PNG that lacks its last chunk says what is wrong with it.
+    let is_cut_off = format == ImageFormat::Png && memchr::memmem::rfind(bytes, b"IEND").is_none();
+    let opacity =
+        if color.has_alpha() || is_cut_off { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
     Ok(Loaded {
         image: Image { bytes: bytes.to_vec(), format, opacity },
         has_color: color.has_color(),

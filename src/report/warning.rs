@@ -19,7 +19,9 @@ pub enum WarningCode {
     UnknownNode,
     /// A field that its node does not have was skipped.
     UnknownField,
-    /// USE or IS names something that is not defined.
+    /// A field is written twice in one node, and the last was used.
+    RepeatedField,
+    /// A USE has no DEF, or an IS stands outside any PROTO.
     UndefinedName,
     /// A node or file contains itself, and the repeat was cut.
     Cycle,

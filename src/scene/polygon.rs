@@ -3,10 +3,6 @@
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
-/// How steeply a face's corners may rise out of its plane for it to be flat, and past which it is twisted.
-const FLAT: f64 = 1e-3;
-const TWISTED: f64 = 0.1;
-
 /// Points out of the face's front, and is twice as long as its area.
 #[inline]
 pub(crate) fn area_vector(points: &[Vec3], face: &[u32]) -> DVec3 {
@@ -32,14 +28,14 @@ pub(crate) fn is_convex(points: &[Vec3], face: &[u32]) -> bool {
 
 /// Whether the face is so nearly flat that every triangulation gives the same surface.
 pub(crate) fn is_flat(points: &[Vec3], face: &[u32]) -> bool {
-    face.len() == 3 || !is_bent_beyond(FLAT, points, face)
-}
-
-fn is_bent_beyond(slope: f64, points: &[Vec3], face: &[u32]) -> bool {
+    const SLOPE: f64 = 1e-3;
+    if face.len() == 3 {
+        return true;
+    }
     let normal = area_vector(points, face).normalize_or_zero();
     let first = points[face[0] as usize].as_dvec3();
     let mut spokes = face.iter().map(|&corner| points[corner as usize].as_dvec3() - first);
-    spokes.any(|spoke| spoke.dot(normal).abs() > slope * spoke.length())
+    spokes.all(|spoke| spoke.dot(normal).abs() <= SLOPE * spoke.length())
 }
 
 /// Cuts faces into triangles, and keeps its buffers from one to the next.
@@ -52,9 +48,7 @@ pub(crate) struct Triangulator {
 impl Triangulator {
     /// Calls `emit` with the positions in `face` of each triangle's corners, wound as the face is.
     pub fn triangulate(&mut self, points: &[Vec3], face: &[u32], mut emit: impl FnMut([usize; 3])) {
-        // A twisted quad has no outline to go by, and keeps the diagonal that viewers give it.
-        let is_twisted = || face.len() == 4 && is_bent_beyond(TWISTED, points, face);
-        if is_convex(points, face) || is_twisted() || !self.cut_ears(points, face) {
+        if is_convex(points, face) || !self.cut_ears(points, face) {
             (2..face.len()).for_each(|corner| emit([0, corner - 1, corner]));
         } else {
             self.ears.as_chunks::<3>().0.iter().for_each(|ear| emit(ear.map(|corner| corner as usize)));

@@ -64,7 +64,7 @@ pub(crate) trait Fields<'a>: Copy {
 
 impl<'a> Fields<'a> for Node<'a> {
     fn value(self, name: &str) -> Option<Value<'a>> {
-        self.field(name)
+        self.field(name).filter(|value| !value.is_undefined())
     }
 }
 

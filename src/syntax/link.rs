@@ -1,6 +1,6 @@
 //! Builds the tree from the grammar's tokens: pairs braces, and ties each USE and PROTO instance to its definition.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expected::Fault;
 use super::grammar::{Rule, Token};
@@ -22,6 +22,8 @@ pub(super) struct Linker<'a> {
     names: Vec<Names<'a>>,
     /// The DEF names that wait for their node.
     pending: Vec<&'a str>,
+    /// Names that may have been different ones before their bytes became text.
+    blurred: FxHashSet<&'a str>,
     depth: usize,
     max_depth: usize,
 }
@@ -29,7 +31,16 @@ pub(super) struct Linker<'a> {
 impl<'a> Linker<'a> {
     pub fn new(text: &'a str, max_depth: usize) -> Self {
         let names = vec![Names::default()];
-        Self { text, tree: Tree::default(), open: Vec::new(), names, pending: Vec::new(), depth: 0, max_depth }
+        Self {
+            text,
+            tree: Tree::default(),
+            open: Vec::new(),
+            names,
+            pending: Vec::new(),
+            blurred: FxHashSet::default(),
+            depth: 0,
+            max_depth,
+        }
     }
 
     pub fn push(&mut self, token: Token) -> Result<(), Fault> {
@@ -43,7 +54,8 @@ impl<'a> Linker<'a> {
                 Some(Kind::List) => return Err(self.expected("a node or `]`", token)),
                 _ => return Err(self.expected("a node (this field is outside any `{ }`)", token)),
             },
-            Rule::numbers | Rule::list_numbers => self.add(Kind::Numbers, token),
+            Rule::numbers => self.add(Kind::Numbers, token),
+            Rule::list_numbers => self.add(Kind::NumberList, token),
             Rule::string => self.add(Kind::String, token),
             Rule::word | Rule::constant | Rule::bit_mask => self.add(Kind::Word, token),
             Rule::is_name => self.add(Kind::Is, token),
@@ -55,6 +67,10 @@ impl<'a> Linker<'a> {
             Rule::node_type => {
                 self.start_node(token);
                 return self.deepen(token);
+            }
+            Rule::use_name if self.blurred.contains(token.text(self.text)) => {
+                let message = "this name is not UTF-8, and may mean more than one DEF; save the file as UTF-8";
+                return Err(Fault { offset: token.start as usize, message: message.into() });
             }
             Rule::use_name => self.add_use(token),
             Rule::proto_name => {
@@ -135,7 +151,11 @@ impl<'a> Linker<'a> {
 
     fn name_node(&mut self, node: u32) {
         if let Some(names) = self.names.last_mut() {
-            names.nodes.extend(self.pending.drain(..).map(|name| (name, node)));
+            for name in self.pending.drain(..) {
+                if names.nodes.insert(name, node).is_some() && name.contains(char::REPLACEMENT_CHARACTER) {
+                    self.blurred.insert(name);
+                }
+            }
         }
     }
 

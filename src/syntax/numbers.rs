@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::grammar::Version;
 use crate::parallel;
 
 /// Longer spans are decoded in pieces of about this size, side by side.
@@ -12,14 +13,14 @@ pub(crate) trait Number: Copy + Send + Sync {
     const NAME: &str;
 
     /// The number at the start of `text`, and its length.
-    fn read(text: &[u8]) -> Option<(Self, usize)>;
+    fn read(text: &[u8], version: Version) -> Option<(Self, usize)>;
 }
 
 impl Number for f32 {
     const NAME: &str = "a number";
 
     #[inline]
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
+    fn read(text: &[u8], _: Version) -> Option<(Self, usize)> {
         read_float(text, Self::NAN)
     }
 }
@@ -27,7 +28,7 @@ impl Number for f32 {
 impl Number for f64 {
     const NAME: &str = "a number";
 
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
+    fn read(text: &[u8], _: Version) -> Option<(Self, usize)> {
         read_float(text, Self::NAN)
     }
 }
@@ -36,8 +37,11 @@ impl Number for i32 {
     const NAME: &str = "a 32-bit whole number";
 
     #[inline]
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
-        read_integer(text).and_then(|(value, length)| Some((value.try_into().ok()?, length)))
+    fn read(text: &[u8], version: Version) -> Option<(Self, usize)> {
+        read_integer(text, version).and_then(|(value, length)| {
+            // An exporter with unsigned indices ends its faces with the largest of them.
+            Some((if value == i64::from(u32::MAX) { -1 } else { value.try_into().ok()? }, length))
+        })
     }
 }
 
@@ -45,19 +49,19 @@ impl Number for i32 {
 impl Number for u32 {
     const NAME: &str = "a 32-bit whole number";
 
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
-        read_integer(text).map(|(value, length)| (value as u32, length))
+    fn read(text: &[u8], version: Version) -> Option<(Self, usize)> {
+        read_integer(text, version).map(|(value, length)| (value as u32, length))
     }
 }
 
 #[inline]
-fn read_integer(text: &[u8]) -> Option<(i64, usize)> {
+fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
     let negative = text.first() == Some(&b'-');
     let sign = usize::from(negative || text.first() == Some(&b'+'));
     let (value, length) = match &text[sign..] {
         [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
-        // Octal, as in C. With an 8 or a 9 in it, it can only be a padded decimal.
-        digits @ [b'0', b'0'..=b'9', ..] => {
+        // VRML 1.0 has octal, as C does. With an 8 or a 9 in it, it can only be a padded decimal.
+        digits @ [b'0', b'0'..=b'9', ..] if version == Version::Vrml1 => {
             [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
         }
         digits => read_digits::<10>(digits)?,
@@ -101,16 +105,16 @@ fn is_blank(byte: u8) -> bool {
 }
 
 /// The numbers in `span`, or the offset of the first thing that is none.
-pub(super) fn decode<T: Number>(span: &str) -> Result<Vec<T>, usize> {
+pub(super) fn decode<T: Number>(span: &str, version: Version) -> Result<Vec<T>, usize> {
     let span = span.as_bytes();
     if span.len() <= PIECE_BYTES {
-        return decode_piece(span);
+        return decode_piece(span, version);
     }
     let pieces = std::iter::successors(Some(0..piece_end(span, 0)), |last| {
         (last.end < span.len()).then(|| last.end..piece_end(span, last.end))
     });
     let mut numbers = Vec::new();
-    let decode = |piece: Range<usize>| decode_piece::<T>(&span[piece.clone()]).map_err(|at| piece.start + at);
+    let decode = |piece: Range<usize>| decode_piece::<T>(&span[piece.clone()], version).map_err(|at| piece.start + at);
     parallel::in_order(pieces, decode, |piece| {
         let piece = piece?;
         if numbers.is_empty() {
@@ -133,7 +137,7 @@ fn line_end(text: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
 }
 
-fn decode_piece<T: Number>(text: &[u8]) -> Result<Vec<T>, usize> {
+fn decode_piece<T: Number>(text: &[u8], version: Version) -> Result<Vec<T>, usize> {
     let mut numbers = Vec::with_capacity(text.len() / 4 + 4);
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
@@ -142,7 +146,7 @@ fn decode_piece<T: Number>(text: &[u8]) -> Result<Vec<T>, usize> {
         } else if byte == b'#' {
             at = line_end(text, at);
         } else {
-            let (number, length) = T::read(&text[at..]).ok_or(at)?;
+            let (number, length) = T::read(&text[at..], version).ok_or(at)?;
             // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
             if text.get(at + length).is_some_and(|&next| !is_blank(next) && next != b'#' && next != b'-') {
                 return Err(at);
@@ -156,13 +160,18 @@ fn decode_piece<T: Number>(text: &[u8]) -> Result<Vec<T>, usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Number, Version};
+
+    fn decode<T: Number>(span: &str) -> Result<Vec<T>, usize> {
+        super::decode(span, Version::Vrml1)
+    }
 
     #[test]
     fn integers_come_in_three_bases() {
         assert_eq!(decode::<i32>("10, -1 0x1F -0x10 010 09 +3 4.0"), Ok(vec![10, -1, 31, -16, 8, 9, 3, 4]));
         assert_eq!(decode::<i32>("1 2147483648"), Err(2));
         assert_eq!(decode::<u32>("0xFFFFFFFF -1"), Ok(vec![u32::MAX; 2]));
+        assert_eq!(super::decode::<i32>("010 4294967295", Version::Vrml2), Ok(vec![10, -1]));
         assert_eq!(decode::<i32>("1 2.5"), Err(2));
     }
 

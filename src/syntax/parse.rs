@@ -83,7 +83,9 @@ fn ends_on_brace(run: &Run, text: &str) -> bool {
 fn guess_version(text: &str) -> Result<Version> {
     let start = 0..text.floor_char_boundary(1 << 20);
     let tokens = |version| parse_run(version, text, start.clone()).tokens;
-    let is_own_word = |token: &Token| token.rule != Rule::def_name && VRML2_ONLY.contains(&token.text(text));
+    let is_own_word = |token: &Token| {
+        !matches!(token.rule, Rule::def_name | Rule::use_name) && VRML2_ONLY.contains(&token.text(text))
+    };
     let starts_with_node = |tokens: &[Token]| {
         tokens.first().is_some_and(|first| {
             !matches!(first.rule, Rule::field_name | Rule::odd_field_name)

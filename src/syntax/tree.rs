@@ -23,7 +23,9 @@ pub(super) enum Kind {
     Undefined,
     /// A field's name, followed by its value.
     Field,
+    /// Numbers without brackets.
     Numbers,
+    NumberList,
     String,
     Word,
     List,
@@ -144,6 +146,10 @@ impl<'a> Cursor<'a> {
 
     pub fn id(self) -> NodeId {
         NodeId(std::ptr::from_ref(self.item()).addr())
+    }
+
+    pub fn version(self) -> Version {
+        self.document.version
     }
 
     pub fn text(self) -> &'a str {

@@ -35,13 +35,21 @@ impl<'a> Value<'a> {
         self.0.descendants().any(|part| matches!(part.item().kind, Kind::Is | Kind::Use))
     }
 
-    pub fn is_number(self) -> bool {
-        self.kind() == Kind::Numbers
+    /// Whether this is a single value, such as a rotation, that an exporter filled with `nan` or `-1.#IND`.
+    pub fn is_undefined(self) -> bool {
+        let may_be = self.kind() == Kind::Numbers && self.source().bytes().any(|byte| byte.eq_ignore_ascii_case(&b'n'));
+        may_be && self.numbers::<f64>().is_ok_and(|numbers| numbers.iter().any(|number| !number.is_finite()))
+    }
+
+    fn is_number(self) -> bool {
+        matches!(self.kind(), Kind::Numbers | Kind::NumberList)
     }
 
     pub fn numbers<T: Number>(self) -> Result<Vec<T>> {
         match self.kind() {
-            Kind::Numbers => numbers::decode(self.source()).map_err(|offset| self.bad_number(T::NAME, offset)),
+            Kind::Numbers | Kind::NumberList => {
+                numbers::decode(self.source(), self.0.version()).map_err(|offset| self.bad_number(T::NAME, offset))
+            }
             Kind::List if self.0.members().next().is_none() => Ok(Vec::new()),
             _ => Err(self.mismatch(T::NAME)),
         }
@@ -73,8 +81,8 @@ impl<'a> Value<'a> {
 
     pub fn boolean(self) -> Result<bool> {
         match self.source() {
-            "TRUE" | "true" | "1" => Ok(true),
-            "FALSE" | "false" | "0" => Ok(false),
+            "TRUE" | "True" | "true" | "1" => Ok(true),
+            "FALSE" | "False" | "false" | "0" => Ok(false),
             _ => Err(self.mismatch("TRUE or FALSE")),
         }
     }
@@ -91,7 +99,7 @@ impl<'a> Value<'a> {
     /// A string, or each of a list. VRML 1.0 lets a string go without quotes, even if it looks like a number.
     pub fn strings(self) -> Result<Vec<Cow<'a, str>>> {
         let string = |part: Value<'a>| match part.kind() {
-            Kind::String | Kind::Word | Kind::Numbers => Ok(unquote(part.source().trim_end())),
+            Kind::String | Kind::Word | Kind::Numbers | Kind::NumberList => Ok(unquote(part.source().trim_end())),
             _ => Err(part.mismatch("a string")),
         };
         self.parts().map(string).collect()

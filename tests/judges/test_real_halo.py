@@ -63,6 +63,12 @@ def test_the_wrong_source_gives_a_warning_and_no_diagnosis(level, source):
     assert not any("source" in problem for problem in report["problems"])
 
 
+def test_another_days_export_of_the_same_level_is_not_used():
+    (report,) = wrlconv("inspect", errors_of("monaco-holes"), "--source", HALO / "monaco-edges/monaco.JMS")
+    assert "source-mismatch" in [warning["code"] for warning in report["warnings"]]
+    assert lines_by_kind(report["problems"]) == {"bad-edge": 766}
+
+
 @pytest.mark.parametrize(
     ("source", "triangle", "objects"),
     [

@@ -94,3 +94,20 @@ fn a_large_model_gives_the_same_bytes_on_any_number_of_threads() {
         assert!(one == many && one.len() > 1 << 20);
     }
 }
+
+#[test]
+fn files_of_one_name_get_as_many_folders_as_tell_them_apart() {
+    let folder = Folder::new();
+    folder.put("p/m/a.wrl", CUBE).put("q/m/a.wrl", CUBE);
+    let run = folder.run("p/m/a.wrl q/m/a.wrl p/../p/m/a.wrl -o out --json", 0);
+    assert_eq!(run.column("output"), ["out/p/m/a.wrl.glb", "out/q/m/a.wrl.glb"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_that_lead_nowhere_are_reported_and_kept() {
+    let folder = Folder::new();
+    folder.put("a.wrl", CUBE);
+    ["a.glb", "b.wrl"].iter().for_each(|link| std::os::unix::fs::symlink("gone", folder.path(link)).unwrap());
+    folder.run(".", 1).says("a.glb exists").says("cannot read ./b.wrl");
+}

@@ -154,8 +154,10 @@ fn a_file_cut_off_at_any_byte_keeps_its_whole_blocks() {
         let model = v1(&format!("{first}{}", &second[..end]));
         assert_eq!((kinds(&model), codes(&model)), (vec!["bad-edge"], vec![WarningCode::Truncated]), "{end}");
     }
-    // Before its first block is whole, nothing says that Tool wrote it.
-    assert!(failure(format!("{V1}{}", &first[..50])).message().ends_with("found the end of the file"));
+    assert_eq!(codes(&v1(&first[..50])), [WarningCode::Truncated, WarningCode::Empty]);
+    assert!(
+        failure(format!("{V1}Separator {{ Coordinate3 {{ point [ 0")).message().ends_with("found the end of the file")
+    );
 }
 
 #[test]

@@ -85,6 +85,11 @@ fn a_line_that_the_source_does_not_explain_stays_a_bad_edge() {
     let loose_end = red_line([0.0; 3], [400.0, 0.0, 0.0]);
     let model = diagnosed(source, &(sound_corner + &loose_end), false);
     assert_eq!((kinds(&model), model.problems[0].hole), (vec!["open-edge", "bad-edge"], None));
+    let speck_at_a_corner = red_line([1200.0, 800.0, 0.0], [1200.02, 800.02, 0.02]);
+    assert_eq!(
+        kinds(&diagnosed(fs::read(fixture("halo/arena.JMS")).unwrap(), &speck_at_a_corner, false)),
+        ["bad-edge"]
+    );
     for material in ["fence%", "glass#", "sign!", "+portal"] {
         assert_eq!(kinds(&diagnosed(jms(8210, material), &red_line([0.0; 3], [10.0, 0.0, 0.0]), false)), ["bad-edge"]);
     }

@@ -64,7 +64,7 @@ fn copies_for_shear_are_counted_before_they_are_made() {
     let shear = |level| format!("MatrixTransform {{ matrix 1 0.{level} 0 0  0 1 .1 0  0 0 1 0  0 0 0 1 }}");
     let levels: String =
         (1..16).map(|n| format!("DEF n{n} Separator {{ USE n{0} {1} USE n{0} }}", n - 1, shear(n))).collect();
-    assert_too_many(format!("{V1}DEF n0 Sphere {{ }} {levels}"), "sheared or mirrored copies");
+    assert_too_many(format!("{V1}DEF n0 Sphere {{ }} {levels}"), "cannot share a mesh");
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn claims_of_billions_are_refused() {
 
 #[test]
 fn an_index_too_large_for_its_type_is_named() {
-    for index in ["2147483648", "4294967295", "99999999999"] {
+    for index in ["2147483648", "4294967294", "99999999999"] {
         let error = failure(format!("{V1}IndexedFaceSet {{ coordIndex [ 0, 1, 2, {index}, -1 ] }}"));
         assert_eq!(error.message(), format!("expected a 32-bit whole number, found `{index}`"));
     }
@@ -124,4 +124,15 @@ fn files_that_lead_back_to_themselves_end() {
 fn a_flood_of_warnings_is_counted_and_not_listed() {
     let model = v1(&((0..5000).map(|number| format!("Odd{number} {{ }}")).collect::<String>() + "Cube { }"));
     assert_eq!((model.warnings.len(), model.warnings.iter().map(|warning| warning.count).sum::<usize>()), (21, 5000));
+}
+
+#[test]
+fn doubling_under_a_state_that_never_repeats_is_refused_too() {
+    let first = "DEF n0 Group { Texture2Transform { translation 1 0 } Cube { } }";
+    let text = format!(
+        "{V1}Texture2 {{ image 1 1 1 0 }} {}",
+        doubling(first, |n, m| format!("DEF n{n} Group {{ USE n{m} USE n{m} }}"))
+    );
+    let error = Model::from_bytes(text, &limited(|limits| limits.copied_triangles = 10_000)).unwrap_err();
+    assert!(error.message().contains("cannot share a mesh"), "{error}");
 }

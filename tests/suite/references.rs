@@ -48,7 +48,7 @@ fn images_are_told_by_content_and_a_grey_one_keeps_the_colour() {
 #[test]
 fn a_missing_or_broken_texture_is_a_warning() {
     let folder = Folder::new();
-    folder.put("text.png", "not a picture").put("cut.png", &picture([1; 3], Png)[..20]);
+    folder.put("text.png", "not a picture").put("cut.png", &picture([1; 3], Png)[..45]);
     for (name, code) in [
         ("gone.png", WarningCode::MissingFile),
         ("text.png", WarningCode::BadTexture),

@@ -25,7 +25,7 @@ fn each_kind_of_mistake_is_named() {
         (V1, "Coordinate3 { point [ 0 0 0,\n1 x 1 ] } PointSet { }", 3, "expected a number, found `x`"),
         (V1, "Coordinate3 { point [ 0 0 0, 1 1 ] } PointSet { }", 2, "expected numbers in groups of 3, found 5"),
         (V1, "Translation { translation 1 2 }", 2, "expected 3 numbers, found 2"),
-        (V1, "Translation { translation 1 nan 2 }", 2, "expected finite numbers, found `1 nan 2`"),
+        (V1, "Translation { translation 1 1e99 2 }", 2, "expected finite numbers, found `1 1e99 2`"),
         (V1, "Cube { width wide }", 2, "expected a number, found `wide`"),
         (V1, "Info { string \"open }\nCube { }", 2, "expected a closing `\"` for this string"),
         (V1, "width 2 Cube { }", 2, "expected a node (this field is outside any `{ }`), found `width`"),
@@ -126,4 +126,30 @@ fn a_long_list_is_read_whole_wherever_its_comments_are() {
         assert_eq!(model.scene.counts().points, 40_000);
         assert_bounds(&model, [0.0; 3], [39_999.0, 0.0, 0.0]);
     }
+}
+
+#[test]
+fn odd_but_harmless_forms_are_read() {
+    for text in [
+        "# made by hand\n#VRML V2.0 utf8\nPROTO A+B$1 [ field SFBool up? TRUE ] { Shape { geometry Box { solid IS up? } } } A+B$1 { up? False }\0\0",
+        "#VRML V1.1 utf8\nSwitch { DEF part[1] Cube { } } DEF Separator { USE part[1] }",
+    ] {
+        assert_eq!((read(text).scene.counts().triangles, codes(&read(text))), (12, vec![]), "{text}");
+    }
+}
+
+#[test]
+fn a_field_that_is_repeated_or_no_number_gives_a_warning() {
+    let model = v2(
+        "Transform { rotation -1.#IND -1.#IND -1.#IND 0 scale 9 9 9 scale 2 2 2 children Shape { geometry Box { size nan 1 1 } } }",
+    );
+    assert_bounds(&model, [-2.0; 3], [2.0; 3]);
+    assert_eq!(codes(&model), [WarningCode::BadValue, WarningCode::RepeatedField, WarningCode::BadValue]);
+}
+
+#[test]
+fn names_that_are_not_utf8_are_never_confused() {
+    let parts = b"#VRML V1.0 ascii\nDEF T\xFCr Cube { } DEF T\xF6r Sphere { } ";
+    assert_eq!(read(parts).scene.counts().objects, 2);
+    assert!(failure([&parts[..], b"USE T\xFCr"].concat()).message().contains("save the file as UTF-8"));
 }

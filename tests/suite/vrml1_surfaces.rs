@@ -326,3 +326,20 @@ fn glyphs_are_faces_with_holes_in_the_chosen_style() {
     assert!(ink("BOLD") > 1.3 * ink("NONE"));
     assert_eq!(codes(&v1("AsciiText { string \"a\u{4E2D}\" }")), [WarningCode::MissingGlyph]);
 }
+
+#[test]
+fn emissive_colours_survive_at_corners() {
+    let faces = format!("MaterialBinding {{ value PER_VERTEX_INDEXED }} IndexedFaceSet {{ {FACES} }}");
+    let first = |material: &str| by_x(&v1(&format!("{POINTS} Material {{ {material} }} {faces}"))).remove(0);
+    let glow = "emissiveColor [ 0 0 0, 0 .5 0, 0 0 .5, 0 0 0 ]";
+    let colors = |element: &Element| element.colors.iter().map(|color| color.truncate().to_array()).collect::<Vec<_>>();
+    let pre_lit = first(&format!("diffuseColor 0 0 0 {glow}"));
+    assert_eq!((colors(&pre_lit), pre_lit.material.unlit), (vec![[0.0; 3], [0.0, 0.5, 0.0], [0.0, 0.0, 0.5]], true));
+    let lit = first(&format!("diffuseColor 1 0 0 {glow}"));
+    assert_eq!((colors(&lit), lit.material.emissive), (vec![RED, [1.0, 0.5, 0.0], [1.0, 0.0, 0.5]], Vec3::ZERO));
+    let dark = first("diffuseColor [ 0 0 0, 1 0 0, 0 1 0, 0 0 1 ] emissiveColor 0 0 1");
+    assert_eq!(
+        (colors(&dark), dark.material.emissive, dark.material.unlit),
+        (vec![[0.0; 3], RED, GREEN], Vec3::Z, false)
+    );
+}

@@ -25,6 +25,7 @@ fn groups_draw_what_they_choose() {
         format!("Group {{ children [ {small} {large} ] }}"),
         format!("Switch {{ whichChoice 2 choice [ USE gone {small} {large} ] }}"),
         format!("LOD {{ range [ 9 ] level [ {large} Shape {{ geometry Sphere {{ radius 5 }} }} ] }}"),
+        format!("LOD {{ level [ Inline {{ url \"gone.wrl\" }} {large} ] }}"),
         format!("Billboard {{ children {large} }}"),
         format!("Collision {{ children {large} proxy Shape {{ geometry Sphere {{ radius 5 }} }} }}"),
         format!("DEF a DEF b Anchor {{ url \"x\" children {large} }} USE a"),

@@ -92,3 +92,12 @@ fn a_person_is_told_what_is_new_and_where() {
     assert!(watch.line().ends_with("a_errors.wrl: 1 new, 0 fixed, 0 left"));
     assert_eq!(watch.line(), "  new   bad-edge 1 at 7 4 0");
 }
+
+#[test]
+fn an_input_is_not_overwritten_even_with_force() {
+    let folder = Folder::new();
+    folder.put("a.wrl", CUBE).put("a.v2.wrl", CUBE);
+    let watch = Watch::start(&folder, &["--json", "--to", "vrml2", "--force"]);
+    assert!((watch.line() + &watch.line()).contains("would-overwrite"));
+    assert_eq!(folder.text("a.v2.wrl"), CUBE);
+}

@@ -124,6 +124,17 @@ fn obj_keeps_quads_and_cuts_what_is_concave_or_bent() {
 }
 
 #[test]
+fn a_bent_concave_quad_keeps_its_notch() {
+    let body = "Coordinate3 { point [ 0 0 0, 4 2 0, 0 4 0, 1 2 .4 ] } ShapeHints { creaseAngle 0 } IndexedFaceSet { coordIndex [ 0, 1, 2, 3 ] }";
+    let text = saved(body, "a.obj").0.text("a.obj");
+    assert!(
+        records(&text, "f").len() == 2
+            && records(&text, "f").iter().all(|face| face.contains('2') && face.contains('4')),
+        "{text}"
+    );
+}
+
+#[test]
 fn obj_is_in_world_space_with_mirrored_faces_turned_back() {
     let body = format!(
         "{TRIANGLE} DEF line IndexedLineSet {{ coordIndex [ 0, 1, 2 ] }} Transform {{ translation 0 0 5 scaleFactor -2 1 1 }} DEF face IndexedFaceSet {{ coordIndex [ 0, 1, 2 ] }}"

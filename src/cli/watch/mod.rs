@@ -24,7 +24,7 @@ pub fn run(args: &WatchArgs) -> bool {
         usage_error(&format!("{} is not a folder", args.folder.display()));
     }
     let error = match watch(args) {
-        Ok(()) => Error::new(ErrorCode::Io, "the system stopped reporting changes"),
+        Ok(()) => Error::new(ErrorCode::Io, format!("{} is gone, or can no longer be watched", args.folder.display())),
         Err(cause) => Error::io("watch", &args.folder, std::io::Error::other(cause)),
     };
     console::say(&console::error_text(None, &error));
@@ -37,22 +37,24 @@ fn watch(args: &WatchArgs) -> notify::Result<()> {
     let real_folder = args.folder.canonicalize()?;
     watcher.watch(&real_folder, RecursiveMode::Recursive)?;
     let format = args.write.to.unwrap_or(Format::Glb);
-    let converter = Converter { read: &args.read, write: &args.write, format, update: false, is_input: &|_| false };
+    let converter =
+        Converter { read: &args.read, write: &args.write, format, update: false, inputs: Default::default() };
     let mut session = Session { args, converter, known: FxHashMap::default() };
     let mut pending = Pending::new(real_folder, args.folder.clone());
     if !args.write.quiet {
         console::say(&format!("Watching {}. Press Ctrl-C to stop.\n", shown(&args.folder)));
     }
     pending.add_all_in(&args.folder);
-    loop {
+    while args.folder.is_dir() {
         session.settle(&mut pending);
         // With nothing pending, this sleeps until the next event.
         match events.recv_timeout(pending.time_to_next().unwrap_or(Duration::MAX)) {
             Ok(event) => pending.note(&event?, session.known.keys()),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Disconnected) => break,
         }
     }
+    Ok(())
 }
 
 /// The last whole compile of a Halo level.
@@ -89,10 +91,10 @@ impl Session<'_> {
             return;
         }
         // Names are given as for the whole folder, so that clashes are seen.
-        let jobs =
-            plan::gather(std::slice::from_ref(&self.args.folder), self.args.output.as_deref(), self.converter.format)
-                .jobs;
-        let jobs: FxHashMap<_, _> = jobs.iter().map(|job| (&job.input, job)).collect();
+        let plan =
+            plan::gather(std::slice::from_ref(&self.args.folder), self.args.output.as_deref(), self.converter.format);
+        self.converter.inputs = plan.inputs;
+        let jobs: FxHashMap<_, _> = plan.jobs.iter().map(|job| (&job.input, job)).collect();
         for (input, has_waited) in due {
             match jobs.get(&input) {
                 Some(job) => {
@@ -120,17 +122,21 @@ impl Session<'_> {
         // What is missing from a file that is cut off may not be fixed, so it is not compared.
         self.report(
             &outcome,
-            output.as_ref().filter(|_| is_whole).map(|_| Changes::between(before, &outcome.problems)),
+            output.as_ref().filter(|_| is_whole).map(|_| Changes::between(before, outcome.problems())),
         );
         if let Some(output) = output {
-            let problems = if is_whole { outcome.problems } else { before.to_vec() };
+            let problems = if is_whole { outcome.problems.unwrap_or_default() } else { before.to_vec() };
             self.known.insert(job.input.clone(), Compile { output, problems, source, deleted: None });
         }
     }
 
     /// Empties the output of a Halo file that is gone. The output of any other model stays.
     fn clear(&mut self, input: PathBuf) {
-        let Some(compile) = self.known.get(&input).filter(|compile| compile.deleted.is_none()) else { return };
+        let Some(compile) =
+            self.known.get(&input).filter(|compile| compile.deleted.is_none() && compile.output.exists())
+        else {
+            return;
+        };
         let job = Job { input, searched: None, output: Ok(compile.output.clone()) };
         let nothing =
             Model::from_bytes("#VRML V1.0 ascii\n", &Options { profile: Some(Profile::Halo), ..Options::default() });

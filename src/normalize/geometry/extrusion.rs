@@ -3,6 +3,7 @@
 use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
 
 use super::Surface;
+use crate::scene::is_convex;
 
 pub(crate) struct Extrusion<'e> {
     /// At least two points, as X and Z.
@@ -36,10 +37,15 @@ impl Extrusion<'_> {
         let point = |joint: usize, corner: usize| (joint % rings * around + corner % ring) as i32;
         for (joint, corner) in (1..along).flat_map(|joint| (1..around).map(move |corner| (joint, corner))) {
             let quad = [(joint - 1, corner - 1), (joint - 1, corner), (joint, corner), (joint, corner - 1)];
-            surface.index.extend(quad.map(|(joint, corner)| point(joint, corner)).into_iter().chain([-1]));
-            surface
-                .uv_index
-                .extend(quad.map(|(joint, corner)| (joint * around + corner) as i32).into_iter().chain([-1]));
+            let (points, uvs) =
+                (quad.map(|(joint, corner)| point(joint, corner)), quad.map(|(joint, corner)| joint * around + corner));
+            // A side that is twisted over itself has no outline to fill, and is cut as viewers cut it.
+            let is_twisted = !is_convex(&surface.points, &points.map(|point| point as u32));
+            let faces: &[&[usize]] = if is_twisted { &[&[0, 1, 2], &[0, 2, 3]] } else { &[&[0, 1, 2, 3]] };
+            for face in faces {
+                surface.index.extend(face.iter().map(|&corner| points[corner]).chain([-1]));
+                surface.uv_index.extend(face.iter().map(|&corner| uvs[corner] as i32).chain([-1]));
+            }
         }
 
         let first_cap_uv = surface.uvs.len();

@@ -75,12 +75,13 @@ impl<'a> Normalizer<'a, '_> {
     pub(super) fn palette(&mut self, node: Option<Node<'a>>, for_faces: bool) -> Result<Palette> {
         let diffuse: List<Vec3> = self.lists.get(node, "diffuseColor")?;
         let emissive: List<Vec3> = self.lists.get(node, "emissiveColor")?;
-        // Several emissive colours over the default grey, or one on a line, can only be meant as the colours to show.
-        let pre_lit = match emissive.values() {
-            [] => false,
-            _ if diffuse.is_given() => diffuse.values().is_empty(),
-            [only] => !for_faces && *only != Vec3::ZERO,
-            _ => true,
+        // These can only be meant as the colours to show: emissive colours over no diffuse one or a black one, several
+        // over the default grey, and on lines and points, which are unlit, more than there are diffuse ones.
+        let glows = emissive.or(&[Vec3::ZERO]) != [Vec3::ZERO];
+        let pre_lit = match (diffuse.is_given(), diffuse.values()) {
+            (true, []) => !emissive.values().is_empty(),
+            (true, &[Vec3::ZERO]) | (false, _) => emissive.values().len() > 1 || glows && !for_faces,
+            (true, colors) => !for_faces && emissive.values().len() > colors.len(),
         };
         Ok(Palette {
             name: node.and_then(Node::name).map(Arc::from),

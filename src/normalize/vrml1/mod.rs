@@ -20,11 +20,19 @@ use crate::report::Result;
 use crate::scene::{Camera, LightKind};
 use crate::syntax::{Document, Fields, Node};
 
-/// What each shared node became under each style, so that a USE costs nothing.
-pub(super) type Memory<'a> = FxHashMap<(Node<'a>, Style<'a>), Outcome<'a>>;
+/// Only a file whose style never repeats has more outcomes than this, and then keeping them is of no use.
+const MOST_OUTCOMES: usize = 100_000;
+
+#[derive(Default)]
+pub(super) struct Memory<'a> {
+    /// What each shared node became under each style, so that a USE costs nothing.
+    outcomes: FxHashMap<(Node<'a>, Style<'a>), Outcome<'a>>,
+    /// Whether each child that a Switch passed over has a camera in it.
+    has_camera: FxHashMap<Node<'a>, bool>,
+}
 
 #[derive(Clone, Copy)]
-pub(super) struct Outcome<'a> {
+struct Outcome<'a> {
     object: Option<ObjectId>,
     /// Where the object stands, from where its node does.
     origin: DAffine3,
@@ -84,14 +92,14 @@ impl<'a> Normalizer<'a, '_> {
     /// A named node or a link becomes an object of its own.
     fn visit_object(&mut self, typed: Typed<'a>, state: &mut State<'a>) -> Result<()> {
         let (key, at) = ((typed.node, state.style), state.transform);
-        let outcome = match self.vrml1.get(&key) {
+        let outcome = match self.vrml1.outcomes.get(&key) {
             Some(&known) => self.objects.place_again(known.object, at * known.origin).map(|()| Some(known))?,
             None => self.inside(typed.node, |normalizer| normalizer.build_object(typed, *state))?,
         };
         if let Some(outcome) = outcome {
             *state = State { transform: at * outcome.after.transform, style: outcome.after.style };
-            if typed.node.is_shared() {
-                self.vrml1.insert(key, outcome);
+            if typed.node.is_shared() && self.vrml1.outcomes.len() < MOST_OUTCOMES {
+                self.vrml1.outcomes.insert(key, outcome);
             }
         }
         Ok(())
@@ -118,7 +126,7 @@ impl<'a> Normalizer<'a, '_> {
         } else {
             self.draw_shape(kind, node, &after)?;
         }
-        Ok(Outcome { object: self.objects.close(node.id().0, outer.transform * origin), origin, after })
+        Ok(Outcome { object: self.objects.close(node.id().0, outer.transform * origin)?, origin, after })
     }
 
     fn visit_group(&mut self, Typed { node, kind, .. }: Typed<'a>, state: &mut State<'a>) -> Result<()> {
@@ -147,10 +155,11 @@ impl<'a> Normalizer<'a, '_> {
         state.style.choice = Some(chosen);
         let mut unchosen = *state;
         unchosen.style.cameras_only = true;
+        let is_camera = |node: Node| node.kind().ends_with("Camera");
         for (child, number) in node.child_slots().zip(0..).filter_map(|(child, number)| Some((child?, number))) {
             if chosen == number || chosen == ALL {
                 self.visit(child, state)?;
-            } else if child.descendants().any(|inner| inner.kind().ends_with("Camera")) {
+            } else if *self.vrml1.has_camera.entry(child).or_insert_with(|| child.descendants().any(is_camera)) {
                 self.visit(child, &mut { unchosen })?;
             }
         }

@@ -87,7 +87,7 @@ impl<'a> Normalizer<'a, '_> {
                 _ => {}
             }
             normalizer.draw_content(scoped, DAffine3::IDENTITY, true)?;
-            Ok((normalizer.objects.close(node.id().0, at * origin), origin))
+            Ok((normalizer.objects.close(node.id().0, at * origin)?, origin))
         })?;
         if let Some(built) = built.filter(|_| may_return) {
             self.vrml2.objects.insert(key, built);

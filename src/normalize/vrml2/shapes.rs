@@ -43,7 +43,7 @@ impl<'a> Normalizer<'a, '_> {
         }
         self.objects.open(geometry.node.name())?;
         self.draw_geometry(geometry, &appearance, DAffine3::IDENTITY)?;
-        let object = self.objects.close(geometry.node.id().0, at);
+        let object = self.objects.close(geometry.node.id().0, at)?;
         self.vrml2.geometry.insert(key, object);
         Ok(())
     }
