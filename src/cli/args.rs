@@ -104,8 +104,8 @@ pub struct AddonArgs {
 
 #[derive(Args)]
 pub struct WriteArgs {
-    /// The format to write [default: the output's extension, or glb]
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    /// The format to write: glb, gltf, obj or vrml2 [default: the output's extension, or glb]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
     /// Replace files that wrlconv did not write
     #[arg(short, long)]
@@ -130,8 +130,8 @@ pub struct ReadArgs {
     /// Multiply every length, such as by 0.001 for a model in millimetres
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
     scale: f64,
-    /// The input's up axis [default: z for Halo, otherwise y]
-    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    /// The input's up axis: y or z [default: z for Halo, otherwise y]
+    #[arg(long, value_name = "AXIS", ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
     /// Read textures and inlines anywhere inside this folder [default: the input's folder]
     #[arg(long, value_name = "DIR")]
