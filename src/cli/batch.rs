@@ -21,7 +21,8 @@ const GZIP_RATIO: u64 = 10;
 
 pub fn run(args: &ConvertArgs) -> bool {
     let plan = plan::plan(args);
-    let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let cores = || std::thread::available_parallelism().ok();
+    let threads = args.jobs.or_else(|| (plan.jobs.len() > 1).then(cores)?).map_or(1, NonZeroUsize::get);
     if args.jobs.is_some() {
         _ = rayon::ThreadPoolBuilder::new().num_threads(threads.min(256)).build_global();
     }
