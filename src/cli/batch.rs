@@ -1,10 +1,10 @@
 //! Converts any number of inputs side by side, and reports them in order.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -19,13 +19,18 @@ const BYTES_AT_ONCE: u64 = 256 << 20;
 /// What a gzipped file is taken to grow by, before it is opened.
 const GZIP_RATIO: u64 = 10;
 
+/// A lone file smaller than this is done before more than two threads have started.
+const SMALL_BYTES: u64 = 512 << 10;
+
+const MOST_THREADS: usize = 256;
+
 pub fn run(args: &ConvertArgs) -> bool {
     let plan = plan::plan(args);
-    let cores = || std::thread::available_parallelism().ok();
-    let threads = args.jobs.or_else(|| (plan.jobs.len() > 1).then(cores)?).map_or(1, NonZeroUsize::get);
-    if args.jobs.is_some() {
-        _ = rayon::ThreadPoolBuilder::new().num_threads(threads.min(256)).build_global();
-    }
+    // This thread is one of the pool, and so are those that take files: what is parallel within a file then runs where it
+    // is, unless a thread has nothing else to do.
+    let is_small = matches!(&plan.jobs[..], [only] if (1..SMALL_BYTES).contains(&weight(only)));
+    let threads = args.jobs.map_or(if is_small { 2 } else { 0 }, |jobs| jobs.get().min(MOST_THREADS));
+    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     let converter = Converter {
         read: &args.read,
         write: &args.write,
@@ -43,11 +48,11 @@ pub fn run(args: &ConvertArgs) -> bool {
             reporter.lock().expect("reporting does not panic").finished(index, outcome);
         }
     };
-    std::thread::scope(|scope| {
-        // If no more threads can be had, this one does it all.
-        (1..threads.min(plan.jobs.len())).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
+    if plan.jobs.len() > 1 {
+        rayon::broadcast(|_| work());
+    } else {
         work();
-    });
+    }
     let is_batch = args.inputs.len() > 1 || args.inputs[0].is_dir();
     reporter.into_inner().expect("reporting does not panic").close(is_batch)
 }
@@ -60,20 +65,21 @@ fn weight(job: &Job) -> u64 {
     job.input.metadata().map_or(0, |metadata| metadata.len()) * if is_zipped { GZIP_RATIO } else { 1 }
 }
 
+/// The bytes of input that are being worked on.
 #[derive(Default)]
-struct Budget {
-    spent: Mutex<u64>,
-    returned: Condvar,
-}
+struct Budget(AtomicU64);
 
 impl Budget {
     fn spend<T>(&self, bytes: u64, work: impl FnOnce() -> T) -> T {
-        let spent = || self.spent.lock().expect("counting does not panic");
-        let is_short = |spent: &mut u64| *spent > 0 && *spent + bytes > BYTES_AT_ONCE;
-        *self.returned.wait_while(spent(), is_short).expect("counting does not panic") += bytes;
+        let afford = |spent| (spent == 0 || spent + bytes <= BYTES_AT_ONCE).then_some(spent + bytes);
+        while self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, afford).is_err() {
+            // A thread that has to wait helps with the files that it waits for.
+            if rayon::yield_now() != Some(rayon::Yield::Executed) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
         let result = work();
-        *spent() -= bytes;
-        self.returned.notify_all();
+        self.0.fetch_sub(bytes, Ordering::Relaxed);
         result
     }
 }

@@ -41,38 +41,24 @@ pub(crate) fn normalize(
     limits: &Limits,
     warnings: &mut Warnings,
 ) -> Result<(Scene, Vec<Reference>)> {
-    let stack = STACK_BYTES_PER_LEVEL * (limits.nesting + 32);
-    std::thread::scope(|scope| {
-        let build = || build(document, axes, resolver, limits, warnings);
-        let builder = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, build);
-        let builder = builder.map_err(|cause| Error::new(ErrorCode::Io, format!("cannot start a thread: {cause}")))?;
-        builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
+    stacker::grow(STACK_BYTES_PER_LEVEL * (limits.nesting + 32), || {
+        let texts = Storage::default();
+        let arenas = Default::default();
+        let mut normalizer = Normalizer::new(Files::new(resolver, &texts), &arenas, limits, warnings);
+        normalizer.greet(document)?;
+        normalizer.files.enter_root(document);
+        normalizer.draw_document(document, vrml1::Style::default())?;
 
-fn build(
-    document: &Document,
-    axes: DMat3,
-    resolver: Resolver,
-    limits: &Limits,
-    warnings: &mut Warnings,
-) -> Result<(Scene, Vec<Reference>)> {
-    let texts = Storage::default();
-    let arenas = Default::default();
-    let mut normalizer = Normalizer::new(Files::new(resolver, &texts), &arenas, limits, warnings);
-    normalizer.greet(document)?;
-    normalizer.files.enter_root(document);
-    normalizer.draw_document(document, vrml1::Style::default())?;
-
-    let Normalizer { files, objects, textures, lost, .. } = normalizer;
-    let references = files.into_resolver().finish()?;
-    if objects.drawn() == 0 {
-        if let Some(cause) = lost {
-            return Err(cause);
+        let Normalizer { files, objects, textures, lost, .. } = normalizer;
+        let references = files.into_resolver().finish()?;
+        if objects.drawn() == 0 {
+            if let Some(cause) = lost {
+                return Err(cause);
+            }
+            warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
         }
-        warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
-    }
-    Ok((settle::settle(objects.finish(), textures.into_images(), axes, limits)?, references))
+        Ok((settle::settle(objects.finish(), textures.into_images(), axes, limits)?, references))
+    })
 }
 
 /// What lives until the scene is built, and refers to the text of the files.
@@ -88,7 +74,7 @@ struct Normalizer<'a, 'w> {
     warnings: &'w mut Warnings,
     arenas: &'a Arenas<'a>,
     files: Files<'a>,
-    lists: Lists,
+    lists: Lists<'a>,
     textures: Textures,
     glyphs: geometry::text::Glyphs,
     objects: Objects,

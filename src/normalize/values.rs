@@ -13,7 +13,11 @@ use crate::syntax::{Fields, NodeId, Value};
 
 /// Decodes each long list once, however many shapes index it.
 #[derive(Default)]
-pub(super) struct Lists(FxHashMap<NodeId, Rc<dyn Any>>);
+pub(super) struct Lists<'a> {
+    long: FxHashMap<NodeId, Rc<dyn Any>>,
+    /// Short lists by their text, for fields that exporters write the same for shape after shape.
+    repeated: FxHashMap<&'a str, Rc<dyn Any>>,
+}
 
 /// A list of vectors, or the lack of the field that would hold it.
 pub(super) struct List<V>(Option<Rc<Vec<V>>>);
@@ -32,24 +36,37 @@ impl<V> List<V> {
     }
 }
 
-impl Lists {
+impl<'a> Lists<'a> {
     /// Shorter lists are quicker to decode again than to keep.
-    const KEPT_FROM_BYTES: usize = 256;
+    const LONG_BYTES: usize = 256;
+    const MOST_REPEATED: usize = 4096;
 
-    pub fn get<'a, V: Pod>(&mut self, node: Option<impl Fields<'a>>, field: &str) -> Result<List<V>> {
-        node.and_then(|node| node.value(field)).map(|value| self.decode(value)).transpose().map(List)
+    pub fn get<V: Pod>(&mut self, node: Option<impl Fields<'a>>, field: &str) -> Result<List<V>> {
+        self.decode(node.and_then(|node| node.value(field)), false)
     }
 
-    fn decode<V: Pod>(&mut self, value: Value) -> Result<Rc<Vec<V>>> {
-        if value.source().len() < Self::KEPT_FROM_BYTES {
-            return value.vectors().map(Rc::new);
-        }
-        if let Some(Ok(list)) = self.0.get(&value.id()).map(|list| Rc::clone(list).downcast()) {
-            return Ok(list);
+    /// The same, for a field that is likely to be written again just as it is here.
+    pub fn get_repeated<V: Pod>(&mut self, node: Option<impl Fields<'a>>, field: &str) -> Result<List<V>> {
+        self.decode(node.and_then(|node| node.value(field)), true)
+    }
+
+    #[inline]
+    fn decode<V: Pod>(&mut self, value: Option<Value<'a>>, may_repeat: bool) -> Result<List<V>> {
+        let Some(value) = value else { return Ok(List(None)) };
+        let (text, is_long) = (value.source(), value.source().len() >= Self::LONG_BYTES);
+        let may_repeat = may_repeat && value.is_number();
+        let known =
+            if is_long { self.long.get(&value.id()) } else { may_repeat.then(|| self.repeated.get(text)).flatten() };
+        if let Some(Ok(list)) = known.map(|list| Rc::clone(list).downcast()) {
+            return Ok(List(Some(list)));
         }
         let list = Rc::new(value.vectors()?);
-        self.0.insert(value.id(), list.clone());
-        Ok(list)
+        if is_long {
+            self.long.insert(value.id(), list.clone());
+        } else if may_repeat && self.repeated.len() < Self::MOST_REPEATED {
+            self.repeated.insert(text, list.clone());
+        }
+        Ok(List(Some(list)))
     }
 }
 

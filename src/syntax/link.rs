@@ -31,9 +31,11 @@ pub(super) struct Linker<'a> {
 impl<'a> Linker<'a> {
     pub fn new(text: &'a str, max_depth: usize) -> Self {
         let names = vec![Names::default()];
+        // Room that is never used is never touched, and costs less than moving the items as they grow.
+        let tree = Tree { items: Vec::with_capacity((text.len() / 8).min(1 << 20)), ..Tree::default() };
         Self {
             text,
-            tree: Tree::default(),
+            tree,
             open: Vec::new(),
             names,
             pending: Vec::new(),
@@ -57,7 +59,7 @@ impl<'a> Linker<'a> {
             Rule::numbers => self.add(Kind::Numbers, token),
             Rule::list_numbers => self.add(Kind::NumberList, token),
             Rule::string => self.add(Kind::String, token),
-            Rule::word | Rule::constant | Rule::bit_mask => self.add(Kind::Word, token),
+            Rule::word | Rule::binding | Rule::constant | Rule::bit_mask => self.add(Kind::Word, token),
             Rule::is_name => self.add(Kind::Is, token),
             Rule::route => self.tree.routes += 1,
             Rule::def_name | Rule::quoted_name => {

@@ -12,7 +12,7 @@ use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, quote};
 
 /// pest holds 80 bytes for each token of a run, so short runs keep memory small and in the cache.
-const RUN_BYTES: usize = 16 << 10;
+const RUN_BYTES: usize = 8 << 10;
 
 /// Words that only VRML 2.0 has, one of which stands near the start of nearly every such file.
 const VRML2_ONLY: [&str; 8] =

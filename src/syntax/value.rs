@@ -41,7 +41,7 @@ impl<'a> Value<'a> {
         may_be && self.numbers::<f64>().is_ok_and(|numbers| numbers.iter().any(|number| !number.is_finite()))
     }
 
-    fn is_number(self) -> bool {
+    pub fn is_number(self) -> bool {
         matches!(self.kind(), Kind::Numbers | Kind::NumberList)
     }
 

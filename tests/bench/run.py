@@ -53,11 +53,11 @@ class Bench:
         shutil.rmtree(self.out, ignore_errors=True)
         self.out.mkdir()
         start = time.perf_counter()
-        run = subprocess.run(command, capture_output=True, check=False)
+        status = subprocess.call(command, stderr=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
         # The corpus holds a few files that are broken on purpose.
-        if run.returncode and CORPUS not in command:
-            raise RuntimeError(f"{command} failed: {run.stderr!r}")
+        if status and CORPUS not in command:
+            raise RuntimeError(f"{command} failed")
         return seconds
 
     def seconds(self, *commands: Command) -> list[float]:

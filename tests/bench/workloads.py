@@ -112,6 +112,18 @@ def placed(node: str) -> str:
     return f"Transform {{ translation {next(randoms(1, 3))} children {node} }}\n"
 
 
+def cad_shapes(scale: float) -> Iterator[str]:
+    """A CAD export in VRML 2.0: many small shapes, each with its own points and material."""
+    yield V2
+    for _ in range(int(50000 * scale)):
+        material = f"Material {{ diffuseColor 0.{random.randint(1, 8)} 0.5 0.5 }}"
+        faces = (
+            f"coord Coordinate {{ point [ {''.join(randoms(4, 3))} ] }}\n    coordIndex [ 0, 1, 2, -1, 0, 2, 3, -1 ]"
+        )
+        appearance = f"appearance Appearance {{\n    material {material}\n  }}"
+        yield placed(f"Shape {{\n  {appearance}\n  geometry IndexedFaceSet {{\n    {faces}\n  }}\n}}")
+
+
 def concave(scale: float) -> Iterator[str]:
     """Stars of twenty corners."""
     count = int(30000 * scale)
@@ -162,7 +174,7 @@ def tiny(_scale: float) -> Iterator[str]:
 
 
 LARGE: list[Workload] = [halo, scan_v1, scan_v2, cad_faces]
-FEATURES: list[Workload] = [vertex_colours, textures, concave, text, extrusions, deep_use, protos, tiny]
+FEATURES: list[Workload] = [cad_shapes, vertex_colours, textures, concave, text, extrusions, deep_use, protos, tiny]
 
 
 def repeated_level(jms: str, times: int) -> str:

@@ -27,7 +27,12 @@ def test_passes_blenders_validation(archive):
 def test_holds_every_module_and_the_program(archive):
     with zipfile.ZipFile(archive) as content:
         sources = {path.name for path in (ROOT / "src/blender").iterdir() if path.is_file()}
-        assert set(content.namelist()) == sources | {f"bin/{PROGRAM.name}", "LICENSE-MIT", "LICENSE-APACHE", "LICENSE-DEJAVU"}
+        assert set(content.namelist()) == sources | {
+            f"bin/{PROGRAM.name}",
+            "LICENSE-MIT",
+            "LICENSE-APACHE",
+            "LICENSE-DEJAVU",
+        }
         assert content.read(f"bin/{PROGRAM.name}") == PROGRAM.read_bytes()
         manifest = tomllib.loads(content.read("blender_manifest.toml").decode())
     assert manifest["version"] == subprocess.check_output([PROGRAM, "--version"], text=True).split()[1]

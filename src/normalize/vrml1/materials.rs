@@ -73,8 +73,8 @@ impl Palette {
 
 impl<'a> Normalizer<'a, '_> {
     pub(super) fn palette(&mut self, node: Option<Node<'a>>, for_faces: bool) -> Result<Palette> {
-        let diffuse: List<Vec3> = self.lists.get(node, "diffuseColor")?;
-        let emissive: List<Vec3> = self.lists.get(node, "emissiveColor")?;
+        let diffuse: List<Vec3> = self.lists.get_repeated(node, "diffuseColor")?;
+        let emissive: List<Vec3> = self.lists.get_repeated(node, "emissiveColor")?;
         // These can only be meant as the colours to show: emissive colours over no diffuse one or a black one, several
         // over the default grey, and on lines and points, which are unlit, more than there are diffuse ones.
         let glows = emissive.or(&[Vec3::ZERO]) != [Vec3::ZERO];
@@ -85,10 +85,10 @@ impl<'a> Normalizer<'a, '_> {
         };
         Ok(Palette {
             name: node.and_then(Node::name).map(Arc::from),
-            ambient: self.lists.get(node, "ambientColor")?,
-            specular: self.lists.get(node, "specularColor")?,
-            shininess: self.lists.get(node, "shininess")?,
-            transparency: self.lists.get(node, "transparency")?,
+            ambient: self.lists.get_repeated(node, "ambientColor")?,
+            specular: self.lists.get_repeated(node, "specularColor")?,
+            shininess: self.lists.get_repeated(node, "shininess")?,
+            transparency: self.lists.get_repeated(node, "transparency")?,
             diffuse,
             emissive,
             pre_lit,

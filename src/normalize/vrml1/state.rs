@@ -79,7 +79,7 @@ impl<'a> Normalizer<'a, '_> {
     /// The word in an enum field. The first of `words` is the default.
     pub(super) fn choice(&mut self, node: Option<Node>, field: &str, words: &[&'static str]) -> &'static str {
         let Some(value) = node.and_then(|node| node.value(field)) else { return words[0] };
-        let written = value.source().trim_matches(['"', '(', ')', ' ']);
+        let written = value.source().trim_matches(|c| matches!(c, '"' | '(' | ')' | ' '));
         words.iter().find(|word| word.eq_ignore_ascii_case(written)).copied().unwrap_or_else(|| {
             let message = format!("{} is not a value of {}; {} was used", quote(written), quote(field), words[0]);
             self.warn(WarningCode::BadValue, message, value.place());
@@ -99,8 +99,8 @@ impl<'a> Normalizer<'a, '_> {
             "PER_PART_INDEXED",
         ];
         let word = self.choice(Some(node), "value", &WORDS);
-        let indexed = word.ends_with("_INDEXED");
-        match word.trim_end_matches("_INDEXED") {
+        let (plain, indexed) = word.strip_suffix("_INDEXED").map_or((word, false), |plain| (plain, true));
+        match plain {
             "OVERALL" => Some(Spread::Overall),
             "PER_PART" => Some(Spread::PerPart { indexed }),
             "PER_FACE" => Some(Spread::PerFace { indexed }),
