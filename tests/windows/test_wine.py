@@ -81,7 +81,7 @@ def real(name):
 def test_a_dropped_file_is_converted_as_on_this_system(folder, name):
     level = shutil.copytree(ARENA if name == "arena" else real(f"halo/{name}"), folder / "é", copy_function=shutil.copy)
     level.chmod(0o755)
-    errors = next(level.glob("*.wrl"))
+    errors = min(level.glob("*.wrl"))
     result = windows(folder, errors)
     assert result.returncode == 0, result.stderr
     assert b"halo profile" in result.stderr
@@ -91,7 +91,7 @@ def test_a_dropped_file_is_converted_as_on_this_system(folder, name):
 @pytest.mark.parametrize("to", ["glb", "gltf", "obj", "vrml2"])
 def test_a_directory(folder, to):
     models = folder / "modèles"
-    shutil.copytree(ARENA, models / "sub dir/ü")
+    shutil.copytree(ARENA, models / "sub dir/ü", ignore=shutil.ignore_patterns("later_*"))
     (models / "größe.WRL").write_text('#VRML V2.0 utf8\nInline { url "sub dir\\\\BOX.wrl" }')
     (models / "sub dir/box.wrl").write_text("#VRML V1.0 ascii\nCube { }")
     # The second run replaces what the first wrote.
