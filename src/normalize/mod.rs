@@ -123,9 +123,7 @@ impl<'a, 'w> Normalizer<'a, 'w> {
             return Ok(None);
         }
         if self.path.len() >= self.limits.nesting {
-            return Err(
-                Error::limit("nested nodes, counting USE, PROTO and inlines", self.limits.nesting).at(node.place())
-            );
+            return Err(objects::too_deep(self.limits.nesting).at(node.place()));
         }
         self.path.push(node.id());
         let result = traverse(self)?;

@@ -27,6 +27,8 @@ pub(super) struct Object {
     pub properties: Properties,
     pub children: Vec<(ObjectId, DAffine3)>,
     size: Size,
+    /// How many objects deep it is, itself included.
+    depth: usize,
 }
 
 /// The finished graph.
@@ -46,6 +48,10 @@ struct Size {
 /// What one more copy of a mesh counts for. Even the smallest takes the memory of a hundred triangles.
 pub(super) fn copy_cost(mesh: &Mesh) -> u64 {
     mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count().max(100) as u64).sum()
+}
+
+pub(super) fn too_deep(limit: usize) -> Error {
+    Error::limit("nested nodes, counting USE, PROTO and inlines", limit)
 }
 
 pub(super) fn too_many_copies(limit: u64) -> Error {
@@ -76,6 +82,7 @@ pub(super) struct Objects {
     /// The size of the meshes that came out differently for a node that already had one.
     copied: u64,
     most_copied: u64,
+    most_depth: usize,
 }
 
 impl Objects {
@@ -93,6 +100,7 @@ impl Objects {
             most,
             copied: 0,
             most_copied: limits.copied_triangles,
+            most_depth: limits.nesting,
         }
     }
 
@@ -128,6 +136,7 @@ impl Objects {
             objects: self.total.objects - total_before.objects,
             triangles: self.total.triangles - total_before.triangles,
         };
+        object.depth = 1 + object.children.iter().map(|(child, _)| self.closed[child.0].depth).max().unwrap_or(0);
         let id = ObjectId(self.closed.len());
         self.closed.push(object);
         self.current.object.children.push((id, at));
@@ -136,6 +145,9 @@ impl Objects {
 
     pub fn place_again(&mut self, object: Option<ObjectId>, at: DAffine3) -> Result<()> {
         let Some(id) = object else { return Ok(()) };
+        if self.outer.len() + self.closed[id.0].depth > self.most_depth {
+            return Err(too_deep(self.most_depth));
+        }
         self.current.object.children.push((id, at));
         self.grow(self.closed[id.0].size)
     }

@@ -36,6 +36,8 @@ fn the_deepest_nesting_converts_and_one_more_level_does_not() {
     assert_too_many(format!("{V1}{}", "Separator {".repeat(100_000)), "nested nodes");
     let chain: String = (1..2000).map(|level| format!("DEF n{level} Group {{ USE n{} }}", level - 1)).collect();
     assert_too_many(format!("{V1}Switch {{ DEF n0 Cube {{ }} {chain} }} USE n1999"), "nested nodes");
+    // No traversal goes deep here, since each USE stops at what an earlier one built.
+    assert_too_many(format!("{V1}Switch {{ DEF n0 Cube {{ }} {chain} }} USE n600 USE n1200"), "nested nodes");
 }
 
 #[test]
