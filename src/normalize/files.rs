@@ -77,15 +77,15 @@ impl<'a> Normalizer<'a, '_> {
         let style = if document.version == Version::Vrml1 { style } else { Default::default() };
         let key = (std::ptr::from_ref(document).addr(), style);
         if let Some(&object) = self.inlined.get(&key) {
-            return self.objects.place_again(object, at);
+            return self.place_again(object, at);
         }
         if self.files.open.len() > self.limits.inline_depth {
             return Err(Error::limit("files inlined in one another", self.limits.inline_depth).at(place));
         }
         self.files.open.push(document);
-        self.objects.open(document.file.and_then(Path::file_stem).map(|stem| stem.to_string_lossy()))?;
+        self.open_object(document.file.and_then(Path::file_stem).map(|stem| stem.to_string_lossy()))?;
         self.draw_document(document, style)?;
-        let object = self.objects.close(key.0, at)?;
+        let object = self.close_object(key.0, at)?;
         self.files.open.pop();
         self.inlined.insert(key, object);
         Ok(())

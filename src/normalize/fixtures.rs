@@ -45,7 +45,7 @@ impl Normalizer<'_, '_> {
             node.rotation("orientation")?,
             node.vec3("position", mount.default_position)?,
         );
-        self.objects.add_fixture(mount.name, Fixture::Camera(usable), mount.at * pose)
+        self.add_fixture(Fixture::Camera(usable), mount, pose)
     }
 
     pub(super) fn add_light<'n>(&mut self, node: impl Fields<'n>, kind: LightKind, mount: Mount) -> Result<()> {
@@ -70,6 +70,12 @@ impl Normalizer<'_, '_> {
             if kind == LightKind::Directional { DVec3::ZERO } else { node.vec3("location", mount.default_position)? };
         let direction = node.vec3("direction", DVec3::NEG_Z)?.normalize_or(DVec3::NEG_Z);
         let pose = DAffine3::from_rotation_translation(DQuat::from_rotation_arc(DVec3::NEG_Z, direction), position);
-        self.objects.add_fixture(mount.name, Fixture::Light(light), mount.at * pose)
+        self.add_fixture(Fixture::Light(light), mount, pose)
+    }
+
+    fn add_fixture(&mut self, fixture: Fixture, mount: Mount, pose: DAffine3) -> Result<()> {
+        self.open_object(mount.name)?;
+        self.change_object(|objects| objects.set_fixture(fixture))?;
+        self.close_object(0, mount.at * pose).map(drop)
     }
 }

@@ -1,14 +1,16 @@
 //! Syntax tree to scene: traversal state, transforms, bindings, DEF/USE, PROTO and inlines.
 //!
 //! `vrml1` and `vrml2` read their own nodes and fields, and hand everything else to the code that they share:
-//! `geometry` makes shapes, `paint` gives them materials, `objects` collects them, and `settle` finishes the scene.
+//! `geometry` makes shapes, side by side by way of the `queue`, `paint` gives them materials, `objects` collects them,
+//! and `settle` finishes the scene.
 
 mod files;
 mod fixtures;
 mod geometry;
-
+mod lists;
 mod objects;
 mod paint;
+mod queue;
 mod settle;
 mod shapes;
 mod skipped;
@@ -21,9 +23,10 @@ use glam::DMat3;
 use rustc_hash::FxHashMap;
 
 use self::files::{Files, Storage};
+use self::lists::Lists;
 use self::objects::{ObjectId, Objects};
+use self::queue::Queue;
 use self::textures::Textures;
-use self::values::Lists;
 use crate::limits::Limits;
 use crate::report::{Error, ErrorCode, Place, Result, WarningCode, Warnings};
 use crate::resolve::{Reference, Resolver};
@@ -48,8 +51,9 @@ pub(crate) fn normalize(
         normalizer.greet(document)?;
         normalizer.files.enter_root(document);
         normalizer.draw_document(document, vrml1::Style::default())?;
+        normalizer.catch_up()?;
 
-        let Normalizer { files, objects, textures, lost, .. } = normalizer;
+        let Normalizer { files, objects, textures, warnings, lost, .. } = normalizer;
         let references = files.into_resolver().finish()?;
         if objects.drawn() == 0 {
             if let Some(cause) = lost {
@@ -78,9 +82,10 @@ struct Normalizer<'a, 'w> {
     textures: Textures,
     glyphs: geometry::text::Glyphs,
     objects: Objects,
+    queue: Queue<'a, 'w>,
     vrml1: vrml1::Memory<'a>,
     vrml2: vrml2::Memory<'a>,
-    inlined: FxHashMap<(usize, vrml1::Style<'a>), Option<ObjectId>>,
+    inlined: FxHashMap<(usize, vrml1::Style<'a>), ObjectId>,
     /// The nodes being traversed, outermost first.
     path: Vec<NodeId>,
     /// How often something that might have been drawn was not.
@@ -100,6 +105,7 @@ impl<'a, 'w> Normalizer<'a, 'w> {
             textures: Textures::default(),
             glyphs: Default::default(),
             objects: Objects::new(limits),
+            queue: Queue::default(),
             vrml1: Default::default(),
             vrml2: Default::default(),
             inlined: Default::default(),
@@ -141,9 +147,11 @@ impl<'a, 'w> Normalizer<'a, 'w> {
         levels: impl IntoIterator<Item = T>,
         mut draw: impl FnMut(&mut Self, T) -> Result<()>,
     ) -> Result<()> {
+        self.catch_up()?;
         for level in levels {
             let (drawn, losses) = (self.objects.drawn(), self.losses);
             draw(self, level)?;
+            self.catch_up()?;
             if self.objects.drawn() > drawn || self.losses == losses {
                 break;
             }

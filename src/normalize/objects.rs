@@ -3,8 +3,6 @@
 //! An object that is used again is not copied, so these form a graph in which the size of the expanded scene is
 //! known, and can be refused, before `settle` expands it.
 
-use std::borrow::Cow;
-
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -16,6 +14,7 @@ use crate::scene::{Fixture, Geometry, Material, Mesh, Primitive, Properties, Top
 /// How many of a node's meshes are looked through for one that is the same.
 const VARIANTS_COMPARED: usize = 32;
 
+/// Objects are numbered in the order that they are closed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ObjectId(pub usize);
 
@@ -27,7 +26,7 @@ pub(super) struct Object {
     pub properties: Properties,
     pub children: Vec<(ObjectId, DAffine3)>,
     size: Size,
-    /// How many objects deep it is, itself included.
+    /// How many objects deep it is, itself included. An empty one is left out of the scene, and has no depth.
     depth: usize,
 }
 
@@ -110,8 +109,8 @@ impl Objects {
     }
 
     /// Starts an object inside the current one. What follows is in its own coordinates.
-    pub fn open(&mut self, name: Option<Cow<str>>) -> Result<()> {
-        let object = Object { name: name.map(Cow::into_owned), ..Object::default() };
+    pub fn open(&mut self, name: Option<String>) -> Result<()> {
+        let object = Object { name, ..Object::default() };
         let opened = OpenObject { object, total_before: self.total, ..OpenObject::default() };
         self.outer.push(std::mem::replace(&mut self.current, opened));
         self.grow(Size { objects: 1, triangles: 0 })
@@ -120,7 +119,7 @@ impl Objects {
     /// Ends the current object and places it in its parent, unless it is empty.
     ///
     /// Objects of one `origin` share their mesh if it comes out the same.
-    pub fn close(&mut self, origin: usize, at: DAffine3) -> Result<Option<ObjectId>> {
+    pub fn close(&mut self, origin: usize, at: DAffine3) -> Result<()> {
         let parent = self.outer.pop().expect("each close follows an open");
         let OpenObject { mut object, primitives, keep_if_empty, total_before, .. } =
             std::mem::replace(&mut self.current, parent);
@@ -130,21 +129,23 @@ impl Objects {
         }
         let is_empty = object.mesh.is_none() && object.fixture.is_none() && object.children.is_empty();
         if is_empty && object.properties.is_empty() && !keep_if_empty {
-            return Ok(None);
+            self.closed.push(Object::default());
+            return Ok(());
         }
         object.size = Size {
             objects: self.total.objects - total_before.objects,
             triangles: self.total.triangles - total_before.triangles,
         };
         object.depth = 1 + object.children.iter().map(|(child, _)| self.closed[child.0].depth).max().unwrap_or(0);
-        let id = ObjectId(self.closed.len());
+        self.current.object.children.push((ObjectId(self.closed.len()), at));
         self.closed.push(object);
-        self.current.object.children.push((id, at));
-        Ok(Some(id))
+        Ok(())
     }
 
-    pub fn place_again(&mut self, object: Option<ObjectId>, at: DAffine3) -> Result<()> {
-        let Some(id) = object else { return Ok(()) };
+    pub fn place_again(&mut self, id: ObjectId, at: DAffine3) -> Result<()> {
+        if self.closed[id.0].depth == 0 {
+            return Ok(());
+        }
         if self.outer.len() + self.closed[id.0].depth > self.most_depth {
             return Err(too_deep(self.most_depth));
         }
@@ -157,10 +158,8 @@ impl Objects {
         self.current.keep_if_empty = true;
     }
 
-    pub fn add_fixture(&mut self, name: Option<Cow<str>>, fixture: Fixture, at: DAffine3) -> Result<()> {
-        self.open(name)?;
+    pub fn set_fixture(&mut self, fixture: Fixture) {
         self.current.object.fixture = Some(fixture);
-        self.close(0, at).map(drop)
     }
 
     /// Gives the current object a text property. Further texts under one key make it a list.

@@ -5,29 +5,29 @@ use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
 use super::Surface;
 use crate::scene::is_convex;
 
-pub(crate) struct Extrusion<'e> {
+pub(crate) struct Extrusion {
     /// At least two points, as X and Z.
-    pub section: &'e [Vec2],
+    pub section: Vec<Vec2>,
     /// At least two points.
-    pub spine: &'e [Vec3],
+    pub spine: Vec<Vec3>,
     /// One for each spine point. Where there are too few, the last repeats.
-    pub scales: &'e [Vec2],
-    pub orientations: &'e [DQuat],
+    pub scales: Vec<Vec2>,
+    pub orientations: Vec<DQuat>,
     pub begin_cap: bool,
     pub end_cap: bool,
 }
 
-impl Extrusion<'_> {
+impl Extrusion {
     pub fn surface(&self) -> Surface {
         let (around, along) = (self.section.len(), self.spine.len());
         let mut surface = Surface::default();
-        for (joint, plane) in planes(self.spine).into_iter().enumerate() {
-            let scale = nth_or_last(self.scales, joint).unwrap_or(Vec2::ONE);
-            let turn = plane * DMat3::from_quat(nth_or_last(self.orientations, joint).unwrap_or(DQuat::IDENTITY));
+        for (joint, plane) in planes(&self.spine).into_iter().enumerate() {
+            let scale = nth_or_last(&self.scales, joint).unwrap_or(Vec2::ONE);
+            let turn = plane * DMat3::from_quat(nth_or_last(&self.orientations, joint).unwrap_or(DQuat::IDENTITY));
             let place = |flat: Vec2| (turn * Vec3::new(flat.x, 0.0, flat.y).as_dvec3()).as_vec3() + self.spine[joint];
             surface.points.extend(self.section.iter().map(|&point| place(point * scale)));
         }
-        let (us, vs) = (progress(self.section, Vec2::distance), progress(self.spine, Vec3::distance));
+        let (us, vs) = (progress(&self.section, Vec2::distance), progress(&self.spine, Vec3::distance));
         surface.uvs = vs.iter().flat_map(|&v| us.iter().map(move |&u| Vec2::new(u, v))).collect();
 
         // Where the surface closes on itself, its ends share points, so that it is smooth and tight there.
@@ -49,7 +49,7 @@ impl Extrusion<'_> {
         }
 
         let first_cap_uv = surface.uvs.len();
-        surface.uvs.extend(cap_uvs(self.section));
+        surface.uvs.extend(cap_uvs(&self.section));
         for (wanted, joint) in [(self.begin_cap, 0), (self.end_cap, along - 1)] {
             if wanted && ring >= 3 {
                 let corners = || (0..ring).map(|corner| if joint == 0 { ring - 1 - corner } else { corner });

@@ -4,19 +4,30 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::Surface;
 
-/// `heights` has one entry for each of `count.x` by `count.y` points, row after row. The faces look up.
-pub(crate) fn elevation_grid(count: UVec2, spacing: Vec2, heights: &[f32]) -> Surface {
-    let cells = || (0..count.y).flat_map(|row| (0..count.x).map(move |column| UVec2::new(column, row)));
-    let point =
-        |(cell, &height): (UVec2, &f32)| Vec3::new(cell.x as f32 * spacing.x, height, cell.y as f32 * spacing.y);
-    let quad = |cell: UVec2| {
-        let (near, row) = ((cell.x + cell.y * count.x) as i32, count.x as i32);
-        [near, near + row, near + row + 1, near + 1, -1]
-    };
-    Surface {
-        points: cells().zip(heights).map(point).collect(),
-        index: cells().filter(|&cell| (cell + 1).cmplt(count).all()).flat_map(quad).collect(),
-        uvs: cells().map(|cell| cell.as_vec2() / (count - 1).as_vec2()).collect(),
-        uv_index: Vec::new(),
+pub(crate) struct Grid {
+    /// The points along X and along Z.
+    pub count: UVec2,
+    pub spacing: Vec2,
+    /// One for each point, row after row.
+    pub heights: Vec<f32>,
+}
+
+impl Grid {
+    /// The faces look up.
+    pub fn surface(&self) -> Surface {
+        let Self { count, spacing, .. } = *self;
+        let cells = || (0..count.y).flat_map(|row| (0..count.x).map(move |column| UVec2::new(column, row)));
+        let point =
+            |(cell, &height): (UVec2, &f32)| Vec3::new(cell.x as f32 * spacing.x, height, cell.y as f32 * spacing.y);
+        let quad = |cell: UVec2| {
+            let (near, row) = ((cell.x + cell.y * count.x) as i32, count.x as i32);
+            [near, near + row, near + row + 1, near + 1, -1]
+        };
+        Surface {
+            points: cells().zip(&self.heights).map(point).collect(),
+            index: cells().filter(|&cell| (cell + 1).cmplt(count).all()).flat_map(quad).collect(),
+            uvs: cells().map(|cell| cell.as_vec2() / (count - 1).as_vec2()).collect(),
+            uv_index: Vec::new(),
+        }
     }
 }

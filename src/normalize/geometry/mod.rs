@@ -2,6 +2,7 @@
 
 pub(super) mod extrusion;
 pub(super) mod grid;
+pub(super) mod indexed;
 pub(super) mod layout;
 pub(super) mod normals;
 pub(super) mod solids;

@@ -7,8 +7,9 @@ use glam::Vec3;
 
 use super::state::Style;
 use crate::normalize::Normalizer;
+use crate::normalize::lists::List;
 use crate::normalize::textures::Picture;
-use crate::normalize::values::{List, unit, unit_color};
+use crate::normalize::values::{unit, unit_color};
 use crate::report::Result;
 use crate::scene::Material;
 use crate::syntax::{Fields, Node};

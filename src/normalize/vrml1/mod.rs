@@ -33,7 +33,7 @@ pub(super) struct Memory<'a> {
 
 #[derive(Clone, Copy)]
 struct Outcome<'a> {
-    object: Option<ObjectId>,
+    object: ObjectId,
     /// Where the object stands, from where its node does.
     origin: DAffine3,
     /// The state that the node leaves, with its transform from where the node stands.
@@ -93,7 +93,7 @@ impl<'a> Normalizer<'a, '_> {
     fn visit_object(&mut self, typed: Typed<'a>, state: &mut State<'a>) -> Result<()> {
         let (key, at) = ((typed.node, state.style), state.transform);
         let outcome = match self.vrml1.outcomes.get(&key) {
-            Some(&known) => self.objects.place_again(known.object, at * known.origin).map(|()| Some(known))?,
+            Some(&known) => self.place_again(known.object, at * known.origin).map(|()| Some(known))?,
             None => self.inside(typed.node, |normalizer| normalizer.build_object(typed, *state))?,
         };
         if let Some(outcome) = outcome {
@@ -108,10 +108,10 @@ impl<'a> Normalizer<'a, '_> {
     fn build_object(&mut self, typed @ Typed { node, kind, role }: Typed<'a>, outer: State<'a>) -> Result<Outcome<'a>> {
         let mut after = State { style: outer.style, ..State::default() };
         let mut origin = DAffine3::IDENTITY;
-        self.objects.open(node.name())?;
+        self.open_object(node.name())?;
         if kind == "WWWAnchor" {
-            self.objects.add_property("url", &node.string("name")?);
-            self.objects.add_property("description", &node.string("description")?);
+            self.add_properties("url".into(), node.strings("name")?)?;
+            self.add_properties("description".into(), node.strings("description")?)?;
         }
         if matches!(kind, "Separator" | "WWWAnchor") {
             // The transforms that come before anything is drawn place the object, and give it a useful origin.
@@ -126,7 +126,7 @@ impl<'a> Normalizer<'a, '_> {
         } else {
             self.draw_shape(kind, node, &after)?;
         }
-        Ok(Outcome { object: self.objects.close(node.id().0, outer.transform * origin)?, origin, after })
+        Ok(Outcome { object: self.close_object(node.id().0, outer.transform * origin)?, origin, after })
     }
 
     fn visit_group(&mut self, Typed { node, kind, .. }: Typed<'a>, state: &mut State<'a>) -> Result<()> {
@@ -167,10 +167,10 @@ impl<'a> Normalizer<'a, '_> {
     }
 
     /// Some exporters write `string` once for each line.
-    fn add_info(&mut self, node: Node) -> Result<()> {
+    fn add_info(&mut self, node: Node<'a>) -> Result<()> {
         let key = node.name().unwrap_or("info".into());
         for (_, value) in node.fields().filter(|(field, _)| *field == "string") {
-            value.strings()?.iter().for_each(|text| self.objects.add_property(&key, text));
+            self.add_properties(key.clone(), value.strings()?)?;
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use glam::{Vec2, Vec3};
 use super::materials::Palette;
 use super::state::{Spread, State, Style};
 use crate::normalize::Normalizer;
+use crate::normalize::geometry::indexed::{IndexedSet, point_index};
 use crate::normalize::geometry::layout::{Binding, Layout};
 use crate::normalize::geometry::text::{self, Family, Font, Justify};
 use crate::normalize::geometry::{Shape, solids};
+use crate::normalize::lists::corners_in;
 use crate::normalize::paint::Look;
-use crate::normalize::shapes::{IndexedSet, point_index};
+use crate::normalize::queue::{Make, Recipe};
 use crate::report::Result;
 use crate::scene::Topology;
 use crate::syntax::{Fields, Node};
@@ -22,40 +24,37 @@ struct Hints {
     crease_angle: f32,
 }
 
-/// The parts of the state that every shape reads.
-struct Surroundings<'s, 'a> {
-    style: &'s Style<'a>,
-    palette: &'s Palette,
-    hints: Hints,
-    textured: bool,
-}
-
 impl<'a> Normalizer<'a, '_> {
-    pub(super) fn draw_shape(
-        &mut self,
-        kind: &str,
-        node: Node<'a>,
-        State { transform, style }: &State<'a>,
-    ) -> Result<()> {
+    pub(super) fn draw_shape(&mut self, kind: &str, node: Node<'a>, state: &State<'a>) -> Result<()> {
+        let State { transform, style } = state;
         let palette = self.palette(style.material, !matches!(kind, "IndexedLineSet" | "PointSet"))?;
         let picture = if kind == "PointSet" { None } else { self.vrml1_picture(style)? };
         let hints = self.hints(style.hints)?;
-        let around = Surroundings { style, palette: &palette, hints, textured: picture.is_some() };
-        let (shape, is_open) = match kind {
-            "IndexedFaceSet" => (self.vrml1_set(node, Topology::Faces, &around)?, false),
-            "IndexedLineSet" => (self.vrml1_set(node, Topology::Lines, &around)?, false),
-            "PointSet" => (self.vrml1_set(node, Topology::Points, &around)?, false),
-            "AsciiText" => (self.ascii_text(node, style.font)?, true),
-            _ => self.vrml1_solid(kind, node, style.material_binding)?,
+        let (at, uv_transform, material) = (*transform, style.uv_transform(), style.material);
+        let painter = |palette: Palette, double_sided| {
+            move |normalizer: &mut Self, shape| {
+                let look = Look { material: &|slot| palette.material(slot), picture, uv_transform, double_sided };
+                normalizer.paint(shape, &look, at)?;
+                if let Some(material) = material.filter(|_| palette.clamped.get()) {
+                    normalizer.warn_clamped(material.place());
+                }
+                Ok(())
+            }
         };
-        let material = &|slot| palette.material(slot);
-        let look =
-            Look { material, picture, uv_transform: style.uv_transform(), double_sided: hints.double_sided || is_open };
-        self.paint(shape, &look, *transform)?;
-        if let Some(material) = style.material.filter(|_| palette.clamped.get()) {
-            self.warn_clamped(material.place());
-        }
-        Ok(())
+        let topology = match kind {
+            "IndexedFaceSet" => Topology::Faces,
+            "IndexedLineSet" => Topology::Lines,
+            "PointSet" => Topology::Points,
+            _ => {
+                let (shape, is_open) = match kind {
+                    "AsciiText" => (self.ascii_text(node, style.font)?, true),
+                    _ => self.vrml1_solid(kind, node, style.material_binding)?,
+                };
+                return self.draw_made(shape, painter(palette, hints.double_sided || is_open));
+            }
+        };
+        let recipe = self.vrml1_set(node, topology, style, &palette, hints, picture.is_some())?;
+        self.draw_recipe(recipe, node.place(), painter(palette, hints.double_sided))
     }
 
     fn hints(&mut self, node: Option<Node>) -> Result<Hints> {
@@ -68,58 +67,47 @@ impl<'a> Normalizer<'a, '_> {
         })
     }
 
-    fn vrml1_set(&mut self, node: Node<'a>, topology: Topology, around: &Surroundings<'_, 'a>) -> Result<Shape> {
-        let Surroundings { style, palette, hints, textured } = *around;
-        let points = self.lists.get::<Vec3>(style.points, "point")?;
-        let points = points.or(&[Vec3::ZERO]);
-        let normals = self.lists.get::<Vec3>(style.normals.filter(|_| topology == Topology::Faces), "vector")?;
-        let uvs = self.lists.get::<Vec2>(style.uvs.filter(|_| textured), "point")?;
-        let index = match topology {
-            Topology::Points => {
-                let start = node.integer("startIndex", 0)?.max(0) as usize;
-                // One point too many is enough to have the excess reported.
-                let end = usize::try_from(node.integer("numPoints", -1)?).map_or(points.len(), |count| start + count);
-                point_index(start..end.min(points.len().max(start) + 1))
-            }
-            _ => node.integers("coordIndex")?,
+    fn vrml1_set(
+        &mut self,
+        node: Node<'a>,
+        topology: Topology,
+        style: &Style<'a>,
+        palette: &Palette,
+        hints: Hints,
+        textured: bool,
+    ) -> Result<Recipe<impl Make<'a> + use<'a>>> {
+        let points = self.lists.get_lazy::<Vec3>(style.points, "point")?;
+        let normals = self.lists.get_lazy::<Vec3>(style.normals.filter(|_| topology == Topology::Faces), "vector")?;
+        let uvs = self.lists.get_lazy::<Vec2>(style.uvs.filter(|_| textured), "point")?;
+        let color_spread = style.material_binding.filter(|_| palette.varies()).unwrap_or(Spread::Overall);
+        let normal_spread = style.normal_binding.unwrap_or(Spread::PerVertex { indexed: true });
+        let color_count = palette.len();
+        let make = move || {
+            let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+            let points = points.or(&[Vec3::ZERO]);
+            let index = coord_index(node, topology, points.len())?;
+            // A lone -1, the default, stands for no list.
+            let list = |field| node.integers(field).map(|list| if list == [-1] { Vec::new() } else { list });
+            let (material_index, normal_index, uv_index) =
+                (list("materialIndex")?, list("normalIndex")?, list("textureCoordIndex")?);
+            let mut layout = Layout { topology, points, index, clockwise: hints.clockwise, split_segments: false };
+            let colors = binding(color_spread, &material_index, color_count, &layout);
+            layout.split_segments = matches!(colors, Binding::PerSegment(_));
+            let set = IndexedSet {
+                colors: Some((colors, color_count)),
+                normals: (binding(normal_spread, &normal_index, normals.values().len(), &layout), normals.values()),
+                uvs: textured.then(|| (Binding::PerPoint(&uv_index), uvs.values())),
+                layout,
+                crease_angle: hints.crease_angle,
+                double_sided: hints.double_sided,
+            };
+            Ok(set.into_shape())
         };
-        // A lone -1, the default, stands for no list.
-        let list = |field| node.integers(field).map(|list| if list == [-1] { Vec::new() } else { list });
-        let (material_index, normal_index, uv_index) =
-            (list("materialIndex")?, list("normalIndex")?, list("textureCoordIndex")?);
-
-        let bind = |spread, list, count: usize| {
-            let listed = |indexed| if indexed { list } else { &[][..] };
-            match (spread, topology) {
-                (Spread::Overall, _) => Binding::Overall,
-                (_, Topology::Points) => Binding::PerPoint(&[]),
-                (Spread::PerPart { indexed }, Topology::Lines) => Binding::PerSegment(listed(indexed)),
-                (Spread::PerPart { indexed } | Spread::PerFace { indexed }, _) => Binding::PerElement(listed(indexed)),
-                (Spread::PerVertex { indexed: true }, _) => Binding::PerPoint(list),
-                // Inventor takes a value for each corner, but some exporters give one for each point.
-                _ if count == points.len() && count < index.iter().filter(|&&point| point >= 0).count() => {
-                    Binding::PerPoint(&[])
-                }
-                _ => Binding::PerCorner,
-            }
+        let corners = match topology {
+            Topology::Points => corners_in(style.points, "point"),
+            _ => corners_in(Some(node), "coordIndex"),
         };
-        let colors = bind(
-            style.material_binding.filter(|_| palette.varies()).unwrap_or(Spread::Overall),
-            &material_index[..],
-            palette.len(),
-        );
-        let normal_binding = style.normal_binding.unwrap_or(Spread::PerVertex { indexed: true });
-        let split_segments = matches!(colors, Binding::PerSegment(_));
-        let normals = (bind(normal_binding, &normal_index[..], normals.values().len()), normals.values());
-        let set = IndexedSet {
-            layout: Layout { topology, points, index, clockwise: hints.clockwise, split_segments },
-            colors: Some((colors, palette.len())),
-            normals,
-            uvs: textured.then(|| (Binding::PerPoint(&uv_index), uvs.values())),
-            crease_angle: hints.crease_angle,
-            double_sided: hints.double_sided,
-        };
-        Ok(self.indexed_shape(set, node.place()))
+        Ok(Recipe { corners, make })
     }
 
     /// The solid, and whether it lacks a part, so that its inside can be seen.
@@ -175,5 +163,31 @@ impl<'a> Normalizer<'a, '_> {
                 .for_each(|(length, width)| *length = length.min(*width));
         };
         self.text_shape(&node.strings("string")?, &style, shrink, node.place())
+    }
+}
+
+fn coord_index(node: Node, topology: Topology, point_count: usize) -> Result<Vec<i32>> {
+    if topology != Topology::Points {
+        return node.integers("coordIndex");
+    }
+    let start = node.integer("startIndex", 0)?.max(0) as usize;
+    let end = usize::try_from(node.integer("numPoints", -1)?).map_or(point_count, |count| start + count);
+    // One point too many is enough to have the excess reported.
+    Ok(point_index(start..end.min(point_count.max(start) + 1)))
+}
+
+/// How `count` values, with their index `list`, are spread over a layout.
+fn binding<'l>(spread: Spread, list: &'l [i32], count: usize, layout: &Layout) -> Binding<'l> {
+    let listed = |indexed| if indexed { list } else { &[] };
+    let corners = || layout.index.iter().filter(|&&point| point >= 0).count();
+    match (spread, layout.topology) {
+        (Spread::Overall, _) => Binding::Overall,
+        (_, Topology::Points) => Binding::PerPoint(&[]),
+        (Spread::PerPart { indexed }, Topology::Lines) => Binding::PerSegment(listed(indexed)),
+        (Spread::PerPart { indexed } | Spread::PerFace { indexed }, _) => Binding::PerElement(listed(indexed)),
+        (Spread::PerVertex { indexed: true }, _) => Binding::PerPoint(list),
+        // Inventor takes a value for each corner, but some exporters give one for each point.
+        _ if count == layout.points.len() && count < corners() => Binding::PerPoint(&[]),
+        _ => Binding::PerCorner,
     }
 }

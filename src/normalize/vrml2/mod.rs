@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::scope::Arguments;
 use self::scope::{Scope, ScopeKey, Scoped};
 use super::fixtures::{Mount, spot};
-use super::objects::ObjectId;
+use super::objects::{ObjectId, Objects};
 use super::{Normalizer, values};
 use crate::report::Result;
 use crate::scene::{Camera, LightKind};
@@ -26,9 +26,9 @@ type Named<'a> = (Scoped<'a>, Option<Cow<'a, str>>);
 pub(super) struct Memory<'a> {
     scopes: FxHashMap<ScopeKey<'a>, Scope<'a>>,
     /// What each node that may be drawn again became under each name, and where that stands from the node.
-    objects: FxHashMap<Named<'a>, (Option<ObjectId>, DAffine3)>,
+    objects: FxHashMap<Named<'a>, (ObjectId, DAffine3)>,
     /// The same for named geometry, under each appearance.
-    geometry: FxHashMap<(Scoped<'a>, appearance::Key), Option<ObjectId>>,
+    geometry: FxHashMap<(Scoped<'a>, appearance::Key), ObjectId>,
 }
 
 impl<'a> Normalizer<'a, '_> {
@@ -55,7 +55,7 @@ impl<'a> Normalizer<'a, '_> {
                 let cone = spot(scoped.float("beamWidth", FRAC_PI_2)?, scoped.float("cutOffAngle", FRAC_PI_4)?);
                 self.add_light(scoped, cone, mount(name, DVec3::ZERO))
             }
-            "WorldInfo" => self.add_properties(scoped, &["title", "info"]),
+            "WorldInfo" => self.add_fields_as_properties(scoped, &["title", "info"]),
             kind if name.is_some() || passed_in || kind == "Anchor" => {
                 let may_return = is_instance || passed_in || node.is_shared();
                 self.draw_object(scoped, name, at, may_return)
@@ -75,19 +75,19 @@ impl<'a> Normalizer<'a, '_> {
     ) -> Result<()> {
         let key = (scoped, name);
         if let Some(&(object, origin)) = self.vrml2.objects.get(&key) {
-            return self.objects.place_again(object, at * origin);
+            return self.place_again(object, at * origin);
         }
         let Scoped { node, .. } = scoped;
         let built = self.inside(node, |normalizer| {
             let origin = local_transform(scoped)?;
-            normalizer.objects.open(key.1.clone())?;
+            normalizer.open_object(key.1.clone())?;
             match node.kind() {
-                "Anchor" => normalizer.add_properties(scoped, &["url", "description"])?,
-                "Transform" if node.name().is_some() => normalizer.objects.keep_if_empty(),
+                "Anchor" => normalizer.add_fields_as_properties(scoped, &["url", "description"])?,
+                "Transform" if node.name().is_some() => normalizer.change_object(Objects::keep_if_empty)?,
                 _ => {}
             }
             normalizer.draw_content(scoped, DAffine3::IDENTITY, true)?;
-            Ok((normalizer.objects.close(node.id().0, at * origin)?, origin))
+            Ok((normalizer.close_object(node.id().0, at * origin)?, origin))
         })?;
         if let Some(built) = built.filter(|_| may_return) {
             self.vrml2.objects.insert(key, built);
@@ -122,11 +122,8 @@ impl<'a> Normalizer<'a, '_> {
         }
     }
 
-    fn add_properties(&mut self, scoped: Scoped, fields: &[&str]) -> Result<()> {
-        for field in fields {
-            scoped.strings(field)?.iter().for_each(|text| self.objects.add_property(field, text));
-        }
-        Ok(())
+    fn add_fields_as_properties(&mut self, scoped: Scoped<'a>, fields: &[&'a str]) -> Result<()> {
+        fields.iter().try_for_each(|&field| self.add_properties(field.into(), scoped.strings(field)?))
     }
 }
 

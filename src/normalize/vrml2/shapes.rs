@@ -6,11 +6,14 @@ use super::appearance::Appearance;
 use super::scope::Scoped;
 use crate::normalize::Normalizer;
 use crate::normalize::geometry::extrusion::Extrusion;
+use crate::normalize::geometry::grid::Grid;
+use crate::normalize::geometry::indexed::{IndexedSet, point_index};
 use crate::normalize::geometry::layout::{Binding, Layout};
 use crate::normalize::geometry::text::{self, Family, Font, Justify};
-use crate::normalize::geometry::{Shape, Surface, grid, solids};
+use crate::normalize::geometry::{Shape, Surface, solids};
+use crate::normalize::lists::corners_in;
 use crate::normalize::paint::Look;
-use crate::normalize::shapes::{IndexedSet, point_index};
+use crate::normalize::queue::{Make, Recipe};
 use crate::normalize::values::unit_color;
 use crate::report::{Error, Result, WarningCode};
 use crate::scene::{Material, Topology};
@@ -29,54 +32,58 @@ const GEOMETRY: [&str; 10] = [
     "Text",
 ];
 
+/// Where a set's faces, lines or points come from.
+enum Form {
+    Indexed,
+    Points,
+    Grid(Grid),
+    Extrusion(Extrusion),
+}
+
 impl<'a> Normalizer<'a, '_> {
     /// Named geometry becomes an object, unless the shape around it already is one.
     pub(super) fn draw_vrml2_shape(&mut self, shape: Scoped<'a>, at: DAffine3, is_object: bool) -> Result<()> {
         let Some(geometry) = self.field_node(Some(shape), "geometry", &GEOMETRY)? else { return Ok(()) };
         let appearance = self.appearance(shape, topology(geometry) == Topology::Faces)?;
         if geometry.node.name().is_none() || is_object && !geometry.node.is_shared() {
-            return self.draw_geometry(geometry, &appearance, at);
+            return self.draw_geometry(geometry, appearance, at);
         }
         let key = (geometry, appearance.key());
         if let Some(&object) = self.vrml2.geometry.get(&key) {
-            return self.objects.place_again(object, at);
+            return self.place_again(object, at);
         }
-        self.objects.open(geometry.node.name())?;
-        self.draw_geometry(geometry, &appearance, DAffine3::IDENTITY)?;
-        let object = self.objects.close(geometry.node.id().0, at)?;
+        self.open_object(geometry.node.name())?;
+        self.draw_geometry(geometry, appearance, DAffine3::IDENTITY)?;
+        let object = self.close_object(geometry.node.id().0, at)?;
         self.vrml2.geometry.insert(key, object);
         Ok(())
     }
 
-    fn draw_geometry(&mut self, node: Scoped<'a>, appearance: &Appearance, at: DAffine3) -> Result<()> {
+    fn draw_geometry(&mut self, node: Scoped<'a>, appearance: Appearance, at: DAffine3) -> Result<()> {
+        let Appearance { material, picture, uv_transform } = appearance;
         let color_node = self.field_node(Some(node), "color", &["Color"])?;
         let colors = self.lists.get::<Vec3>(color_node, "color")?;
-        let colors = colors.values();
-        let mut double_sided = !node.boolean("solid", node.node.kind() != "Text")?;
-        let shape = match node.node.kind() {
-            "Text" => self.text(node)?,
+        let (color_count, double_sided) = (colors.values().len(), !node.boolean("solid", node.node.kind() != "Text")?);
+        let painter = |double_sided| {
+            move |normalizer: &mut Self, shape| {
+                let color = |slot: u32| colors.values().get(slot as usize).or(colors.values().last()).copied();
+                let material =
+                    &|slot| Material { color: color(slot).map_or(material.color, unit_color), ..material.clone() };
+                normalizer.paint(shape, &Look { material, picture, uv_transform, double_sided }, at)
+            }
+        };
+        match node.node.kind() {
+            "Text" => self.text(node).and_then(|shape| self.draw_made(shape, painter(double_sided))),
             "Box" | "Sphere" | "Cone" | "Cylinder" => {
                 let parts = [node.boolean("side", true)?, node.boolean("top", true)?, node.boolean("bottom", true)?];
-                double_sided |= parts.contains(&false);
-                Shape { slots: None, ..self.vrml2_solid(node, parts)? }
+                let shape = Shape { slots: None, ..self.vrml2_solid(node, parts)? };
+                self.draw_made(shape, painter(double_sided || parts.contains(&false)))
             }
-            _ => match self.vrml2_set(node, colors.len(), appearance.picture.is_some(), double_sided)? {
-                Some(shape) => shape,
-                None => return Ok(()),
+            _ => match self.vrml2_set(node, color_count, picture.is_some(), double_sided)? {
+                Some(recipe) => self.draw_recipe(recipe, node.node.place(), painter(double_sided)),
+                None => Ok(()),
             },
-        };
-        let material = &|slot: u32| {
-            let color = colors
-                .get(slot as usize)
-                .or(colors.last())
-                .map_or(appearance.material.color, |&color| unit_color(color));
-            Material { color, ..appearance.material.clone() }
-        };
-        self.paint(
-            shape,
-            &Look { material, picture: appearance.picture, uv_transform: appearance.uv_transform, double_sided },
-            at,
-        )
+        }
     }
 
     fn vrml2_solid(&mut self, node: Scoped, [side, top, bottom]: [bool; 3]) -> Result<Shape> {
@@ -102,49 +109,57 @@ impl<'a> Normalizer<'a, '_> {
         color_count: usize,
         textured: bool,
         double_sided: bool,
-    ) -> Result<Option<Shape>> {
+    ) -> Result<Option<Recipe<impl Make<'a> + use<'a>>>> {
         let coordinates = self.field_node(Some(node), "coord", &["Coordinate"])?;
         let normal_node = self.field_node(Some(node), "normal", &["Normal"])?;
         let uv_node = self.field_node(Some(node).filter(|_| textured), "texCoord", &["TextureCoordinate"])?;
-        let points = self.lists.get::<Vec3>(coordinates, "point")?;
-        let normals = self.lists.get::<Vec3>(normal_node, "vector")?;
-        let uvs = self.lists.get::<Vec2>(uv_node, "point")?;
-        let surface = match node.node.kind() {
+        let points = self.lists.get_lazy::<Vec3>(coordinates, "point")?;
+        let normals = self.lists.get_lazy::<Vec3>(normal_node, "vector")?;
+        let uvs = self.lists.get_lazy::<Vec2>(uv_node, "point")?;
+        let holder = coordinates.filter(|_| node.value("coordIndex").is_none()).unwrap_or(node);
+        let form = match node.node.kind() {
             "ElevationGrid" => self.elevation_grid(node)?,
             "Extrusion" => self.extrusion(node)?,
-            "PointSet" => Some(Surface { index: point_index(0..points.values().len()), ..Surface::default() }),
-            _ => {
-                let holder = coordinates.filter(|_| node.value("coordIndex").is_none()).unwrap_or(node);
-                Some(Surface {
+            "PointSet" => Some((Form::Points, corners_in(coordinates, "point"))),
+            _ => Some((Form::Indexed, corners_in(Some(holder), "coordIndex"))),
+        };
+        let Some((form, corners)) = form else { return Ok(None) };
+        let make = move || {
+            let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+            let surface = match form {
+                Form::Grid(grid) => grid.surface(),
+                Form::Extrusion(extrusion) => extrusion.surface(),
+                Form::Points => Surface { index: point_index(0..points.values().len()), ..Surface::default() },
+                Form::Indexed => Surface {
                     index: holder.integers("coordIndex")?,
                     uv_index: node.integers("texCoordIndex")?,
                     ..Surface::default()
-                })
-            }
+                },
+            };
+            let (color_index, normal_index) = (node.integers("colorIndex")?, node.integers("normalIndex")?);
+            let bind = |per_vertex, list| {
+                Ok(if node.boolean(per_vertex, true)? { Binding::PerPoint(list) } else { Binding::PerElement(list) })
+            };
+            let set = IndexedSet {
+                layout: Layout {
+                    topology: topology(node),
+                    points: points.or(&surface.points),
+                    index: surface.index,
+                    clockwise: !node.boolean("ccw", true)?,
+                    split_segments: false,
+                },
+                colors: (color_count > 0).then_some((bind("colorPerVertex", &color_index)?, color_count)),
+                normals: (bind("normalPerVertex", &normal_index)?, normals.values()),
+                uvs: textured.then(|| (Binding::PerPoint(&surface.uv_index), uvs.or(&surface.uvs))),
+                crease_angle: node.float("creaseAngle", 0.0)? as f32,
+                double_sided,
+            };
+            Ok(set.into_shape())
         };
-        let Some(surface) = surface else { return Ok(None) };
-        let (color_index, normal_index) = (node.integers("colorIndex")?, node.integers("normalIndex")?);
-        let bind = |per_vertex, list| {
-            Ok(if node.boolean(per_vertex, true)? { Binding::PerPoint(list) } else { Binding::PerElement(list) })
-        };
-        let set = IndexedSet {
-            layout: Layout {
-                topology: topology(node),
-                points: points.or(&surface.points),
-                index: surface.index,
-                clockwise: !node.boolean("ccw", true)?,
-                split_segments: false,
-            },
-            colors: (color_count > 0).then_some((bind("colorPerVertex", &color_index)?, color_count)),
-            normals: (bind("normalPerVertex", &normal_index)?, normals.values()),
-            uvs: textured.then(|| (Binding::PerPoint(&surface.uv_index), uvs.or(&surface.uvs))),
-            crease_angle: node.float("creaseAngle", 0.0)? as f32,
-            double_sided,
-        };
-        Ok(Some(self.indexed_shape(set, node.node.place())))
+        Ok(Some(Recipe { corners, make }))
     }
 
-    fn elevation_grid(&mut self, node: Scoped) -> Result<Option<Surface>> {
+    fn elevation_grid(&mut self, node: Scoped) -> Result<Option<(Form, usize)>> {
         let dimension = |field| node.integer(field, 0).map(|count| if count == -1 { 0 } else { count as u32 });
         let count = UVec2::new(dimension("xDimension")?, dimension("zDimension")?);
         let needed = self.expect_grid(node, count.x as usize, count.y as usize)?;
@@ -158,28 +173,28 @@ impl<'a> Normalizer<'a, '_> {
             return Ok(None);
         }
         let spacing = Vec2::new(node.float("xSpacing", 1.0)? as f32, node.float("zSpacing", 1.0)? as f32);
-        Ok(Some(grid::elevation_grid(count, spacing, &heights)))
+        Ok(Some((Form::Grid(Grid { count, spacing, heights }), 4 * needed)))
     }
 
-    fn extrusion(&mut self, node: Scoped) -> Result<Option<Surface>> {
+    fn extrusion(&mut self, node: Scoped) -> Result<Option<(Form, usize)>> {
         const SQUARE: [Vec2; 5] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::ONE];
         let section = node.vectors_or("crossSection", &SQUARE)?;
         let spine = node.vectors_or("spine", &[Vec3::ZERO, Vec3::Y])?;
-        self.expect_grid(node, section.len(), spine.len())?;
+        let cells = self.expect_grid(node, section.len(), spine.len())?;
         if section.len() < 2 || spine.len() < 2 || !spine.iter().all(|joint| joint.is_finite()) {
             let message = "an Extrusion needs two sound points in its spine and in its cross-section; it was left out";
             self.lose(WarningCode::BadGeometry, message, node.node.place());
             return Ok(None);
         }
         let extrusion = Extrusion {
-            section: &section,
-            spine: &spine,
-            scales: &node.vectors("scale")?,
-            orientations: &node.rotations("orientation")?,
+            section,
+            spine,
+            scales: node.vectors("scale")?,
+            orientations: node.rotations("orientation")?,
             begin_cap: node.boolean("beginCap", true)?,
             end_cap: node.boolean("endCap", true)?,
         };
-        Ok(Some(extrusion.surface()))
+        Ok(Some((Form::Extrusion(extrusion), 4 * cells)))
     }
 
     /// The number of points in a grid, if that is within the limits.
