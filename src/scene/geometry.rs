@@ -147,6 +147,9 @@ impl Geometry {
         for point in &mut self.points {
             *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
         }
+        if matrix.matrix3 == DMat3::IDENTITY {
+            return;
+        }
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
         let mirrors = matrix.matrix3.determinant() < 0.0;
         // Cofactors point the way of the inverse transpose, and exist even where a scale of zero flattens the shape.

@@ -55,21 +55,54 @@ pub(super) struct Run {
 }
 
 pub(super) fn parse_run(version: Version, text: &str, range: Range<usize>) -> Run {
-    parse_around_long_list(version, text, range.clone())
+    parse_around_long_lists(version, text, range.clone())
         .unwrap_or_else(|| parse_tokens(version, &text[range.clone()], |offset| range.start + offset))
 }
 
-/// pest indexes every line that it has parsed, which takes longer than decoding a list's numbers. So the end of a long
-/// list, in which the grammar would find nothing to stop at, is left out of what pest sees.
-fn parse_around_long_list(version: Version, text: &str, range: Range<usize>) -> Option<Run> {
-    const HEAD_BYTES: usize = 64 << 10;
-    let head = text.get(range.start..range.start + HEAD_BYTES).filter(|_| range.len() > 4 * HEAD_BYTES)?;
-    let rest = &text[range.start + HEAD_BYTES..range.end];
-    let left_out = memchr::memchr3(b']', b'#', b'}', rest.as_bytes()).filter(|&length| length > HEAD_BYTES)?;
-    let restore = |offset| range.start + offset + if offset < HEAD_BYTES { 0 } else { left_out };
-    let run = parse_tokens(version, &[head, &rest[left_out..]].concat(), restore);
-    let was_in_list = |token: &Token| token.rule == Rule::list_numbers && token.end as usize == restore(HEAD_BYTES);
-    run.tokens.iter().any(was_in_list).then_some(run)
+/// pest indexes every line that it has parsed, which takes as long as decoding a list's numbers. So the end of each
+/// long list, in which the grammar would find nothing to stop at, is left out of what pest sees. None if there is no
+/// such list, or the grammar finds that one was no list of numbers.
+fn parse_around_long_lists(version: Version, text: &str, range: Range<usize>) -> Option<Run> {
+    let gaps = list_tails(text, range.clone());
+    gaps.first()?;
+    let (mut shortened, mut from) = (String::new(), range.start);
+    // Where each gap is in the shortened text, and where the whole text goes on.
+    let mut joints = vec![(0, from)];
+    for gap in &gaps {
+        shortened += &text[from..gap.start];
+        from = gap.end;
+        joints.push((shortened.len(), from));
+    }
+    shortened += &text[from..range.end];
+    let restore = |offset| {
+        let (joint, resumes) = joints[joints.partition_point(|&(joint, _)| joint <= offset) - 1];
+        resumes + offset - joint
+    };
+    let run = parse_tokens(version, &shortened, restore);
+    let mut lists = run.tokens.iter().filter(|token| token.rule == Rule::list_numbers);
+    gaps.iter().all(|gap| lists.any(|list| list.end as usize == gap.end)).then_some(run)
+}
+
+/// All but the start of each long stretch before a `]` that holds none of the characters that a list may stop at.
+fn list_tails(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    const HEAD_BYTES: usize = 128;
+    const LONG_BYTES: usize = 512;
+    /// How far into a stretch its list may start.
+    const REACH_BYTES: usize = 16 << 10;
+    let (bytes, mut at, mut tails) = (&text.as_bytes()[..range.end], range.start, Vec::new());
+    while let Some(window) = bytes.get(at..at + LONG_BYTES) {
+        if let Some(last_stop) = memchr::memrchr3(b']', b'#', b'}', window) {
+            at += last_stop + 1;
+            continue;
+        }
+        let Some(end) = memchr::memchr3(b']', b'#', b'}', &bytes[at..]).map(|stop| at + stop) else { break };
+        let start = at + memchr::memrchr(b'[', &bytes[at..end.min(at + REACH_BYTES)]).unwrap_or(0) + HEAD_BYTES;
+        if bytes[end] == b']' && start < end {
+            tails.push(text.ceil_char_boundary(start)..end);
+        }
+        at = end + 1;
+    }
+    tails
 }
 
 /// `place` turns an offset in `text` into one in the whole file.

@@ -62,12 +62,18 @@ fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
         [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
         // VRML 1.0 has octal, as C does. With an 8 or a 9 in it, it can only be a padded decimal.
         digits @ [b'0', b'0'..=b'9', ..] if version == Version::Vrml1 => {
-            [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
+            [read_decimal(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
         }
-        digits => read_digits::<10>(digits)?,
+        digits => read_decimal(digits)?,
     };
     let value = if negative { -i64::from(value) } else { value.into() };
     Some((value, sign + length + zero_fraction(&text[sign + length..])))
+}
+
+#[inline]
+fn read_decimal(text: &[u8]) -> Option<(u32, usize)> {
+    const SKIP_ZEROES: bool = true;
+    atoi_simd::parse_prefix_pos::<u32, SKIP_ZEROES>(text).ok()
 }
 
 #[inline]
@@ -173,6 +179,7 @@ mod tests {
         assert_eq!(decode::<u32>("0xFFFFFFFF -1"), Ok(vec![u32::MAX; 2]));
         assert_eq!(super::decode::<i32>("010 4294967295", Version::Vrml2), Ok(vec![10, -1]));
         assert_eq!(decode::<i32>("1 2.5"), Err(2));
+        assert_eq!(decode::<i32>("0 00 00000000000000000019 12345678 0"), Ok(vec![0, 0, 19, 12_345_678, 0]));
     }
 
     #[test]

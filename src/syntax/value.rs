@@ -37,7 +37,7 @@ impl<'a> Value<'a> {
 
     /// Whether this is a single value, such as a rotation, that an exporter filled with `nan` or `-1.#IND`.
     pub fn is_undefined(self) -> bool {
-        let may_be = self.kind() == Kind::Numbers && self.source().bytes().any(|byte| byte.eq_ignore_ascii_case(&b'n'));
+        let may_be = self.kind() == Kind::Numbers && memchr::memchr2(b'n', b'N', self.source().as_bytes()).is_some();
         may_be && self.numbers::<f64>().is_ok_and(|numbers| numbers.iter().any(|number| !number.is_finite()))
     }
 

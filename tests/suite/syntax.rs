@@ -129,6 +129,19 @@ fn a_long_list_is_read_whole_wherever_its_comments_are() {
 }
 
 #[test]
+fn only_numbers_are_skipped_between_far_brackets() {
+    let (numbers, uses) = ("0 0 0, ".repeat(200), "USE a ".repeat(200));
+    let in_comment = v1(&format!("Coordinate3 {{ point [ 1 0 0, # [ {numbers}\n 2 0 0 ] }} PointSet {{ }}\n# ]"));
+    assert_bounds(&in_comment, [1.0, 0.0, 0.0], [2.0, 0.0, 0.0]);
+    let in_string = v1(&format!("Info {{ string \"[ {numbers}]\" }} Cube {{ }}"));
+    assert_eq!(in_string.scene.properties["info"], format!("[ {numbers}]"));
+    let of_nodes = v2(&format!("DEF a Shape {{ geometry Box {{ }} }} Group {{ children [ {uses} ] }}"));
+    assert_eq!(of_nodes.scene.counts().triangles, 201 * 12);
+    let error = failure(format!("{V1}Coordinate3 {{ point [ {numbers}\nx {numbers} ] }} PointSet {{ }}"));
+    assert_eq!((error.message(), error.location().unwrap().line), ("expected a number, found `x`", 3));
+}
+
+#[test]
 fn odd_but_harmless_forms_are_read() {
     for text in [
         "# made by hand\n#VRML V2.0 utf8\nPROTO A+B$1 [ field SFBool up? TRUE ] { Shape { geometry Box { solid IS up? } } } A+B$1 { up? False }\0\0",

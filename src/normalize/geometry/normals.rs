@@ -14,7 +14,8 @@ use crate::parallel;
 use crate::scene::{Attribute, Geometry, area_vector};
 use crate::sets::Sets;
 
-const FACES_PER_PIECE: usize = 8192;
+/// How many faces, or points, a thread takes at a time.
+const PIECE: usize = 8192;
 
 /// How many faces on one edge are tried as a face's neighbour. A sound edge has one.
 const RIVALS_PER_EDGE: usize = 4;
@@ -26,7 +27,7 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     let mut means = vec![Vec3::ZERO; geometry.points.len()];
     let normals_of =
         |faces: Range<usize>| (faces.start, faces.map(|face| face_normal(geometry, face)).collect::<Vec<_>>());
-    in_pieces(geometry, normals_of, |(first, normals)| {
+    in_pieces(geometry.ends.len(), normals_of, |(first, normals)| {
         for (face, normal) in (first..).zip(normals) {
             geometry.corners[geometry.element(face)].iter().for_each(|&point| means[point as usize] += normal);
         }
@@ -35,12 +36,14 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
 
     // Faces back to back are never smooth.
     let angle = crease_angle.clamp(0.0, PI - 0.01);
-    let mut wedges = wedges_at(geometry, &maybe_creased(geometry, &means, angle));
+    let creases = Creases::at(geometry, &maybe_creased(geometry, &means, angle));
     let mut normals = Attribute::per_point(means);
-    let mut fans = Fans { smooth_above: angle.cos(), ..Fans::default() };
-    for around in wedges.chunk_by_mut(|a, b| a.point == b.point) {
-        fans.split(around, geometry, &mut normals);
-    }
+    let fans_at = |points: Range<usize>| {
+        let mut fans = Fans { smooth_above: angle.cos(), ..Fans::default() };
+        points.for_each(|point| fans.split(point as u32, creases.wedges(point, geometry)));
+        fans
+    };
+    in_pieces(creases.ends.len(), fans_at, |fans| fans.add_to(&mut normals, geometry));
     normals
 }
 
@@ -48,12 +51,14 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
 #[inline]
 fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     let face = &geometry.corners[geometry.element(face)];
-    if let &[a, b, c] = face {
-        let [a, b, c] = [a, b, c].map(|point| Vec3A::from(geometry.points[point as usize]));
-        let normal = (b - a).cross(c - a);
-        // Single precision is several times as quick, and will do unless the triangle is tiny, huge or a sliver.
+    if let [a, b, c] | [a, b, c, _] = *face {
+        // The cross product of the diagonals, where a triangle is a quad that ends at its first corner.
+        let [a, b, c, d] =
+            [a, b, c, *face.get(3).unwrap_or(&a)].map(|point| Vec3A::from(geometry.points[point as usize]));
+        let normal = (c - a).cross(d - b);
+        // Single precision is several times as quick, and will do unless the face is tiny, huge or a sliver.
         if normal.length_squared().is_normal()
-            && normal.length_squared() > 1e-6 * (b - a).length_squared() * (c - a).length_squared()
+            && normal.length_squared() > 1e-6 * (c - a).length_squared() * (d - b).length_squared()
         {
             return normal.normalize().into();
         }
@@ -61,9 +66,8 @@ fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     area_vector(&geometry.points, face).normalize_or_zero().as_vec3()
 }
 
-fn in_pieces<T: Send>(geometry: &Geometry, make: impl Fn(Range<usize>) -> T + Sync, mut take: impl FnMut(T) + Send) {
-    let count = geometry.ends.len();
-    let pieces = (0..count).step_by(FACES_PER_PIECE).map(|first| first..count.min(first + FACES_PER_PIECE));
+fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, mut take: impl FnMut(T) + Send) {
+    let pieces = (0..count).step_by(PIECE).map(|first| first..count.min(first + PIECE));
     let Ok(()) = parallel::in_order::<_, _, Infallible>(pieces, make, |made| {
         take(made);
         Ok(())
@@ -87,7 +91,7 @@ fn maybe_creased(geometry: &Geometry, means: &[Vec3], angle: f32) -> Vec<bool> {
         points
     };
     let mut creased = vec![false; means.len()];
-    in_pieces(geometry, far_from_mean, |points: Vec<u32>| {
+    in_pieces(geometry.ends.len(), far_from_mean, |points: Vec<u32>| {
         points.into_iter().for_each(|point| creased[point as usize] = true)
     });
     creased
@@ -106,87 +110,109 @@ pub(crate) fn has_twin_faces(geometry: &Geometry) -> bool {
 }
 
 /// The part of a face at one of its corners.
-#[derive(Clone, Copy)]
 struct Wedge {
-    point: u32,
     corner: u32,
     normal: Vec3,
     previous: u32,
     next: u32,
 }
 
-/// The wedges at the chosen points, sorted by point.
-fn wedges_at(geometry: &Geometry, chosen: &[bool]) -> Vec<Wedge> {
-    let wedges_of = |faces: Range<usize>| {
-        let mut wedges = Vec::new();
-        for face in faces {
-            let range = geometry.element(face);
-            let (ring, mut normal) = (&geometry.corners[range.clone()], None);
-            for (at, &point) in ring.iter().enumerate().filter(|&(_, &point)| chosen[point as usize]) {
-                let previous = ring[at.checked_sub(1).unwrap_or(ring.len() - 1)];
-                let next = *ring.get(at + 1).unwrap_or(&ring[0]);
-                wedges.push(Wedge {
-                    point,
-                    corner: (range.start + at) as u32,
-                    normal: *normal.get_or_insert_with(|| face_normal(geometry, face)),
-                    previous,
-                    next,
-                });
-            }
-        }
-        wedges
-    };
-    let mut wedges = Vec::new();
-    in_pieces(geometry, wedges_of, |more| wedges.extend(more));
-    wedges.par_sort_unstable_by_key(|wedge| wedge.point);
-    wedges
+/// The corners at the points that may be creased.
+#[derive(Default)]
+struct Creases {
+    /// The faces that have such a corner, with their normals.
+    faces: Vec<(u32, Vec3)>,
+    /// Each corner with its place in `faces`, point after point.
+    corners: Vec<(u32, u32)>,
+    /// Where each point ends in `corners`.
+    ends: Vec<u32>,
 }
 
+impl Creases {
+    fn at(geometry: &Geometry, chosen: &[bool]) -> Self {
+        let corners_of = |face: u32| {
+            let corners = geometry.element(face as usize).map(|corner| (corner, geometry.corners[corner] as usize));
+            corners.filter(|&(_, point)| chosen[point])
+        };
+        let touched = |faces: Range<usize>| -> Vec<_> {
+            let touched = faces.filter(|&face| corners_of(face as u32).next().is_some());
+            touched.map(|face| (face as u32, face_normal(geometry, face))).collect()
+        };
+        if !chosen.contains(&true) {
+            return Self::default();
+        }
+        let mut faces = Vec::new();
+        in_pieces(geometry.ends.len(), touched, |more| faces.extend(more));
+        // A counting sort: each point's count becomes its start, and then its end.
+        let mut ends = vec![0_u32; chosen.len()];
+        faces.iter().flat_map(|&(face, _)| corners_of(face)).for_each(|(_, point)| ends[point] += 1);
+        let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut corners = vec![(0, 0); total as usize];
+        for (place, &(face, _)) in (0..).zip(&faces) {
+            for (corner, point) in corners_of(face) {
+                corners[ends[point] as usize] = (corner as u32, place);
+                ends[point] += 1;
+            }
+        }
+        Self { faces, corners, ends }
+    }
+
+    fn wedges(&self, point: usize, geometry: &Geometry) -> impl Iterator<Item = Wedge> {
+        let start = point.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.corners[start as usize..self.ends[point] as usize].iter().map(|&(corner, place)| {
+            let (face, normal) = self.faces[place as usize];
+            let (Range { start, end }, at) = (geometry.element(face as usize), corner as usize);
+            let previous = geometry.corners[if at == start { end - 1 } else { at - 1 }];
+            let next = geometry.corners[if at + 1 == end { start } else { at + 1 }];
+            Wedge { corner, normal, previous, next }
+        })
+    }
+}
+
+/// The fans around some points.
 #[derive(Default)]
 struct Fans {
     smooth_above: f32,
+    /// A point's first fan takes over its own normal, and a face with no area goes with that.
+    firsts: Vec<(u32, Vec3)>,
+    others: Vec<Vec3>,
+    /// The corners of the other fans, each with its place in `others`.
+    corners: Vec<(u32, u32)>,
+    // The rest is room for the point at hand.
+    wedges: Vec<Wedge>,
     sets: Sets,
-    sums: Vec<Vec3>,
-    value_of: Vec<u32>,
+    sums: Vec<(Vec3, Option<u32>)>,
 }
 
 impl Fans {
-    /// Gives each fan around one point a normal of its own.
-    fn split(&mut self, wedges: &mut [Wedge], geometry: &Geometry, normals: &mut Attribute<Vec3>) {
-        wedges.sort_unstable_by_key(|wedge| (wedge.previous, wedge.corner));
-        self.join(wedges);
+    fn split(&mut self, point: u32, wedges: impl Iterator<Item = Wedge>) {
+        self.wedges.clear();
+        self.wedges.extend(wedges);
+        if self.wedges.is_empty() {
+            return;
+        }
+        self.wedges.sort_by_key(|wedge| wedge.previous);
+        self.join();
         self.sums.clear();
-        self.sums.resize(wedges.len(), Vec3::ZERO);
-        for (at, wedge) in wedges.iter().enumerate() {
-            self.sums[self.sets.leader(at)] += wedge.normal;
+        self.sums.resize(self.wedges.len(), (Vec3::ZERO, None));
+        for (at, wedge) in self.wedges.iter().enumerate() {
+            self.sums[self.sets.leader(at)].0 += wedge.normal;
         }
-        // The first fan takes over the point's own value, and a face with no area goes with it.
-        let point = wedges[0].point;
-        self.value_of.clear();
-        self.value_of.resize(wedges.len(), point);
-        let fans =
-            self.sums.iter().zip(&mut self.value_of).filter_map(|(sum, value)| Some((sum.try_normalize()?, value)));
-        for (nth, (normal, value)) in fans.enumerate() {
-            if nth == 0 {
-                normals.values[point as usize] = normal;
-            } else {
-                *value = normals.values.len() as u32;
-                normals.values.push(normal);
-            }
+        let leaders = self.sums.iter_mut().filter(|(sum, _)| *sum != Vec3::ZERO);
+        let mut fans = leaders.filter_map(|(sum, place)| Some((sum.try_normalize()?, place)));
+        self.firsts.extend(fans.next().map(|(normal, _)| (point, normal)));
+        for (normal, place) in fans {
+            *place = Some(self.others.len() as u32);
+            self.others.push(normal);
         }
-        for (at, wedge) in wedges.iter().enumerate() {
-            let fan = self.sets.leader(at);
-            if self.value_of[fan] != point {
-                normals
-                    .indices
-                    .get_or_insert_with(|| geometry.corners.par_iter().with_min_len(1 << 16).copied().collect())
-                    [wedge.corner as usize] = self.value_of[fan];
-            }
+        for (at, wedge) in self.wedges.iter().enumerate() {
+            self.corners.extend(self.sums[self.sets.leader(at)].1.map(|place| (wedge.corner, place)));
         }
     }
 
     /// Neighbours run along their shared edge in opposite directions: one's next point is the other's previous.
-    fn join(&mut self, wedges: &[Wedge]) {
+    fn join(&mut self) {
+        let wedges = &self.wedges;
         self.sets.reset(wedges.len());
         for (at, wedge) in wedges.iter().enumerate() {
             let first = wedges.partition_point(|other| other.previous < wedge.next);
@@ -197,6 +223,16 @@ impl Fans {
                     self.sets.join(at, other_at);
                 }
             }
+        }
+    }
+
+    fn add_to(self, Attribute { values, indices }: &mut Attribute<Vec3>, geometry: &Geometry) {
+        self.firsts.into_iter().for_each(|(point, normal)| values[point as usize] = normal);
+        if !self.others.is_empty() {
+            let indices =
+                indices.get_or_insert_with(|| geometry.corners.par_iter().with_min_len(1 << 16).copied().collect());
+            self.corners.into_iter().for_each(|(corner, place)| indices[corner as usize] = values.len() as u32 + place);
+            values.extend(self.others);
         }
     }
 }

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use super::buffer::{Buffer, Data};
 use super::linear;
+use crate::parallel;
 use crate::scene::{Bounds, Geometry, Scene, Topology, Triangulator};
 use crate::write::vertices::{Varying, Vertices};
 
@@ -41,7 +42,11 @@ pub(super) fn describe<'s>(scene: &'s Scene, root: &mut json::Root, buffer: &mut
 
 fn arrays(geometry: &Geometry) -> Arrays<'_> {
     let Geometry { normals, uvs, colors, .. } = geometry;
-    let vertices = Vertices::new(geometry, [Varying::of(normals), Varying::of(uvs), Varying::of(colors)]);
+    let (vertices, bounds) = parallel::both(
+        geometry.points.len(),
+        || Vertices::new(geometry, [Varying::of(normals), Varying::of(uvs), Varying::of(colors)]),
+        || Bounds::around(geometry.points.iter().copied()),
+    );
     let positions = vertices.gather(&geometry.points, None);
     let vertex_count = positions.len();
     let mut attributes = vec![(Semantic::Positions, Type::Vec3, floats(positions))];
@@ -62,7 +67,6 @@ fn arrays(geometry: &Geometry) -> Arrays<'_> {
             )
         });
     }
-    let bounds = Bounds::around(geometry.points.iter().copied());
     Arrays { vertex_count, bounds, attributes, indices: simplices(geometry, vertices.indices) }
 }
 
