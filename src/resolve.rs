@@ -37,6 +37,12 @@ pub(crate) enum Unresolved {
 }
 
 impl Unresolved {
+    /// The same as [`reason`](Self::reason), for a `name` that a model's text holds.
+    pub fn reason_for(self, name: &str) -> &'static str {
+        let is_garbled = self == Self::Missing && name.contains(char::REPLACEMENT_CHARACTER);
+        if is_garbled { "was not found, and its name is not UTF-8; save the model as UTF-8" } else { self.reason() }
+    }
+
     pub fn reason(self) -> &'static str {
         match self {
             Self::Missing => "was not found",

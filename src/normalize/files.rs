@@ -107,7 +107,7 @@ impl<'a> Normalizer<'a, '_> {
                 Ok(Ok(document)) => return Ok(Some((document, fragment))),
                 Ok(Err(error)) if error.code() == ErrorCode::NotVrml => "is not a VRML file",
                 Ok(Err(error)) => return Err(error),
-                Err(unresolved) => unresolved.reason(),
+                Err(unresolved) => unresolved.reason_for(url),
             };
             first_failure.get_or_insert_with(|| format!("the {role} {} {reason}", quote(url)));
         }

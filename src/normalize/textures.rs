@@ -43,6 +43,7 @@ impl Picture {
 #[derive(Default)]
 pub(super) struct Textures {
     images: Vec<Image>,
+    by_content: FxHashMap<u128, usize>,
     by_value: FxHashMap<NodeId, Option<Picture>>,
     by_file: FxHashMap<PathBuf, std::result::Result<Picture, String>>,
 }
@@ -53,7 +54,7 @@ impl Textures {
     }
 
     fn add(&mut self, Loaded { image, has_color, has_alpha }: Loaded) -> Picture {
-        let index = self.images.iter().position(|known| *known == image).unwrap_or_else(|| {
+        let index = *self.by_content.entry(xxhash_rust::xxh3::xxh3_128(&image.bytes)).or_insert_with(|| {
             self.images.push(image);
             self.images.len() - 1
         });
@@ -99,7 +100,7 @@ impl Normalizer<'_, '_> {
         let mut first_failure = None;
         for url in urls.iter().filter(|url| !url.trim().is_empty()) {
             let (code, reason) = match self.files.resolve(url, place) {
-                Err(unresolved) => (WarningCode::MissingFile, unresolved.reason().to_owned()),
+                Err(unresolved) => (WarningCode::MissingFile, unresolved.reason_for(url).to_owned()),
                 Ok(path) => match self.read_file(path).map_err(|error| error.at(place))? {
                     Ok(picture) => return Ok(Some(picture)),
                     Err(reason) => (WarningCode::BadTexture, reason),

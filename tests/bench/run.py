@@ -126,6 +126,14 @@ def features(bench: Bench, scale: float) -> None:
     bench.compare("scan_v2, gzipped", zipped)
 
 
+def real_models(bench: Bench, _scale: float) -> None:
+    models = sorted(CORPUS.glob("vrml*/**/*.wrl"), key=lambda path: -path.stat().st_size)
+    if models:
+        beside_coin("The corpus's largest models, to GLB, beside Coin's reading")
+        for model in models[:5]:
+            bench.compare(model.stem, model)
+
+
 def growth(bench: Bench, scale: float) -> None:
     table("Ten times the input", "Input", "Tenth ms", "Whole ms", "Time grows", "Memory grows")
     for workload in workloads.LARGE + workloads.FEATURES[:-1]:
@@ -147,7 +155,7 @@ def batch(bench: Bench, _scale: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (main_inputs, writers, features, growth, batch)}
+    parts = {part.__name__: part for part in (main_inputs, writers, features, real_models, growth, batch)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--scale", type=float, default=1)

@@ -124,6 +124,18 @@ def cad_shapes(scale: float) -> Iterator[str]:
         yield placed(f"Shape {{\n  {appearance}\n  geometry IndexedFaceSet {{\n    {faces}\n  }}\n}}")
 
 
+def assembly(scale: float) -> Iterator[str]:
+    """Many named parts of a thousand triangles each."""
+    yield V2
+    for part in range(int(1000 * scale)):
+        yield f"DEF part{part} " + placed("".join(mesh_v2(24, "", "creaseAngle 0.5")).removeprefix(V2))
+
+
+def creased(scale: float) -> Iterator[str]:
+    """A scan whose crease angle is so small that nearly every point is split."""
+    return mesh_v2(int(700 * scale**0.5), "", "creaseAngle 0.1")
+
+
 def concave(scale: float) -> Iterator[str]:
     """Stars of twenty corners."""
     count = int(30000 * scale)
@@ -174,7 +186,19 @@ def tiny(_scale: float) -> Iterator[str]:
 
 
 LARGE: list[Workload] = [halo, scan_v1, scan_v2, cad_faces]
-FEATURES: list[Workload] = [cad_shapes, vertex_colours, textures, concave, text, extrusions, deep_use, protos, tiny]
+FEATURES: list[Workload] = [
+    assembly,
+    cad_shapes,
+    creased,
+    vertex_colours,
+    textures,
+    concave,
+    text,
+    extrusions,
+    deep_use,
+    protos,
+    tiny,
+]
 
 
 def repeated_level(jms: str, times: int) -> str:

@@ -46,6 +46,14 @@ fn images_are_told_by_content_and_a_grey_one_keeps_the_colour() {
 }
 
 #[test]
+fn a_texture_name_in_another_encoding_is_named_as_the_cause() {
+    let folder = Folder::new();
+    folder.put("grün.png", picture([0, 200, 0], Png));
+    let model = folder.put("a.wrl", b"#VRML V1.0 ascii\nTexture2 { filename \"gr\xFCn.png\" } Cube { }").open("a.wrl");
+    assert!(model.warnings[0].message.ends_with("save the model as UTF-8"), "{:?}", model.warnings);
+}
+
+#[test]
 fn a_missing_or_broken_texture_is_a_warning() {
     let folder = Folder::new();
     folder.put("text.png", "not a picture").put("cut.png", &picture([1; 3], Png)[..45]);

@@ -222,3 +222,32 @@ fn behaviour_is_left_out_with_one_warning() {
     assert_bounds(&model, [0.0, -1.0, -1.0], [2.0, 1.0, 1.0]);
     assert_eq!((codes(&model), model.warnings[0].count), (vec![WarningCode::Animation], 5));
 }
+
+#[test]
+fn large_shapes_that_are_made_side_by_side_keep_their_order_owners_and_warnings() {
+    let strip = |x: usize, last: usize| {
+        let points: String = (0..200).map(|n| format!("{x} {} {}, ", n / 2, n % 2)).collect();
+        let faces: String = (0..last).map(|n| format!("{n} {} {} -1 ", n + 1, n + 2)).collect();
+        format!(
+            "Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [ {points} ] }} coordIndex [ {faces} ] }} }}"
+        )
+    };
+    // Only the seventh names a point that is not there. The LOD's first level is lost in the same way.
+    let part = |x| {
+        format!(
+            "DEF p{x} Group {{ children [ {} WorldInfo {{ title \"{x}\" }} ] }}\n",
+            strip(x, 198 + usize::from(x == 6))
+        )
+    };
+    let lost = "Shape { geometry IndexedFaceSet { coordIndex [ ".to_owned() + &"0 1 2 -1 ".repeat(200) + "] } }";
+    let parts: String = (0..1000).map(part).collect();
+    let model = v2(&format!("{parts} DEF last LOD {{ level [ {lost} USE p3 ] }}"));
+    for (x, root) in model.scene.roots[..1000].iter().enumerate() {
+        let geometry = &model.scene.primitives(root)[0].geometry;
+        assert_eq!((&root.name, &root.properties["title"]), (&Some(format!("p{x}")), &x.to_string().into()));
+        assert_eq!((geometry.points[0].x, geometry.ends.len()), (x as f32, 198));
+    }
+    assert_eq!(named(&model, "last").0.children[0].mesh, model.scene.roots[3].mesh);
+    let [warning] = &model.warnings[..] else { panic!("{:?}", model.warnings) };
+    assert_eq!((warning.location.as_ref().unwrap().line, warning.count), (8, 201));
+}
