@@ -36,7 +36,7 @@ impl Number for f64 {
 impl Number for i32 {
     const NAME: &str = "a 32-bit whole number";
 
-    #[inline]
+    #[inline(always)]
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)> {
         read_integer(text, version).and_then(|(value, length)| {
             // An exporter with unsigned indices ends its faces with the largest of them.
@@ -54,7 +54,8 @@ impl Number for u32 {
     }
 }
 
-#[inline]
+// Left to itself the compiler makes calls of these, and a list of indices takes a third longer.
+#[inline(always)]
 fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
     let negative = text.first() == Some(&b'-');
     let sign = usize::from(negative || text.first() == Some(&b'+'));
@@ -70,7 +71,7 @@ fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
     Some((value, sign + length + zero_fraction(&text[sign + length..])))
 }
 
-#[inline]
+#[inline(always)]
 fn read_decimal(text: &[u8]) -> Option<(u32, usize)> {
     const SKIP_ZEROES: bool = true;
     atoi_simd::parse_prefix_pos::<u32, SKIP_ZEROES>(text).ok()

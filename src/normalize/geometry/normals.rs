@@ -24,7 +24,7 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     if geometry.ends.len() == 1 {
         return Attribute::per_point(vec![face_normal(geometry, 0).normalize_or(Vec3::Y); geometry.points.len()]);
     }
-    let mut means = vec![Vec3::ZERO; geometry.points.len()];
+    let mut means: Vec<Vec3> = bytemuck::zeroed_vec(geometry.points.len());
     let normals_of =
         |faces: Range<usize>| (faces.start, faces.map(|face| face_normal(geometry, face)).collect::<Vec<_>>());
     in_pieces(geometry.ends.len(), normals_of, |(first, normals)| {
