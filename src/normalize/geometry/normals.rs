@@ -24,20 +24,23 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     if geometry.ends.len() == 1 {
         return Attribute::per_point(vec![face_normal(geometry, 0).normalize_or(Vec3::Y); geometry.points.len()]);
     }
-    let mut means: Vec<Vec3> = bytemuck::zeroed_vec(geometry.points.len());
+    let (mut sums, mut counts) = (vec![Vec3::ZERO; geometry.points.len()], vec![0_u8; geometry.points.len()]);
     let normals_of =
         |faces: Range<usize>| (faces.start, faces.map(|face| face_normal(geometry, face)).collect::<Vec<_>>());
     in_pieces(geometry.ends.len(), normals_of, |(first, normals)| {
-        for (face, normal) in (first..).zip(normals) {
-            geometry.corners[geometry.element(face)].iter().for_each(|&point| means[point as usize] += normal);
+        for (face, normal) in (first..).zip(normals).filter(|(_, normal)| *normal != Vec3::ZERO) {
+            for &point in &geometry.corners[geometry.element(face)] {
+                sums[point as usize] += normal;
+                counts[point as usize] = counts[point as usize].saturating_add(1);
+            }
         }
     });
-    means.iter_mut().for_each(|mean| *mean = mean.normalize_or(Vec3::Y));
 
     // Faces back to back are never smooth.
     let angle = crease_angle.clamp(0.0, PI - 0.01);
-    let creases = Creases::at(geometry, &maybe_creased(geometry, &means, angle));
-    let mut normals = Attribute::per_point(means);
+    let creases = Creases::at(geometry, &maybe_creased(&sums, &counts, angle));
+    sums.par_iter_mut().with_min_len(PIECE).for_each(|sum| *sum = sum.normalize_or(Vec3::Y));
+    let mut normals = Attribute::per_point(sums);
     let fans_at = |points: Range<usize>| {
         let mut fans = Fans { smooth_above: angle.cos(), ..Fans::default() };
         points.for_each(|point| fans.split(point as u32, creases.wedges(point, geometry)));
@@ -74,27 +77,15 @@ fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, mut
     });
 }
 
-/// Where all of a point's faces are within half the angle of their mean, no two can differ by the whole angle.
-fn maybe_creased(geometry: &Geometry, means: &[Vec3], angle: f32) -> Vec<bool> {
-    let near = (angle / 2.0).cos();
-    let far_from_mean = |faces: Range<usize>| {
-        let mut points = Vec::new();
-        for (face, normal) in
-            faces.map(|face| (face, face_normal(geometry, face))).filter(|(_, normal)| *normal != Vec3::ZERO)
-        {
-            points.extend(
-                geometry.corners[geometry.element(face)]
-                    .iter()
-                    .filter(|&&point| means[point as usize].dot(normal) <= near),
-            );
-        }
-        points
+/// Unit vectors add up to less than their count, the more so the more they differ. Two that are `angle` apart lose
+/// 2 - 2 cos(angle / 2) by themselves, so a point that loses less than that has no crease.
+fn maybe_creased(sums: &[Vec3], counts: &[u8], angle: f32) -> Vec<bool> {
+    let least_loss = 2.0 - 2.0 * (angle / 2.0).cos();
+    let may_be = |(sum, &count): (&Vec3, &u8)| {
+        let rounding = f32::from(count).powi(2) * f32::EPSILON;
+        count == u8::MAX || count > 1 && f32::from(count) - sum.length() + rounding >= least_loss
     };
-    let mut creased = vec![false; means.len()];
-    in_pieces(geometry.ends.len(), far_from_mean, |points: Vec<u32>| {
-        points.into_iter().for_each(|point| creased[point as usize] = true)
-    });
-    creased
+    sums.par_iter().zip(counts).with_min_len(PIECE).map(may_be).collect()
 }
 
 /// Whether two faces lie on the same points, as they do in a sheet that is given a front and a back.
@@ -130,19 +121,20 @@ struct Creases {
 
 impl Creases {
     fn at(geometry: &Geometry, chosen: &[bool]) -> Self {
+        if !chosen.contains(&true) {
+            return Self::default();
+        }
+        let touched = |faces: Range<usize>| -> Vec<_> {
+            let is_touched =
+                |&face: &usize| geometry.corners[geometry.element(face)].iter().any(|&point| chosen[point as usize]);
+            faces.filter(is_touched).map(|face| (face as u32, face_normal(geometry, face))).collect()
+        };
+        let mut faces = Vec::new();
+        in_pieces(geometry.ends.len(), touched, |more| faces.extend(more));
         let corners_of = |face: u32| {
             let corners = geometry.element(face as usize).map(|corner| (corner, geometry.corners[corner] as usize));
             corners.filter(|&(_, point)| chosen[point])
         };
-        let touched = |faces: Range<usize>| -> Vec<_> {
-            let touched = faces.filter(|&face| corners_of(face as u32).next().is_some());
-            touched.map(|face| (face as u32, face_normal(geometry, face))).collect()
-        };
-        if !chosen.contains(&true) {
-            return Self::default();
-        }
-        let mut faces = Vec::new();
-        in_pieces(geometry.ends.len(), touched, |more| faces.extend(more));
         // A counting sort: each point's count becomes its start, and then its end.
         let mut ends = vec![0_u32; chosen.len()];
         faces.iter().flat_map(|&(face, _)| corners_of(face)).for_each(|(_, point)| ends[point] += 1);

@@ -1,15 +1,10 @@
 //! Keeps only the values that are used. The cost follows the number of indices, not the length of the list.
 
-use crate::parallel;
 use crate::scene::{Attribute, Geometry};
 
 /// The value for each distinct index, in the indices' rising order, and each index as a position among those.
 pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -> (Vec<T>, Vec<u32>) {
-    let (low, high) = parallel::both(
-        indices.len(),
-        || indices.iter().copied().min().unwrap_or(u32::MAX),
-        || indices.iter().copied().max().unwrap_or(0),
-    );
+    let (low, high) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
     let span = (high as usize + 1).saturating_sub(low as usize);
     if span > 8 * indices.len() {
         let mut used = indices.clone();
