@@ -15,6 +15,7 @@ pub struct Limits {
     /// Triangles, line segments and points, after USE and PROTO expansion.
     pub triangles: u64,
     /// Triangles in copies of shapes that cannot share a mesh, since they are sheared, mirrored or painted anew.
+    /// Each byte of the model's files allows 16 more, so this holds back only files that are small for what they ask.
     pub copied_triangles: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,
@@ -30,7 +31,7 @@ impl Default for Limits {
             inline_depth: 32,
             instances: 1_000_000,
             triangles: 100_000_000,
-            copied_triangles: 20_000_000,
+            copied_triangles: 5_000_000,
             grid_cells: 20_000_000,
             image_pixels: 100_000_000,
         }

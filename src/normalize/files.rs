@@ -50,6 +50,7 @@ impl<'a> Normalizer<'a, '_> {
         if let Some(error) = &document.cut_off {
             return Err(error.clone());
         }
+        self.objects.allow_copies_for(document.text);
         if !document.has_header {
             let start = Place { file: document.file, text: document.text, offset: 0 };
             self.warn(WarningCode::NoHeader, format!("no header; read as {}", document.version), start);

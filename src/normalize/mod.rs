@@ -61,7 +61,7 @@ pub(crate) fn normalize(
             }
             warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
         }
-        Ok((settle::settle(objects.finish(), textures.into_images(), axes, limits)?, references))
+        Ok((settle::settle(objects.finish(), textures.into_images(), axes)?, references))
     })
 }
 

@@ -14,6 +14,9 @@ use crate::scene::{Fixture, Geometry, Material, Mesh, Primitive, Properties, Top
 /// How many of a node's meshes are looked through for one that is the same.
 const VARIANTS_COMPARED: usize = 32;
 
+/// Enough for a molecule in which each line of text asks for a sphere in a colour of its own.
+const COPIED_TRIANGLES_PER_BYTE: u64 = 16;
+
 /// Objects are numbered in the order that they are closed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ObjectId(pub usize);
@@ -36,6 +39,8 @@ pub(super) struct Graph {
     pub objects: Vec<Object>,
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
+    /// The limit on copied triangles, for files of this size.
+    pub most_copied: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,6 +106,10 @@ impl Objects {
             most_copied: limits.copied_triangles,
             most_depth: limits.nesting,
         }
+    }
+
+    pub fn allow_copies_for(&mut self, text: &str) {
+        self.most_copied = self.most_copied.saturating_add(COPIED_TRIANGLES_PER_BYTE * text.len() as u64);
     }
 
     /// The triangles, segments and points so far.
@@ -208,7 +217,7 @@ impl Objects {
         let mut materials: Vec<_> = self.materials.into_iter().collect();
         materials.sort_unstable_by_key(|&(_, index)| index);
         let materials = materials.into_iter().map(|(material, _)| material).collect();
-        Graph { root, objects: self.closed, meshes: self.meshes, materials }
+        Graph { root, objects: self.closed, meshes: self.meshes, materials, most_copied: self.most_copied }
     }
 
     fn grow(&mut self, by: Size) -> Result<()> {

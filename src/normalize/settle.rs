@@ -7,12 +7,11 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::objects::{Graph, Object, copy_cost, too_many_copies};
-use crate::limits::Limits;
 use crate::report::Result;
 use crate::scene::{Camera, Fixture, Image, MAX_DEPTH, Mesh, Node, Scene, Transform};
 
-pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3, limits: &Limits) -> Result<Scene> {
-    let Graph { mut root, objects, meshes, materials } = graph;
+pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3) -> Result<Scene> {
+    let Graph { mut root, objects, meshes, materials, most_copied } = graph;
     let properties = std::mem::take(&mut root.properties);
     let children = std::mem::take(&mut root.children);
     let mut settler = Settler { objects: &objects, variants: Vec::new(), variant_for: FxHashMap::default() };
@@ -25,7 +24,7 @@ pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3, limits: &Lim
     for (child, at) in children {
         settler.add(&objects[child.0], at, top, &mut roots);
     }
-    let meshes = bake(meshes, &settler.variants, limits)?;
+    let meshes = bake(meshes, &settler.variants, most_copied)?;
     Ok(Scene { roots, meshes, materials, images, properties })
 }
 
@@ -111,13 +110,13 @@ fn scaled(mut fixture: Fixture, scale: f64) -> Fixture {
     fixture
 }
 
-fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], limits: &Limits) -> Result<Vec<Mesh>> {
+fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], most_copied: u64) -> Result<Vec<Mesh>> {
     let mut uses_left = vec![0_usize; meshes.len()];
     variants.iter().for_each(|&(mesh, _)| uses_left[mesh] += 1);
     let copied: u64 =
         meshes.iter().zip(&uses_left).map(|(mesh, &uses)| copy_cost(mesh) * uses.saturating_sub(1) as u64).sum();
-    if copied > limits.copied_triangles {
-        return Err(too_many_copies(limits.copied_triangles));
+    if copied > most_copied {
+        return Err(too_many_copies(most_copied));
     }
     let bake_one = |&(index, residue): &(usize, DMat3)| {
         uses_left[index] -= 1;

@@ -138,3 +138,14 @@ fn doubling_under_a_state_that_never_repeats_is_refused_too() {
     let error = Model::from_bytes(text, &limited(|limits| limits.copied_triangles = 10_000)).unwrap_err();
     assert!(error.message().contains("cannot share a mesh"), "{error}");
 }
+
+#[test]
+fn a_file_may_have_copies_in_line_with_its_size() {
+    let atom = "PROTO Atom [ field SFFloat radius 1 ] { Shape { geometry Sphere { radius IS radius } } }";
+    let molecule = |remark: &str| {
+        let atoms: String = (1..=100).map(|radius| format!("Atom {{ radius {radius} }} # {remark}\n")).collect();
+        Model::from_bytes(format!("{V2}{atom}{atoms}"), &limited(|limits| limits.copied_triangles = 0))
+    };
+    assert_eq!(molecule(&"x".repeat(50)).unwrap().scene.meshes.len(), 100);
+    assert_eq!(molecule("").unwrap_err().code(), ErrorCode::Limit);
+}
