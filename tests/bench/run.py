@@ -146,6 +146,14 @@ def growth(bench: Bench, scale: float) -> None:
         bench.grow("monaco-holes' source", bench.convert(MONACO), bench.convert(MONACO, "--source", larger))
 
 
+def library(bench: Bench, scale: float) -> None:
+    table("The library, beside the command line", "Input", "Library ms", "Command line ms")
+    for workload in (workloads.tiny, workloads.halo, workloads.scan_v1, workloads.assembly):
+        source = bench.make(workload, scale)
+        program: Command = [bench.wrlconv.parent / "examples/library", source, bench.out / "model.glb"]
+        row(workload.__name__, *(f"{seconds * 1e3:.1f}" for seconds in bench.seconds(program, bench.convert(source))))
+
+
 def batch(bench: Bench, _scale: float) -> None:
     if CORPUS.exists():
         table("The corpus as one batch", "1 job ms", "2 jobs ms", "Times as fast", "Peak MB")
@@ -155,18 +163,16 @@ def batch(bench: Bench, _scale: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (main_inputs, writers, features, real_models, growth, batch)}
+    parts = {part.__name__: part for part in (main_inputs, writers, features, real_models, growth, library, batch)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
-    if "WRLCONV" not in os.environ:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
-    wrlconv = Path(os.environ.get("WRLCONV", PROJECT / "target/release/wrlconv"))
+    subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=PROJECT, check=True)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(wrlconv, Path(folder), options.runs, options.seed)
+        bench = Bench(PROJECT / "target/release/wrlconv", Path(folder), options.runs, options.seed)
         for name in options.only:
             parts[name](bench, options.scale)
 
