@@ -56,7 +56,7 @@ pub struct ConvertArgs {
     #[arg(short, long)]
     pub update: bool,
     /// How many threads to use [default: one for each core]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = count)]
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub write: WriteArgs,
@@ -185,6 +185,10 @@ fn positive(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|&number: &f64| number > 0.0 && (number as f32).is_normal())
         .ok_or("expected a number above zero")
+}
+
+fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number above zero")
 }
 
 /// Ends the program as clap does for wrong usage.

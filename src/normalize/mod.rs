@@ -50,8 +50,9 @@ pub(crate) fn normalize(
         let mut normalizer = Normalizer::new(Files::new(resolver, &texts), &arenas, limits, warnings);
         normalizer.greet(document)?;
         normalizer.files.enter_root(document);
-        normalizer.draw_document(document, vrml1::Style::default())?;
-        normalizer.catch_up()?;
+        let traversed = normalizer.draw_document(document, vrml1::Style::default());
+        // An error in a shape that still waits comes earlier in the file.
+        normalizer.catch_up().and(traversed)?;
 
         let Normalizer { files, objects, textures, warnings, lost, .. } = normalizer;
         let references = files.into_resolver().finish()?;

@@ -251,3 +251,20 @@ fn large_shapes_that_are_made_side_by_side_keep_their_order_owners_and_warnings(
     let [warning] = &model.warnings[..] else { panic!("{:?}", model.warnings) };
     assert_eq!((warning.location.as_ref().unwrap().line, warning.count), (8, 201));
 }
+
+#[test]
+fn the_first_error_is_reported_even_if_its_shape_is_made_later() {
+    let faces = "0 1 2 -1 ".repeat(200);
+    let large = format!("IndexedFaceSet {{ coord Coordinate {{ point [ 0 x 0 ] }} coordIndex [ {faces} ] }}");
+    let error = failure(format!("{V2}Shape {{ geometry {large} }}\nShape {{ geometry Sphere {{ radius \"a\" }} }}"));
+    assert_eq!((error.message(), error.location().unwrap().line), ("expected a number, found `x`", 2));
+}
+
+#[test]
+fn a_face_that_is_wound_the_other_way_is_not_shaded_from_behind() {
+    let model = v2(
+        "Shape { geometry IndexedFaceSet { solid FALSE creaseAngle 3.14
+        coord Coordinate { point [ 0 0 0, 1 0 0, 1 1 0, 0 1 0, -1 0 0.5 ] } coordIndex [ 0 1 2 -1 0 2 3 -1 0 4 3 ] } }",
+    );
+    assert!(elements(&model).iter().all(|face| face.normals.iter().all(|normal| normal.dot(face.area()) > 0.0)));
+}

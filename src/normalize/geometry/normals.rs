@@ -1,7 +1,8 @@
 //! Generates normals from a crease angle.
 //!
-//! An edge is smooth if the normals of its faces differ by less than the angle. Around a point, the faces that smooth
-//! edges join form a fan, and share the mean of their normals. No face is compared with any but its neighbours.
+//! An edge is smooth if the normals of its faces differ by less than the angle. Where all the faces at a point are that
+//! close, they share the mean of their normals. At other points, the faces that smooth edges join form a fan, and each
+//! fan has a mean of its own. No face is compared with any but its neighbours.
 
 use std::convert::Infallible;
 use std::f32::consts::PI;
@@ -78,9 +79,10 @@ fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, mut
 }
 
 /// Unit vectors add up to less than their count, the more so the more they differ. Two that are `angle` apart lose
-/// 2 - 2 cos(angle / 2) by themselves, so a point that loses less than that has no crease.
+/// 2 - 2 cos(angle / 2) by themselves, so a point that loses less than that has no crease. One that loses 1 may have
+/// a face that is wound the other way, and would be shaded from behind.
 fn maybe_creased(sums: &[Vec3], counts: &[u8], angle: f32) -> Vec<bool> {
-    let least_loss = 2.0 - 2.0 * (angle / 2.0).cos();
+    let least_loss = (2.0 - 2.0 * (angle / 2.0).cos()).min(1.0);
     let may_be = |(sum, &count): (&Vec3, &u8)| {
         let rounding = f32::from(count).powi(2) * f32::EPSILON;
         count == u8::MAX || count > 1 && f32::from(count) - sum.length() + rounding >= least_loss

@@ -173,7 +173,8 @@ impl<'a> Normalizer<'a, '_> {
             return Ok(None);
         }
         let spacing = Vec2::new(node.float("xSpacing", 1.0)? as f32, node.float("zSpacing", 1.0)? as f32);
-        Ok(Some((Form::Grid(Grid { count, spacing, heights }), 4 * needed)))
+        let corners = 4 * heights.len();
+        Ok(Some((Form::Grid(Grid { count, spacing, heights }), corners)))
     }
 
     fn extrusion(&mut self, node: Scoped) -> Result<Option<(Form, usize)>> {
@@ -194,7 +195,9 @@ impl<'a> Normalizer<'a, '_> {
             begin_cap: node.boolean("beginCap", true)?,
             end_cap: node.boolean("endCap", true)?,
         };
-        Ok(Some((Form::Extrusion(extrusion), 4 * cells)))
+        // Values beyond those that are needed take memory too while the shape waits.
+        let corners = 4 * cells + extrusion.scales.len() + extrusion.orientations.len();
+        Ok(Some((Form::Extrusion(extrusion), corners)))
     }
 
     /// The number of points in a grid, if that is within the limits.
