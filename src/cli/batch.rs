@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::{ConvertArgs, WriteArgs};
 use super::console::{self, BAD, HEADING, counted, shown};
 use super::convert::{Converter, Outcome, Status};
-use super::plan::{self, Job};
+use super::plan;
 
 /// How many bytes of input are worked on at once. A larger file is worked on alone.
 const BYTES_AT_ONCE: u64 = 256 << 20;
@@ -25,12 +25,12 @@ const SMALL_BYTES: u64 = 512 << 10;
 const MOST_THREADS: usize = 256;
 
 pub fn run(args: &ConvertArgs) -> bool {
-    let plan = plan::plan(args);
     // This thread is one of the pool, and so are those that take files: what is parallel within a file then runs where it
     // is, unless a thread has nothing else to do.
-    let is_small = matches!(&plan.jobs[..], [only] if (1..SMALL_BYTES).contains(&weight(only)));
+    let is_small = matches!(&args.inputs[..], [only] if only.is_file() && weight(only) < SMALL_BYTES);
     let threads = args.jobs.map_or(if is_small { 2 } else { 0 }, |jobs| jobs.get().min(MOST_THREADS));
     _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    let plan = plan::plan(args);
     let converter = Converter {
         read: &args.read,
         write: &args.write,
@@ -44,7 +44,7 @@ pub fn run(args: &ConvertArgs) -> bool {
         while let index = next.fetch_add(1, Ordering::Relaxed)
             && let Some(job) = plan.jobs.get(index)
         {
-            let outcome = budget.spend(weight(job), || converter.convert(job));
+            let outcome = budget.spend(weight(&job.input), || converter.convert(job));
             reporter.lock().expect("reporting does not panic").finished(index, outcome);
         }
     };
@@ -57,12 +57,11 @@ pub fn run(args: &ConvertArgs) -> bool {
     reporter.into_inner().expect("reporting does not panic").close(is_batch)
 }
 
-fn weight(job: &Job) -> u64 {
-    let is_zipped = job
-        .input
+fn weight(input: &Path) -> u64 {
+    let is_zipped = input
         .extension()
         .is_some_and(|extension| ["gz", "wrz"].iter().any(|zipped| extension.eq_ignore_ascii_case(zipped)));
-    job.input.metadata().map_or(0, |metadata| metadata.len()) * if is_zipped { GZIP_RATIO } else { 1 }
+    input.metadata().map_or(0, |metadata| metadata.len()) * if is_zipped { GZIP_RATIO } else { 1 }
 }
 
 /// The bytes of input that are being worked on.

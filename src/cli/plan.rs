@@ -3,7 +3,8 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wrlconv::{Error, Format, is_own_output};
 
 use super::args::{ConvertArgs, usage_error};
@@ -92,10 +93,17 @@ pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> P
         }
     }
     // A file that two arguments lead to is converted once. A link to it has a name of its own, and so an output.
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut real_folders) = (FxHashSet::default(), FxHashMap::default());
     found.retain(|(input, _)| {
-        let real =
-            input.parent().and_then(naming::real_folder).zip(input.file_name()).map(|(folder, name)| folder.join(name));
+        let real = input.parent().zip(input.file_name()).and_then(|(folder, name)| {
+            Some(
+                real_folders
+                    .entry(folder.to_owned())
+                    .or_insert_with(|| naming::real_folder(folder))
+                    .as_ref()?
+                    .join(name),
+            )
+        });
         seen.insert(real.unwrap_or_else(|| input.clone()))
     });
     let outputs = naming::outputs(
@@ -103,7 +111,7 @@ pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> P
         mirror,
         format,
     );
-    let inputs = found.iter().filter_map(|(input, _)| input.canonicalize().ok()).collect();
+    let inputs = found.par_iter().filter_map(|(input, _)| input.canonicalize().ok()).collect();
     let jobs = found.into_iter().zip(outputs).map(|((input, searched), output)| Job {
         input,
         searched: searched.map(Into::into),

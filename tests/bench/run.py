@@ -156,10 +156,13 @@ def library(bench: Bench, scale: float) -> None:
 
 def batch(bench: Bench, _scale: float) -> None:
     if CORPUS.exists():
-        table("The corpus as one batch", "1 job ms", "2 jobs ms", "Times as fast", "Peak MB")
+        table("The corpus as one batch", "1 job ms", "2 jobs ms", "Times as fast", "The machine's own", "Peak MB")
         commands = [bench.convert(CORPUS, "--jobs", jobs) for jobs in "12"]
-        one, two = bench.seconds(*commands)
-        row(f"{one * 1e3:.0f}", f"{two * 1e3:.0f}", f"{one / two:.2f}", f"{bench.megabytes(commands[1]):.0f}")
+        # Two whole batches at once show how much a second core can give here at all.
+        script = 'for n in 1 2; do "$0" "$1" -o "$2/$n/" --quiet --jobs 1 & done; wait'
+        one, two, pair = bench.seconds(*commands, ["sh", "-c", script, bench.wrlconv, CORPUS, bench.out])
+        ratios = f"{one / two:.2f}", f"{2 * one / pair:.2f}"
+        row(f"{one * 1e3:.0f}", f"{two * 1e3:.0f}", *ratios, f"{bench.megabytes(commands[1]):.0f}")
 
 
 def main() -> None:
@@ -168,7 +171,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=11)
     options = parser.parse_args()
     subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=PROJECT, check=True)
     with tempfile.TemporaryDirectory() as folder:
