@@ -15,7 +15,7 @@ use crate::resolve::{Reference, Resolver, folder_of};
 use crate::scene::Scene;
 use crate::syntax::{self, Version};
 use crate::write::{self, Format};
-use crate::{input, normalize};
+use crate::{input, normalize, parallel};
 
 /// An input that has been read.
 #[derive(Clone, Debug)]
@@ -101,19 +101,25 @@ impl Model {
         let axes =
             axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * options.scale;
         let (version, nodes, mut warnings) = (document.version, document.node_counts(), Warnings::default());
-        let (scene, references, problems, source) = if profile == Profile::Halo {
+        let (scene, references, problems, source, is_finite);
+        if profile == Profile::Halo {
             let blocks = halo::read_blocks(&document, &mut warnings)?;
             // The markers of a large file take as much memory as its text.
             drop(document);
             drop(text);
             drop(bytes);
-            let report = halo::report(blocks, (file, version), axes, resolver, options, &mut warnings);
-            (report.scene, report.references, report.problems, report.source)
+            halo::Report { scene, references, problems, source } =
+                halo::report(blocks, (file, version), axes, resolver, options, &mut warnings);
+            is_finite = scene.is_finite();
         } else {
-            let (scene, references) = normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
-            (scene, references, Vec::new(), None)
-        };
-        if !scene.is_finite() {
+            (scene, references) = normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
+            (problems, source) = (Vec::new(), None);
+            drop(document);
+            drop(text);
+            // Giving back the memory of a large file takes as long as the check.
+            (is_finite, ()) = parallel::both(bytes.len() / 64, || scene.is_finite(), || drop(bytes));
+        }
+        if !is_finite {
             return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));
         }
         let path = file.and_then(|file| file.canonicalize().ok());

@@ -268,3 +268,13 @@ fn a_face_that_is_wound_the_other_way_is_not_shaded_from_behind() {
     );
     assert!(elements(&model).iter().all(|face| face.normals.iter().all(|normal| normal.dot(face.area()) > 0.0)));
 }
+
+#[test]
+fn a_large_mesh_holds_only_the_points_that_it_uses() {
+    let points: String = (0..70_000).map(|x| format!("{x} 0 0,")).collect();
+    for first in [0, 1] {
+        let lines: String = (first..69_999).map(|from| format!("{from} {} -1 ", from + 1)).collect();
+        let set = format!("IndexedLineSet {{ coord Coordinate {{ point [ {points} ] }} coordIndex [ {lines} ] }}");
+        assert_bounds(&v2(&format!("Shape {{ geometry {set} }}")), [first as f32, 0.0, 0.0], [69_999.0, 0.0, 0.0]);
+    }
+}

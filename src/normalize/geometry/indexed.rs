@@ -70,7 +70,11 @@ impl IndexedSet<'_> {
 }
 
 /// The values that are used and each corner's index into them, if there are any, and enough for every corner.
-fn bind<T: Copy>(layout: &Layout, list: Option<(Binding, &[T])>, too_few: &mut bool) -> Option<(Vec<T>, Vec<u32>)> {
+fn bind<T: Copy + Send + Sync>(
+    layout: &Layout,
+    list: Option<(Binding, &[T])>,
+    too_few: &mut bool,
+) -> Option<(Vec<T>, Vec<u32>)> {
     let (binding, values) = list.filter(|(_, values)| !values.is_empty())?;
     let bound = layout.bind(binding);
     *too_few = !bound.fits(values.len());

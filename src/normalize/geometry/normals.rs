@@ -25,7 +25,8 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     if geometry.ends.len() == 1 {
         return Attribute::per_point(vec![face_normal(geometry, 0).normalize_or(Vec3::Y); geometry.points.len()]);
     }
-    let (mut sums, mut counts) = (vec![Vec3::ZERO; geometry.points.len()], vec![0_u8; geometry.points.len()]);
+    let mut sums: Vec<Vec3> = geometry.points.par_iter().with_min_len(1 << 16).map(|_| Vec3::ZERO).collect();
+    let mut counts = vec![0_u8; sums.len()];
     let normals_of =
         |faces: Range<usize>| (faces.start, faces.map(|face| face_normal(geometry, face)).collect::<Vec<_>>());
     in_pieces(geometry.ends.len(), normals_of, |(first, normals)| {

@@ -2,6 +2,8 @@
 
 use crate::scene::{Attribute, Geometry};
 
+const LARGE: usize = 1 << 16;
+
 /// The value for each distinct index, in the indices' rising order, and each index as a position among those.
 pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -> (Vec<T>, Vec<u32>) {
     let (low, high) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
@@ -27,7 +29,18 @@ pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -
 }
 
 /// The values that `indices` use, and the indices into those.
-pub(crate) fn compact<T: Copy>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
+pub(crate) fn compact<T: Copy + Send + Sync>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
+    // A large mesh nearly always uses all of its values, so they are copied while that is found out.
+    if (LARGE..indices.len()).contains(&values.len()) {
+        let mark = || {
+            let mut is_used = vec![false; values.len()];
+            indices.iter().for_each(|&index| is_used[index as usize] = true);
+            !is_used.contains(&false)
+        };
+        if let (copy, true) = rayon::join(|| values.to_vec(), mark) {
+            return (copy, indices);
+        }
+    }
     compact_with(indices, |index| values[index as usize])
 }
 
@@ -38,7 +51,12 @@ pub(crate) fn pick(geometry: &Geometry, elements: &[u32], of_corners: &[u32]) ->
 
 /// Some of the elements, as geometry of their own.
 pub(crate) fn select(whole: &Geometry, elements: &[u32]) -> Geometry {
-    fn narrow<T: Copy>(of: &Attribute<T>, whole: &Geometry, elements: &[u32], part: &Geometry) -> Attribute<T> {
+    fn narrow<T: Copy + Send + Sync>(
+        of: &Attribute<T>,
+        whole: &Geometry,
+        elements: &[u32],
+        part: &Geometry,
+    ) -> Attribute<T> {
         let (values, indices) = compact(&of.values, pick(whole, elements, of.indices(&whole.corners)));
         Attribute::indexed(values, indices, part)
     }
