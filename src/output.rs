@@ -167,7 +167,6 @@ struct Beside<'b> {
 impl Beside<'_> {
     fn stage(&mut self, name: String, write: &mut dyn FnMut(&mut Sink) -> io::Result<()>) -> Result<String> {
         let path = self.main.with_file_name(&name);
-        self.overwrite.check(&path)?;
         let (staged, mut file) = StagedFile::create(&path)?;
         write(&mut file).map_err(|cause| Error::io("write", &path, cause))?;
         self.files.push(staged);
@@ -182,15 +181,18 @@ impl Sidecars for Beside<'_> {
             if is_taken { self.main.file_name() } else { self.main.file_stem() }.unwrap_or_default().to_string_lossy();
         // The name goes into the main file, where a line break would start a record.
         let name = format!("{}.{extension}", stem.replace(char::is_control, "_"));
-        self.stage(name, write).map_err(io::Error::other)
+        let allowed = self.overwrite.check(&self.main.with_file_name(&name));
+        allowed.and_then(|()| self.stage(name, write)).map_err(io::Error::other)
     }
 
     fn asset(&mut self, name: String, content: &[u8]) -> io::Result<String> {
         let path = self.main.with_file_name(&name);
+        // Another model may put the same copy there at any moment. Checking first keeps that from being refused.
+        let allowed = self.overwrite.check(&path);
         if path.is_file() && holds(&path, content)? {
             self.reused.push(path);
             return Ok(name);
         }
-        self.stage(name, &mut |file| file.write_all(content)).map_err(io::Error::other)
+        allowed.and_then(|()| self.stage(name, &mut |file| file.write_all(content))).map_err(io::Error::other)
     }
 }

@@ -111,3 +111,13 @@ fn links_that_lead_nowhere_are_reported_and_kept() {
     ["a.glb", "b.wrl"].iter().for_each(|link| std::os::unix::fs::symlink("gone", folder.path(link)).unwrap());
     folder.run(".", 1).says("a.glb exists").says("cannot read ./b.wrl");
 }
+
+#[test]
+fn models_that_share_a_texture_copy_can_be_converted_at_once() {
+    let folder = Folder::new();
+    for (pixel, copy) in (0..200).flat_map(|pixel| (0..4).map(move |copy| (pixel, copy))) {
+        folder.put(&format!("in/{pixel}-{copy}.wrl"), format!("{V1}Texture2 {{ image 1 1 1 {pixel} }} Cube {{ }}"));
+    }
+    folder.run("in -o out --to vrml2 --jobs 8 --quiet", 0);
+    assert_eq!(folder.list().iter().filter(|name| name.ends_with(".png")).count(), 200);
+}
