@@ -94,18 +94,12 @@ pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> P
     }
     // A file that two arguments lead to is converted once. A link to it has a name of its own, and so an output.
     let (mut seen, mut real_folders) = (FxHashSet::default(), FxHashMap::default());
-    found.retain(|(input, _)| {
-        let real = input.parent().zip(input.file_name()).and_then(|(folder, name)| {
-            Some(
-                real_folders
-                    .entry(folder.to_owned())
-                    .or_insert_with(|| naming::real_folder(folder))
-                    .as_ref()?
-                    .join(name),
-            )
-        });
-        seen.insert(real.unwrap_or_else(|| input.clone()))
-    });
+    let mut real_name = |input: &Path| {
+        let (folder, name) = input.parent().zip(input.file_name())?;
+        let real = real_folders.entry(folder.to_owned()).or_insert_with(|| naming::real_folder(folder));
+        Some(real.as_ref()?.join(name))
+    };
+    found.retain(|(input, _)| seen.insert(real_name(input).unwrap_or_else(|| input.clone())));
     let outputs = naming::outputs(
         &found.iter().map(|(input, searched)| (&**input, *searched)).collect::<Vec<_>>(),
         mirror,

@@ -15,8 +15,7 @@ pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -
         indices.iter_mut().for_each(|index| *index = used.partition_point(|known| known < index) as u32);
         return (used.into_iter().map(value).collect(), indices);
     }
-    let mut is_used = vec![false; span];
-    indices.iter().for_each(|&index| is_used[(index - low) as usize] = true);
+    let is_used = mark_used(&indices, low, span);
     let mut values = Vec::with_capacity(span.min(indices.len()));
     values.extend((low..=high).zip(&is_used).filter(|(_, is_used)| **is_used).map(|(index, _)| value(index)));
     if low > 0 || values.len() < span {
@@ -32,16 +31,19 @@ pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -
 pub(crate) fn compact<T: Copy + Send + Sync>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
     // A large mesh nearly always uses all of its values, so they are copied while that is found out.
     if (LARGE..indices.len()).contains(&values.len()) {
-        let mark = || {
-            let mut is_used = vec![false; values.len()];
-            indices.iter().for_each(|&index| is_used[index as usize] = true);
-            !is_used.contains(&false)
-        };
-        if let (copy, true) = rayon::join(|| values.to_vec(), mark) {
+        let are_all_used = || !mark_used(&indices, 0, values.len()).contains(&false);
+        if let (copy, true) = rayon::join(|| values.to_vec(), are_all_used) {
             return (copy, indices);
         }
     }
     compact_with(indices, |index| values[index as usize])
+}
+
+/// Whether each of the `span` numbers from `low` is among the indices.
+fn mark_used(indices: &[u32], low: u32, span: usize) -> Vec<bool> {
+    let mut is_used = vec![false; span];
+    indices.iter().for_each(|&index| is_used[(index - low) as usize] = true);
+    is_used
 }
 
 /// The entries of a list of corners that belong to `elements`.
