@@ -38,7 +38,8 @@ class Glb:
         made.location = z_up(np.array(node.get("translation", [0, 0, 0]), np.float32))[0]
         made.color = mesh.materials[0].diffuse_color
         for key, value in node.get("extras", {}).items():
-            made[key] = value
+            # The glTF writer turns nested properties into JSON text.
+            made[key] = json.loads(value) if key in ("source", "hole") and isinstance(value, str) else value
         return made
 
     def make_mesh(self, name: str, primitives: list[Json]) -> bpy.types.Mesh:

@@ -22,11 +22,23 @@ MODULE = "bl_ext.user_default.wrlconv"
 
 
 def install():
+    if os.environ.get("WRLCONV_FROM_TREE"):
+        return install_from_tree()
     archive = PROFILE / "wrlconv.zip"
     subprocess.run([PROGRAM, "blender-addon", "-o", archive], check=True)
     bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
     assert MODULE in bpy.context.preferences.addons
     return archive
+
+
+def install_from_tree():
+    """Takes the Python from src/blender, so that an edit needs no build. There is then no zip for test_package.py."""
+    folder = shutil.copytree(ROOT / "src/blender", PROFILE / "extensions/user_default/wrlconv")
+    manifest = folder / "blender_manifest.toml"
+    manifest.write_text(f'version = "0.0.0"\n{manifest.read_text()}')
+    (folder / "bin").mkdir()
+    (folder / "bin/wrlconv").symlink_to(PROGRAM)
+    bpy.ops.preferences.addon_enable(module=MODULE)
 
 
 def new_file():

@@ -1,10 +1,37 @@
 """Short ways to act on Blender and to look at it."""
 
-from install import bpy
+import os
+import re
+import shutil
+
+from install import ROOT, bpy
 
 # Colours in the arena's error file, each of one problem.
 PORTAL = "diffuseColor[1.000000 1.000000 0.000000"
 CLIPPED = "diffuseColor[0.000000 1.000000 1.000000"
+
+
+class Level:
+    """The arena in a folder of its own, with the part of Tool that writes its error file."""
+
+    HEADER = "#VRML V1.0 ascii\n\n"
+
+    def __init__(self, folder):
+        folder.mkdir()
+        for name in ("arena.JMS", "arena_errors.wrl"):
+            shutil.copyfile(ROOT / "tests/fixtures/halo" / name, folder / name)
+        self.path = folder / "arena_errors.wrl"
+        self.blocks = re.split(r"(?=Separator)", self.path.read_text())[1:]
+
+    def write(self, text):
+        """Each file is later than the last, however coarse the clock."""
+        self.time = getattr(self, "time", self.path.with_name("arena.JMS").stat().st_mtime) + 10
+        self.path.write_text(text)
+        os.utime(self.path, (self.time, self.time))
+
+    def compile(self, without=None):
+        """Writes the errors, but for those that hold the text `without`."""
+        self.write(self.HEADER + "".join(block for block in self.blocks if not without or without not in block))
 
 
 def load(path, **options):
