@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import operators, panel, report, watch
+from . import importing, operators, panel, report, watch
 
 register_classes, unregister_classes = bpy.utils.register_classes_factory(
-    (*report.CLASSES, *operators.CLASSES, *panel.CLASSES)
+    (*report.CLASSES, *importing.CLASSES, *operators.CLASSES, *panel.CLASSES)
 )
 
 
@@ -13,14 +13,14 @@ def register() -> None:
     register_classes()
     bpy.types.Collection.wrlconv = bpy.props.PointerProperty(type=report.Report)
     bpy.types.Scene.wrlconv_shown = bpy.props.StringProperty(description="The error file that the sidebar shows")
-    bpy.types.TOPBAR_MT_file_import.append(operators.draw_menu_entry)
+    bpy.types.TOPBAR_MT_file_import.append(importing.draw_menu_entry)
     bpy.app.timers.register(watch.poll, persistent=True)
 
 
 def unregister() -> None:
     if bpy.app.timers.is_registered(watch.poll):
         bpy.app.timers.unregister(watch.poll)
-    bpy.types.TOPBAR_MT_file_import.remove(operators.draw_menu_entry)
+    bpy.types.TOPBAR_MT_file_import.remove(importing.draw_menu_entry)
     del bpy.types.Scene.wrlconv_shown
     del bpy.types.Collection.wrlconv
     unregister_classes()

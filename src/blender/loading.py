@@ -1,4 +1,4 @@
-"""Brings a converted file into the scene."""
+"""Brings the errors of Halo's Tool into the scene."""
 
 import os
 from pathlib import Path
@@ -14,26 +14,33 @@ from .report import Report, find
 GONE = "There is no error file now: Tool found nothing wrong, or is still at work"
 
 
-def load(scene: bpy.types.Scene, path: Path, options: Options, profile: str) -> tuple[Report | None, list[str]]:
-    """Imports any file. Gives its report if it holds Halo errors, and its warnings."""
-    with convert(path, options, profile) as conversion:
-        known = find(str(path))
-        # With no errors in it, nothing tells Tool's file from a model.
-        is_emptied = known and profile == "auto" and not conversion.outcome["counts"]["objects"]
-        if conversion.outcome["profile"] != "halo" and not is_emptied:
-            add_model(conversion, path)
-            return None, conversion.warnings()
-        report = known or new_report(path)
-        if report.id_data not in scene.collection.children_recursive:
-            scene.collection.children.link(report.id_data)
-        scene.wrlconv_shown = report.path
-        for name in Options.__annotations__:
-            setattr(report, name, getattr(options, name))
-        replace_errors(report, conversion)
-        if not known:
-            report.step(forward=True)
-            view.open_sidebar()
-        return report, conversion.warnings()
+def holds_errors(conversion: Conversion, path: Path, profile: str) -> bool:
+    """Whether the file is Tool's, and not a model."""
+    # With no errors in it, nothing tells Tool's file from a model.
+    is_emptied = bool(find(str(path))) and profile == "auto" and not conversion.outcome["counts"]["objects"]
+    return conversion.outcome["profile"] == "halo" or is_emptied
+
+
+def show_errors(scene: bpy.types.Scene, conversion: Conversion, path: Path, options: Options) -> str:
+    """Returns what to tell the user."""
+    known = find(str(path))
+    report = known or new_report(path)
+    if report.id_data not in scene.collection.children_recursive:
+        scene.collection.children.link(report.id_data)
+    scene.wrlconv_shown = report.path
+    for name in Options.__annotations__:
+        setattr(report, name, getattr(options, name))
+    replace_errors(report, conversion)
+    if not known:
+        report.step(forward=True)
+        view.open_sidebar()
+    return f"{path.name}: {report.summary}. See the Halo tab of the sidebar (N)"
+
+
+def draw_halo_options(layout: bpy.types.UILayout, options: Options) -> None:
+    """Fills the Halo section of the import dialog."""
+    for name in ("markers", "with_level", "source"):
+        layout.prop(options, name)
 
 
 def reload(report: Report) -> None:
@@ -46,22 +53,13 @@ def reload(report: Report) -> None:
             report.update([], stamp="", is_cut_off=False)
             report.warnings, report.failure = GONE, ""
         else:
-            with convert(path, report, "halo") as conversion:
+            with convert(path, ["--profile=halo", *report.arguments()]) as conversion:
                 replace_errors(report, conversion)
     except ConversionError as error:
         report.failure = str(error)
         raise
     finally:
         view.redraw()
-
-
-def add_model(conversion: Conversion, path: Path) -> None:
-    if "io_scene_gltf2" not in bpy.context.preferences.addons:
-        raise ConversionError(f"{path.name}: models need Blender's glTF 2.0 add-on. Enable it in Preferences > Add-ons")
-    try:
-        bpy.ops.import_scene.gltf(filepath=str(conversion.glb), import_pack_images=True)
-    except RuntimeError as cause:
-        raise ConversionError(f"{path.name}: Blender's glTF importer failed. {cause}") from cause
 
 
 def new_report(path: Path) -> Report:

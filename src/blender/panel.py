@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
-from .operators import Frame, Import, Reload, Step
+from .importing import Import
+from .operators import Frame, Reload, Step
 from .program import Json
 from .report import Report, Row, reports_in, shown_in
 from .view import TAB

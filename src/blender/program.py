@@ -89,13 +89,13 @@ def stamp_of(path: Path) -> str:
 
 
 @contextmanager
-def convert(path: Path, options: Options, profile: str) -> Iterator[Conversion]:
+def convert(path: Path, arguments: list[str]) -> Iterator[Conversion]:
     """Converts to a temporary file, so that nothing appears beside the input."""
     with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
         glb, stamp = Path(folder, "model.glb"), stamp_of(path)
         # The user chose this file and keeps the result, so its references may lead out of its folder.
         asset_root = f"--asset-root={Path(os.path.realpath(path)).anchor}"
-        outcome = run([str(path), f"--output={glb}", f"--profile={profile}", asset_root, *options.arguments()])
+        outcome = run([str(path), f"--output={glb}", asset_root, *arguments])
         if error := outcome["error"]:
             raise ConversionError(describe(error, str(path)), error["code"])
         yield Conversion(outcome, glb, stamp)

@@ -25,7 +25,10 @@ macro_rules! embedded {
 const MODULES: &[(&str, &str)] = &embedded![
     "__init__.py",
     "glb.py",
+    "importing.py",
     "loading.py",
+    "model/__init__.py",
+    "model/options.py",
     "operators.py",
     "ownership.py",
     "panel.py",

@@ -26,7 +26,8 @@ def test_passes_blenders_validation(archive):
 
 def test_holds_every_module_and_the_program(archive):
     with zipfile.ZipFile(archive) as content:
-        sources = {path.name for path in (ROOT / "src/blender").iterdir() if path.is_file()}
+        folder = ROOT / "src/blender"
+        sources = {path.relative_to(folder).as_posix() for path in (*folder.rglob("*.py"), *folder.glob("*.toml"))}
         assert set(content.namelist()) == sources | {
             f"bin/{PROGRAM.name}",
             "LICENSE-MIT",
@@ -85,8 +86,8 @@ def test_disabling_leaves_nothing_registered(extension):
     def traces():
         return [
             bpy.app.timers.is_registered(extension.watch.poll),
-            extension.operators.draw_menu_entry in bpy.types.TOPBAR_MT_file_import.draw._draw_funcs,
-            extension.operators.Drop.is_registered,
+            extension.importing.draw_menu_entry in bpy.types.TOPBAR_MT_file_import.draw._draw_funcs,
+            extension.importing.Drop.is_registered,
             hasattr(bpy.types, "WRLCONV_PT_problems"),
             hasattr(bpy.types.Collection, "wrlconv"),
         ]
