@@ -56,7 +56,7 @@ pub use limits::Limits;
 pub use model::Model;
 pub use options::{Options, Profile, UpAxis};
 pub use output::{Overwrite, Staged, abandon_unfinished_files};
-pub use report::{Error, ErrorCode, Location, Result, Warning, WarningCode, printable};
+pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode, printable};
 pub use resolve::Reference;
 pub use syntax::Version;
 pub use write::{Format, is_own_output};

@@ -95,7 +95,7 @@ impl Model {
         let bytes = input::unpack(bytes, &options.limits)?;
         let text = input::decode(&bytes);
         let document = syntax::parse(&text, file, &options.limits)?;
-        let resolver = Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)))?;
+        let resolver = Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)), &options.allowed_files)?;
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
         let axes =

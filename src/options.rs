@@ -24,6 +24,8 @@ pub struct Options {
     /// The folder outside which no referenced file is read. Without one, it is the input's own folder, and input from
     /// memory can read nothing.
     pub asset_root: Option<PathBuf>,
+    /// Files that may be read although they lie outside the asset root.
+    pub allowed_files: Vec<PathBuf>,
     /// The sizes past which an input is refused.
     pub limits: Limits,
 }
@@ -39,6 +41,7 @@ impl Default for Options {
             source: None,
             with_level: false,
             asset_root: None,
+            allowed_files: Vec::new(),
             limits,
         }
     }
@@ -55,10 +58,10 @@ pub enum Profile {
 }
 
 /// The axis that points up in an input. Outputs always have Y up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpAxis {
-    /// As VRML specifies
+    /// As VRML specifies.
     Y,
-    /// As Halo and most CAD programs have it
+    /// As Halo and most CAD programs have it.
     Z,
 }

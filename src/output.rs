@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-use crate::report::{Error, ErrorCode, Result, Warning};
+use crate::report::{Error, ErrorCode, Hint, Result, Warning};
 use crate::resolve::folder_of;
 use crate::scene::Scene;
 use crate::write::{self, Format, Sidecars, Sink, is_own_output};
@@ -47,7 +47,8 @@ impl Overwrite<'_> {
         } else if real.exists() && !real.is_file() {
             "is not a regular file; to write to a stream, use `-o -`"
         } else if !self.force && !is_own_output(&real) {
-            "exists, and wrlconv did not write it; pass --force to replace it"
+            let message = format!("{} exists, and wrlconv did not write it", path.display());
+            return Err(Error::new(ErrorCode::WouldOverwrite, message).with_hint(Hint::Force));
         } else {
             return Ok(());
         };

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Error, ErrorCode, Result, quote};
+use crate::report::{Error, OutsideFiles, Result, quote};
 
 /// A file that a model refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +54,7 @@ impl Unresolved {
 
 pub(crate) struct Resolver {
     root: Option<PathBuf>,
+    allowed: Vec<PathBuf>,
     finder: Finder,
     known: FxHashMap<(String, PathBuf), std::result::Result<PathBuf, Unresolved>>,
     references: Vec<Reference>,
@@ -61,10 +62,11 @@ pub(crate) struct Resolver {
 }
 
 impl Resolver {
-    pub fn new(root: Option<&Path>) -> Result<Self> {
+    pub fn new(root: Option<&Path>, allowed: &[PathBuf]) -> Result<Self> {
         let real = |root: &Path| root.canonicalize().map_err(|cause| Error::io("open the asset root", root, cause));
         let (finder, known, references, outside) = Default::default();
-        Ok(Self { root: root.map(real).transpose()?, finder, known, references, outside })
+        let allowed = allowed.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        Ok(Self { root: root.map(real).transpose()?, allowed, finder, known, references, outside })
     }
 
     /// Finds `name` for the file `from`. Text that came from no file has its references in the asset root.
@@ -77,6 +79,7 @@ impl Resolver {
         let mut found = self.finder.find(name, &folder);
         if let Ok(path) = &found
             && !self.root.as_ref().is_some_and(|root| path.starts_with(root))
+            && !self.allowed.contains(path)
         {
             self.outside.push((name.to_owned(), path.clone()));
             found = Err(Unresolved::Outside);
@@ -103,14 +106,12 @@ impl Resolver {
         let Some((name, first)) = self.outside.first() else { return Ok(self.references) };
         let start = self.root.clone().or_else(|| Path::new(".").canonicalize().ok()).unwrap_or_else(|| first.clone());
         let holds_all = |folder: &&Path| self.outside.iter().all(|(_, path)| path.starts_with(folder));
-        let wider = start.ancestors().find(holds_all).unwrap_or(folder_of(first)).display().to_string();
-        let wider = wider.strip_prefix(r"\\?\").unwrap_or(&wider);
-        let quotes = if wider.contains(' ') { "\"" } else { "" };
-        let message = format!(
-            "{} lies outside the folder that files may be read from; if you trust this model, pass --asset-root {quotes}{wider}{quotes}",
-            quote(name)
-        );
-        Err(Error::new(ErrorCode::OutsideAssetRoot, message))
+        let asset_root = dunce::simplified(start.ancestors().find(holds_all).unwrap_or(folder_of(first))).to_owned();
+        let mut files: Vec<_> = self.outside.iter().map(|(_, path)| dunce::simplified(path).to_owned()).collect();
+        files.sort();
+        files.dedup();
+        let message = format!("{} lies outside the folder that files may be read from", quote(name));
+        Err(Error::outside_asset_root(message, OutsideFiles { files, asset_root }))
     }
 }
 

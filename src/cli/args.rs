@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use wrlconv::{Format, Options, Profile, UpAxis};
 
@@ -17,6 +18,11 @@ Examples:
   wrlconv blender-addon -o wrlconv.zip  Write the extension for Blender
 
 Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
+
+const FORMATS: &[(&str, Format)] =
+    &[("glb", Format::Glb), ("gltf", Format::Gltf), ("obj", Format::Obj), ("vrml2", Format::Vrml2)];
+
+const UP_AXES: &[(&str, UpAxis)] = &[("y", UpAxis::Y), ("z", UpAxis::Z)];
 
 /// Converts VRML 1.0 and 2.0 to glTF, OBJ and VRML 2.0, and explains the error files of Halo's Tool
 #[derive(Parser)]
@@ -105,7 +111,7 @@ pub struct AddonArgs {
 #[derive(Args)]
 pub struct WriteArgs {
     /// The format to write: glb, gltf, obj or vrml2 [default: the output's extension, or glb]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
     /// Replace files that wrlconv did not write
     #[arg(short, long)]
@@ -131,11 +137,14 @@ pub struct ReadArgs {
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
     scale: f64,
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
-    #[arg(long, value_name = "AXIS", ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
     /// Read textures and inlines anywhere inside this folder [default: the input's folder]
     #[arg(long, value_name = "DIR")]
     asset_root: Option<PathBuf>,
+    /// Read this one file although it lies outside that folder; may be repeated
+    #[arg(long, value_name = "FILE")]
+    allow: Vec<PathBuf>,
     /// Add tubes and locators that make small problems visible
     #[arg(long, default_value = "on", help_heading = "Halo")]
     markers: Switch,
@@ -175,9 +184,18 @@ impl ReadArgs {
             source: self.source.clone(),
             with_level: self.with_level,
             asset_root: self.asset_root.as_deref().or(searched).map(Into::into),
+            allowed_files: self.allow.clone(),
             ..Options::default()
         }
     }
+}
+
+/// Parses one of the library's enums from a table of its names.
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(|given| {
+        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
+        choice.expect("clap accepts only the names in the table").1
+    })
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

@@ -9,6 +9,8 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use wrlconv::{Error, Warning, printable};
 
+use super::advice;
+
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -75,12 +77,13 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 pub fn error_text(input: Option<&Path>, error: &Error) -> String {
     HAS_FAILED.store(true, Ordering::Relaxed);
-    labelled(BAD, "error", input, error)
+    labelled(BAD, "error", input, advice::error(error.clone()))
 }
 
 pub fn warnings_text(input: &Path, warnings: &[Warning]) -> String {
     warnings
         .iter()
+        .map(|warning| advice::warning(warning.clone()))
         .map(|warning| labelled(DOUBTFUL, "warning", warning.location.is_none().then_some(input), warning))
         .collect()
 }

@@ -10,6 +10,7 @@ use wrlconv::halo::Problem;
 use wrlconv::scene::Counts;
 use wrlconv::{Error, ErrorCode, Format, Model, Options, Overwrite, Profile, Result, Version, Warning};
 
+use super::advice;
 use super::args::{ReadArgs, WriteArgs};
 use super::console::{self, GOOD, counted, shown};
 use super::plan::{Job, STREAM};
@@ -74,7 +75,7 @@ impl Converter<'_> {
             |_| Err(Error::new(ErrorCode::Internal, "wrlconv has a bug that this file brings out; please report it"));
         match catch_unwind(AssertUnwindSafe(|| self.attempt(job, read, &mut outcome))).unwrap_or_else(crashed) {
             Ok(status) => outcome.status = status,
-            Err(error) => outcome.error = Some(error),
+            Err(error) => outcome.error = Some(advice::error(error)),
         }
         outcome
     }
@@ -97,7 +98,7 @@ impl Converter<'_> {
         (outcome.profile, outcome.version, outcome.counts) =
             (Some(model.profile), Some(model.version), Some(model.scene.counts()));
         (outcome.warnings, outcome.problems) =
-            (std::mem::take(&mut model.warnings), Some(std::mem::take(&mut model.problems)));
+            (model.warnings.drain(..).map(advice::warning).collect(), Some(std::mem::take(&mut model.problems)));
         let mut add_losses = |losses: Vec<Warning>| {
             outcome.warnings.extend(losses);
             if self.write.strict { expect_no_warnings(&outcome.warnings) } else { Ok(()) }

@@ -1,6 +1,7 @@
 //! The command line: a thin layer of arguments, file names and reports over the library.
 
 mod addon;
+mod advice;
 mod args;
 mod batch;
 mod console;

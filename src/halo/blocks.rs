@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::kinds::Hue;
-use crate::report::{Error, ErrorCode, Result, WarningCode, Warnings};
+use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
 use crate::syntax::{Document, Fields, Node, Value, Version};
 
 /// What Tool draws in one go.
@@ -145,7 +145,8 @@ pub(crate) fn read_blocks(document: &Document, warnings: &mut Warnings) -> Resul
     if let Some(first) =
         roots.first().filter(|_| readings.iter().all(|reading| matches!(reading, Ok(Reading::NotABlock))))
     {
-        return Err(Error::new(ErrorCode::NotHalo, "this is not an error file from Halo's Tool; use --profile plain")
+        return Err(Error::new(ErrorCode::NotHalo, "this is not an error file from Halo's Tool")
+            .with_hint(Hint::PlainProfile)
             .at(first.place()));
     }
     let mut blocks = Vec::with_capacity(roots.len());

@@ -1,11 +1,12 @@
 //! Why a conversion failed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::{Location, Place, printable};
+use super::{Hint, Location, Place, printable};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -51,17 +52,56 @@ struct Details {
     location: Option<Location>,
     #[serde(skip)]
     excerpt: String,
+    #[serde(flatten)]
+    outside: Option<OutsideFiles>,
+    #[serde(skip)]
+    hint: Option<Hint>,
+    #[serde(skip)]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// The files that a model refers to, and that lie outside the asset root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutsideFiles {
+    /// Each file, with links resolved, ready for [`Options::allowed_files`](crate::Options::allowed_files).
+    pub files: Vec<PathBuf>,
+    /// The nearest folder that holds the model and all of these files.
+    pub asset_root: PathBuf,
+}
+
+impl Serialize for OutsideFiles {
+    /// Serde refuses a path that is not UTF-8, and an error must always be reportable.
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let files: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
+        serde_json::json!({ "files": files, "asset_root": self.asset_root.to_string_lossy() }).serialize(serializer)
+    }
 }
 
 impl Error {
     /// An error that has no place in a file.
     pub fn new(code: ErrorCode, message: impl AsRef<str>) -> Self {
-        Self(Box::new(Details { code, message: printable(message.as_ref()), location: None, excerpt: String::new() }))
+        Self(Box::new(Details {
+            code,
+            message: printable(message.as_ref()),
+            location: None,
+            excerpt: String::new(),
+            outside: None,
+            hint: None,
+            source: None,
+        }))
     }
 
     /// A failure to `action` a file, such as to "read" or "write" it.
     pub fn io(action: &str, path: &Path, cause: impl Into<io::Error>) -> Self {
-        Self::new(ErrorCode::Io, format!("cannot {action} {}: {}", path.display(), cause.into()))
+        let cause = cause.into();
+        Self::new(ErrorCode::Io, format!("cannot {action} {}: {cause}", path.display())).caused_by(cause)
+    }
+
+    pub(crate) fn outside_asset_root(message: impl AsRef<str>, outside: OutsideFiles) -> Self {
+        let mut error = Self::new(ErrorCode::OutsideAssetRoot, message).with_hint(Hint::AssetRoot);
+        error.0.outside = Some(outside);
+        error
     }
 
     pub(crate) fn syntax(message: impl AsRef<str>, place: Place) -> Self {
@@ -76,6 +116,33 @@ impl Error {
         self.0.location = Some(place.locate());
         self.0.excerpt = place.excerpt();
         self
+    }
+
+    pub(crate) fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(source));
+        self
+    }
+
+    pub(crate) fn with_hint(mut self, hint: Hint) -> Self {
+        self.0.hint = Some(hint);
+        self
+    }
+
+    /// Replaces the [hint](Self::hint) with the caller's own words for it, at the end of the message.
+    pub fn with_advice(mut self, advice: &str) -> Self {
+        self.0.hint = None;
+        self.0.message += &format!("; {}", printable(advice));
+        self
+    }
+
+    /// The setting that may cure the failure.
+    pub fn hint(&self) -> Option<Hint> {
+        self.0.hint
+    }
+
+    /// For [`ErrorCode::OutsideAssetRoot`], the files that were not read.
+    pub fn outside_files(&self) -> Option<&OutsideFiles> {
+        self.0.outside.as_ref()
     }
 
     /// The kind of failure.
@@ -105,4 +172,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}

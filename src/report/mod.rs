@@ -1,10 +1,12 @@
 //! What the library has to say about an input: one error, or any number of warnings.
 
 mod error;
+mod hint;
 mod location;
 mod warning;
 
-pub use error::{Error, ErrorCode, Result};
+pub use error::{Error, ErrorCode, OutsideFiles, Result};
+pub use hint::Hint;
 pub use location::Location;
 pub(crate) use location::Place;
 pub(crate) use warning::Warnings;

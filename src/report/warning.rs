@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Location, Place, printable};
+use super::{Hint, Location, Place, printable};
 
 /// The kind of a [`Warning`]. In JSON the names are in kebab case, and they do not change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum WarningCode {
@@ -56,7 +56,7 @@ pub enum WarningCode {
 }
 
 /// Something that was skipped or repaired.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Warning {
     /// The kind of warning.
     pub code: WarningCode,
@@ -67,6 +67,9 @@ pub struct Warning {
     pub location: Option<Location>,
     /// How often it happened.
     pub count: usize,
+    /// The setting that may cure it.
+    #[serde(skip)]
+    pub hint: Option<Hint>,
 }
 
 impl fmt::Display for Warning {
@@ -94,19 +97,29 @@ impl Warnings {
         self.add_counted(code, message, place, 1);
     }
 
+    pub fn add_with_hint(&mut self, code: WarningCode, message: impl AsRef<str>, place: Option<Place>, hint: Hint) {
+        self.entry(code, message.as_ref(), place, 1).hint = Some(hint);
+    }
+
     pub fn add_counted(&mut self, code: WarningCode, message: impl AsRef<str>, place: Option<Place>, count: usize) {
-        if count == 0 {
-            return;
+        if count > 0 {
+            self.entry(code, message.as_ref(), place, count);
         }
-        let mut message = printable(message.as_ref());
+    }
+
+    fn entry(&mut self, code: WarningCode, message: &str, place: Option<Place>, count: usize) -> &mut Warning {
+        let mut message = printable(message);
         let alike = || self.0.iter().filter(|known| known.code == code);
         if alike().count() >= Self::MESSAGES_PER_CODE && !alike().any(|known| known.message == message) {
             message = "more of the same kind".into();
         }
-        match self.0.iter_mut().find(|known| known.code == code && known.message == message) {
-            Some(known) => known.count += count,
-            None => self.0.push(Warning { code, message, location: place.map(Place::locate), count }),
+        let known = self.0.iter().position(|known| known.code == code && known.message == message);
+        let index = known.unwrap_or(self.0.len());
+        if known.is_none() {
+            self.0.push(Warning { code, message, location: place.map(Place::locate), count: 0, hint: None });
         }
+        self.0[index].count += count;
+        &mut self.0[index]
     }
 
     pub fn into_vec(self) -> Vec<Warning> {

@@ -17,15 +17,15 @@ use crate::report::{Warning, WarningCode, Warnings};
 use crate::scene::{Image, ImageFormat, Scene};
 
 /// A format that scenes are written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
-    /// Binary glTF: one file, with its textures inside
+    /// Binary glTF: one file, with its textures inside.
     Glb,
-    /// glTF as JSON, with a .bin and its textures beside it
+    /// glTF as JSON, with a .bin and its textures beside it.
     Gltf,
-    /// Wavefront OBJ, with a .mtl and its textures beside it
+    /// Wavefront OBJ, with a .mtl and its textures beside it.
     Obj,
-    /// VRML 2.0, with its textures beside it
+    /// VRML 2.0, with its textures beside it.
     Vrml2,
 }
 

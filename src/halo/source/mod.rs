@@ -12,7 +12,7 @@ use self::tokens::Tokens;
 use crate::input;
 use crate::limits::Limits;
 use crate::options::Options;
-use crate::report::{WarningCode, Warnings};
+use crate::report::{Hint, WarningCode, Warnings};
 use crate::resolve::{Resolver, Unresolved};
 use crate::scene::Bounds;
 use crate::syntax::Version;
@@ -99,7 +99,11 @@ pub(super) fn load(
         }
         Ok((Err(cause), _)) => format!("{cause}; the errors were converted without it"),
         Err(Unresolved::Missing) if !options.with_level => return None,
-        Err(unresolved) => format!("the level's JMS or ASS file {}; name it with --source", unresolved.reason()),
+        Err(unresolved) => {
+            let message = format!("the level's JMS or ASS file {}", unresolved.reason());
+            warnings.add_with_hint(WarningCode::SourceUnreadable, message, None, Hint::Source);
+            return None;
+        }
     };
     warnings.add(WarningCode::SourceUnreadable, failure, None);
     None

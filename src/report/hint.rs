@@ -1,0 +1,19 @@
+//! The settings that can cure an error or a warning.
+
+/// A setting that may cure an [`Error`](crate::Error) or a [`Warning`](crate::Warning).
+///
+/// Messages name only the cause, so that each program can offer the cure in its own words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hint {
+    /// Delete the file, or set [`Overwrite::force`](crate::Overwrite::force).
+    Force,
+    /// Allow the [files outside the asset root](crate::Error::outside_files), if the model can be trusted.
+    AssetRoot,
+    /// Name the level's JMS or ASS file in [`Options::source`](crate::Options::source).
+    Source,
+    /// Read the file with [`Profile::Plain`](crate::Profile::Plain).
+    PlainProfile,
+    /// Name the file's text encoding in the [`Options`](crate::Options).
+    Encoding,
+}
