@@ -8,6 +8,7 @@ mod halo_source;
 mod limits;
 mod properties;
 mod references;
+mod snapshots;
 mod support;
 mod syntax;
 mod vrml1_scene;
