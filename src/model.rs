@@ -12,7 +12,7 @@ use crate::options::{Options, Profile, UpAxis};
 use crate::output::{Overwrite, Staged, write_error};
 use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
 use crate::resolve::{Reference, Resolver, folder_of};
-use crate::scene::Scene;
+use crate::scene::CheckedScene;
 use crate::syntax::{self, Version};
 use crate::write::{self, Format};
 use crate::{input, normalize, parallel};
@@ -22,7 +22,7 @@ use crate::{input, normalize, parallel};
 #[non_exhaustive]
 pub struct Model {
     /// What it draws.
-    pub scene: Scene,
+    pub scene: CheckedScene,
     /// What was skipped or repaired.
     pub warnings: Vec<Warning>,
     /// The profile that it was read with.
@@ -123,6 +123,7 @@ impl Model {
             return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));
         }
         let path = file.and_then(|file| file.canonicalize().ok());
+        let scene = CheckedScene::from_reader(scene);
         Ok(Self { scene, warnings: warnings.into_vec(), profile, version, nodes, problems, source, references, path })
     }
 }

@@ -9,7 +9,7 @@ use tempfile::TempPath;
 
 use crate::report::{Error, ErrorCode, Hint, Result, Warning};
 use crate::resolve::folder_of;
-use crate::scene::Scene;
+use crate::scene::CheckedScene;
 use crate::write::{self, Format, Sidecars, Sink, is_own_output};
 
 /// The temporary files that exist, or `None` once the process has given up on them.
@@ -73,7 +73,7 @@ impl Staged {
         Ok(Self { warnings: Vec::new(), files: vec![staged], reused: Vec::new() })
     }
 
-    pub(crate) fn scene(scene: &Scene, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
+    pub(crate) fn scene(scene: &CheckedScene, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
         overwrite.check(path)?;
         let (main, mut file) = StagedFile::create(path)?;
         let mut beside = Beside { main: path, overwrite, files: Vec::new(), reused: Vec::new() };

@@ -8,6 +8,8 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::input;
+use crate::limits::Limits;
 use crate::report::{Error, OutsideFiles, Result, quote};
 
 /// A file that a model refers to.
@@ -87,6 +89,11 @@ impl Resolver {
         self.references.push(Reference { name: name.to_owned(), folder, path: found.clone().ok() });
         self.known.insert(key, found.clone());
         found
+    }
+
+    /// The content of a file that [`resolve`](Self::resolve) has found.
+    pub fn read(&mut self, path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+        input::read_file(path, limits)
     }
 
     /// Notes a file that the user named, which may be anywhere.

@@ -9,7 +9,9 @@ use super::markers::{Markers, add_tube};
 use super::problems::{Group, Problem};
 use super::source::Level;
 use crate::options::Options;
-use crate::scene::{Bounds, Geometry, Material, Mesh, Node, Primitive, Properties, Scene, Topology, Transform};
+use crate::scene::{
+    Bounds, Geometry, Material, MaterialId, Mesh, MeshId, Node, Primitive, Properties, Scene, Topology, Transform,
+};
 
 /// Blender's import time grows faster than its number of objects, so problems past this many are merged by kind.
 const OWN_OBJECTS: usize = 500;
@@ -62,7 +64,7 @@ fn properties(problem: &Problem) -> Properties {
 
 struct Drawing {
     scene: Scene,
-    material_for: FxHashMap<Material, usize>,
+    material_for: FxHashMap<Material, MaterialId>,
     axes: DMat3,
     markers: Option<Markers>,
 }
@@ -175,13 +177,13 @@ impl Drawing {
             geometry.transform(&DAffine3::from_mat3_translation(self.axes, -translation));
             let material = *self.material_for.entry(material).or_insert_with_key(|material| {
                 self.scene.materials.push(material.clone());
-                self.scene.materials.len() - 1
+                MaterialId::new(self.scene.materials.len() - 1)
             });
             Primitive { geometry, material }
         };
         let primitives = parts.into_iter().map(primitive).collect();
         let transform = Transform { translation, ..Transform::default() };
-        self.scene.roots.push(Node { transform, mesh: Some(self.scene.meshes.len()), ..node });
+        self.scene.roots.push(Node { transform, mesh: Some(MeshId::new(self.scene.meshes.len())), ..node });
         self.scene.meshes.push(Mesh { primitives });
     }
 }

@@ -39,6 +39,10 @@ impl<'a> Files<'a> {
         self.resolver.resolve(name, place.file)
     }
 
+    pub fn read(&mut self, path: &Path, limits: &crate::Limits) -> Result<Vec<u8>> {
+        self.resolver.read(path, limits)
+    }
+
     pub fn into_resolver(self) -> Resolver {
         self.resolver
     }
@@ -122,7 +126,7 @@ impl<'a> Normalizer<'a, '_> {
         if let Some(document) = self.files.parsed.get(&path) {
             return Ok(document);
         }
-        let bytes = input::read_file(&path, self.limits)?;
+        let bytes = self.files.read(&path, self.limits)?;
         let text = input::decode(&input::unpack(bytes.into(), self.limits)?).into_owned();
         let (file, text) = &*self.files.storage.alloc((path.clone(), text));
         let document = &*self.arenas.documents.alloc(syntax::parse(text, Some(file), self.limits)?);

@@ -8,7 +8,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::Normalizer;
 use super::values::unit_color;
 use crate::report::{Place, Result, WarningCode};
-use crate::scene::{Camera, Fixture, Light, LightKind};
+use crate::scene::{Camera, Light, LightKind};
 use crate::syntax::Fields;
 
 /// A spot's cone, from the half angles at which it starts to fade and at which it ends.
@@ -45,7 +45,7 @@ impl Normalizer<'_, '_> {
             node.rotation("orientation")?,
             node.vec3("position", mount.default_position)?,
         );
-        self.add_fixture(Fixture::Camera(usable), mount, pose)
+        self.add_fixture(Some(usable), None, mount, pose)
     }
 
     pub(super) fn add_light<'n>(&mut self, node: impl Fields<'n>, kind: LightKind, mount: Mount) -> Result<()> {
@@ -70,12 +70,18 @@ impl Normalizer<'_, '_> {
             if kind == LightKind::Directional { DVec3::ZERO } else { node.vec3("location", mount.default_position)? };
         let direction = node.vec3("direction", DVec3::NEG_Z)?.normalize_or(DVec3::NEG_Z);
         let pose = DAffine3::from_rotation_translation(DQuat::from_rotation_arc(DVec3::NEG_Z, direction), position);
-        self.add_fixture(Fixture::Light(light), mount, pose)
+        self.add_fixture(None, Some(light), mount, pose)
     }
 
-    fn add_fixture(&mut self, fixture: Fixture, mount: Mount, pose: DAffine3) -> Result<()> {
+    fn add_fixture(
+        &mut self,
+        camera: Option<Camera>,
+        light: Option<Light>,
+        mount: Mount,
+        pose: DAffine3,
+    ) -> Result<()> {
         self.open_object(mount.name)?;
-        self.change_object(|objects| objects.set_fixture(fixture))?;
+        self.change_object(move |objects| objects.set_fixture(camera, light))?;
         self.close_object(0, mount.at * pose).map(drop)
     }
 }

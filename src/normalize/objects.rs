@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::limits::Limits;
 use crate::report::{Error, Result};
-use crate::scene::{Fixture, Geometry, Material, Mesh, Primitive, Properties, Topology};
+use crate::scene::{Camera, Geometry, Light, Material, MaterialId, Mesh, Primitive, Properties, Topology};
 
 /// How many of a node's meshes are looked through for one that is the same.
 const VARIANTS_COMPARED: usize = 32;
@@ -25,7 +25,8 @@ pub(super) struct ObjectId(pub usize);
 pub(super) struct Object {
     pub name: Option<String>,
     pub mesh: Option<usize>,
-    pub fixture: Option<Fixture>,
+    pub camera: Option<Camera>,
+    pub light: Option<Light>,
     pub properties: Properties,
     pub children: Vec<(ObjectId, DAffine3)>,
     size: Size,
@@ -136,7 +137,8 @@ impl Objects {
         if self.copied > self.most_copied {
             return Err(too_many_copies(self.most_copied));
         }
-        let is_empty = object.mesh.is_none() && object.fixture.is_none() && object.children.is_empty();
+        let is_empty =
+            object.mesh.is_none() && object.camera.is_none() && object.light.is_none() && object.children.is_empty();
         if is_empty && object.properties.is_empty() && !keep_if_empty {
             self.closed.push(Object::default());
             return Ok(());
@@ -167,8 +169,8 @@ impl Objects {
         self.current.keep_if_empty = true;
     }
 
-    pub fn set_fixture(&mut self, fixture: Fixture) {
-        self.current.object.fixture = Some(fixture);
+    pub fn set_fixture(&mut self, camera: Option<Camera>, light: Option<Light>) {
+        (self.current.object.camera, self.current.object.light) = (camera, light);
     }
 
     /// Gives the current object a text property. Further texts under one key make it a list.
@@ -198,7 +200,7 @@ impl Objects {
         let index = *primitive_for.entry((material, geometry.topology, attributes)).or_insert(primitives.len());
         match primitives.get_mut(index) {
             Some(primitive) => primitive.geometry.append(&geometry),
-            None => primitives.push(Primitive { geometry, material }),
+            None => primitives.push(Primitive { geometry, material: MaterialId::new(material) }),
         }
         Ok(())
     }

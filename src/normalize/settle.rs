@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::objects::{Graph, Object, copy_cost, too_many_copies};
 use crate::report::Result;
-use crate::scene::{Camera, Fixture, Image, MAX_DEPTH, Mesh, Node, Scene, Transform};
+use crate::scene::{Camera, Image, Light, MAX_DEPTH, Mesh, MeshId, Node, Scene, Transform};
 
 pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3) -> Result<Scene> {
     let Graph { mut root, objects, meshes, materials, most_copied } = graph;
@@ -25,14 +25,14 @@ pub(super) fn settle(graph: Graph, images: Vec<Image>, axes: DMat3) -> Result<Sc
         settler.add(&objects[child.0], at, top, &mut roots);
     }
     let meshes = bake(meshes, &settler.variants, most_copied)?;
-    Ok(Scene { roots, meshes, materials, images, properties })
+    Ok(Scene { roots, meshes, materials, images, properties, ..Scene::default() })
 }
 
 struct Settler<'g> {
     objects: &'g [Object],
     /// Each mesh of the scene, as a mesh of the graph and the residue to put into its points.
     variants: Vec<(usize, DMat3)>,
-    variant_for: FxHashMap<(usize, [u32; 9]), usize>,
+    variant_for: FxHashMap<(usize, [u32; 9]), MeshId>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,14 +47,28 @@ struct Frame {
 impl Settler<'_> {
     fn add(&mut self, object: &Object, at: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
         let matrix = frame.residue * at;
-        let (transform, residue) =
-            if object.fixture.is_some() { (Transform::aimed_like(matrix), DMat3::IDENTITY) } else { split(matrix) };
+        let (transform, residue) = if object.camera.is_some() || object.light.is_some() {
+            (Transform::aimed_like(matrix), DMat3::IDENTITY)
+        } else {
+            split(matrix)
+        };
         let world_scale = frame.scale * matrix.matrix3.determinant().abs().cbrt();
+        let world_scale = if (world_scale as f32).is_normal() { world_scale } else { 1.0 };
         let mut node = Node {
             name: object.name.clone(),
             transform,
             mesh: object.mesh.map(|mesh| self.variant(mesh, residue)),
-            fixture: object.fixture.clone().map(|fixture| Box::new(scaled(fixture, world_scale))),
+            camera: object.camera.map(|camera| match camera {
+                Camera::Orthographic { height } => Camera::Orthographic { height: height * world_scale },
+                lens => lens,
+            }),
+            light: object.light.map(|light| {
+                Box::new(Light {
+                    attenuation: light.attenuation / DVec3::new(1.0, world_scale, world_scale * world_scale),
+                    ..light
+                })
+            }),
+            tracks: Vec::new(),
             properties: object.properties.clone(),
             children: Vec::new(),
         };
@@ -73,11 +87,11 @@ impl Settler<'_> {
         siblings.push(node);
     }
 
-    fn variant(&mut self, mesh: usize, residue: DMat3) -> usize {
+    fn variant(&mut self, mesh: usize, residue: DMat3) -> MeshId {
         let key = (mesh, residue.as_mat3().to_cols_array().map(|number| (number + 0.0).to_bits()));
         *self.variant_for.entry(key).or_insert_with(|| {
             self.variants.push((mesh, residue));
-            self.variants.len() - 1
+            MeshId::new(self.variants.len() - 1)
         })
     }
 }
@@ -96,18 +110,6 @@ fn split(matrix: DAffine3) -> (Transform, DMat3) {
     } else {
         (Transform { translation, ..Transform::default() }, matrix.matrix3)
     }
-}
-
-/// Puts a fixture's lengths into world units.
-fn scaled(mut fixture: Fixture, scale: f64) -> Fixture {
-    if (scale as f32).is_normal() {
-        match &mut fixture {
-            Fixture::Camera(Camera::Orthographic { height }) => *height *= scale,
-            Fixture::Camera(Camera::Perspective { .. }) => {}
-            Fixture::Light(light) => light.attenuation /= DVec3::new(1.0, scale, scale * scale),
-        }
-    }
-    fixture
 }
 
 fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], most_copied: u64) -> Result<Vec<Mesh>> {

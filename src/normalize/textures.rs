@@ -9,10 +9,9 @@ use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader};
 use rustc_hash::FxHashMap;
 
 use super::Normalizer;
-use crate::input;
 use crate::limits::Limits;
 use crate::report::{Error, Place, Result, WarningCode, quote};
-use crate::scene::{Image, ImageFormat, Material, Opacity, Texture};
+use crate::scene::{Image, ImageFormat, ImageId, Material, Opacity, Texture};
 use crate::syntax::{NodeId, Value};
 
 /// A texture, and what it does to the material under it.
@@ -59,7 +58,7 @@ impl Textures {
             self.images.len() - 1
         });
         Picture {
-            texture: Texture { image: index, repeat: [true; 2] },
+            texture: Texture { image: ImageId::new(index), repeat: [true; 2] },
             replaces_color: has_color,
             replaces_alpha: has_alpha,
         }
@@ -118,7 +117,7 @@ impl Normalizer<'_, '_> {
         if let Some(known) = self.textures.by_file.get(&path) {
             return Ok(known.clone());
         }
-        let picture = match load(&input::read_file(&path, self.limits)?, self.limits) {
+        let picture = match load(&self.files.read(&path, self.limits)?, self.limits) {
             Ok(loaded) => Ok(self.textures.add(loaded)),
             Err(ImageError::Limits(_)) => return Err(too_many_pixels(self.limits)),
             Err(ImageError::Unsupported(_)) => Err("is not a PNG, JPEG, GIF or BMP image".into()),
@@ -186,7 +185,7 @@ fn load(bytes: &[u8], limits: &Limits) -> image::ImageResult<Loaded> {
     let opacity =
         if color.has_alpha() || is_cut_off { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
     Ok(Loaded {
-        image: Image { bytes: bytes.to_vec(), format, opacity },
+        image: Image { name: None, bytes: bytes.to_vec(), format, opacity },
         has_color: color.has_color(),
         has_alpha: color.has_alpha(),
     })
@@ -211,7 +210,7 @@ fn as_png(image: &DynamicImage) -> image::ImageResult<Loaded> {
     image.write_to(Cursor::new(&mut bytes), image::ImageFormat::Png)?;
     let (has_color, has_alpha) = (image.color().has_color(), image.color().has_alpha());
     let opacity = if has_alpha { opacity(image) } else { Opacity::Solid };
-    Ok(Loaded { image: Image { bytes, format: ImageFormat::Png, opacity }, has_color, has_alpha })
+    Ok(Loaded { image: Image { name: None, bytes, format: ImageFormat::Png, opacity }, has_color, has_alpha })
 }
 
 fn opacity(image: &DynamicImage) -> Opacity {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use serde::{Serialize, Serializer};
 
+use super::animation::MorphTarget;
+
 /// What the elements of a [`Geometry`] are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
@@ -44,6 +46,8 @@ pub struct Geometry {
     pub uvs: Option<Attribute<Vec2>>,
     /// Colours with alpha, which multiply the material's.
     pub colors: Option<Attribute<Vec4>>,
+    /// The other shapes that a track can give it.
+    pub targets: Vec<MorphTarget>,
 }
 
 /// A value at each corner.
@@ -85,8 +89,16 @@ impl<T: Copy> Attribute<T> {
 impl Geometry {
     /// No elements yet.
     pub fn new(topology: Topology) -> Self {
-        let (points, corners, ends) = Default::default();
-        Self { topology, points, corners, ends, normals: None, uvs: None, colors: None }
+        Self {
+            topology,
+            points: Vec::new(),
+            corners: Vec::new(),
+            ends: Vec::new(),
+            normals: None,
+            uvs: None,
+            colors: None,
+            targets: Vec::new(),
+        }
     }
 
     /// The range of `corners` that element number `index` takes up.
@@ -122,7 +134,7 @@ impl Geometry {
         self.push(first..self.points.len() as u32);
     }
 
-    /// Adds the elements of `other`, which has the same topology and the same attributes.
+    /// Adds the elements of `other`, which has the same topology and the same attributes. Neither has morph targets.
     pub(crate) fn append(&mut self, other: &Self) {
         if let (Some(own), Some(more)) = (&mut self.normals, &other.normals) {
             own.append(&self.corners, more, &other.corners);
@@ -144,8 +156,10 @@ impl Geometry {
         if *matrix == DAffine3::IDENTITY {
             return;
         }
-        for point in &mut self.points {
-            *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
+        for points in self.targets.iter_mut().map(|target| &mut target.points).chain([&mut self.points]) {
+            for point in points {
+                *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
+            }
         }
         if matrix.matrix3 == DMat3::IDENTITY {
             return;
@@ -154,7 +168,8 @@ impl Geometry {
         let mirrors = matrix.matrix3.determinant() < 0.0;
         // Cofactors point the way of the inverse transpose, and exist even where a scale of zero flattens the shape.
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if mirrors { -1.0 } else { 1.0 };
-        for normal in self.normals.iter_mut().flat_map(|normals| &mut normals.values) {
+        let target_normals = self.targets.iter_mut().map(|target| &mut target.normals);
+        for normal in target_normals.chain(self.normals.as_mut().map(|normals| &mut normals.values)).flatten() {
             *normal = (cofactors * normal.as_dvec3()).try_normalize().map_or(*normal, |turned| turned.as_vec3());
         }
         if mirrors && self.topology == Topology::Faces {

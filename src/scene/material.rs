@@ -3,7 +3,10 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine2, Vec2, Vec3};
+
+use super::animation::Track;
+use super::ids::{ImageId, MaterialId, index_by};
 
 /// How a surface looks, in the terms of VRML's lighting model.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +31,15 @@ pub struct Material {
     pub double_sided: bool,
     /// The image on it.
     pub texture: Option<Texture>,
+    /// The name of an image that belongs on it and could not be read.
+    pub missing_texture: Option<Arc<str>>,
+    /// What has yet to be applied to the texture coordinates. Only a material whose texture moves has one.
+    pub uv_transform: Option<Box<UvTransform>>,
+    /// How its colours and its `uv_transform` change over time.
+    pub tracks: Vec<Track>,
 }
+
+index_by!(MaterialId, Material);
 
 impl Default for Material {
     fn default() -> Self {
@@ -43,6 +54,9 @@ impl Default for Material {
             unlit: false,
             double_sided: true,
             texture: None,
+            missing_texture: None,
+            uv_transform: None,
+            tracks: Vec::new(),
         }
     }
 }
@@ -64,15 +78,38 @@ impl Hash for Material {
             // Adding zero turns -0 into 0, which it equals.
             state.write_u32((number + 0.0).to_bits());
         }
-        (&self.name, self.texture).hash(state);
+        (&self.name, self.texture, &self.missing_texture, &self.tracks).hash(state);
+    }
+}
+
+/// A change of texture coordinates, as VRML 2.0's TextureTransform describes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UvTransform {
+    /// Applied first.
+    pub translation: Vec2,
+    /// An anticlockwise angle, applied second.
+    pub rotation: f32,
+    /// Applied last.
+    pub scale: Vec2,
+    /// The rotation and the scale are about minus this point.
+    pub center: Vec2,
+}
+
+impl UvTransform {
+    /// The same transform as a matrix.
+    pub fn matrix(&self) -> Affine2 {
+        Affine2::from_translation(-self.center)
+            * Affine2::from_scale(self.scale)
+            * Affine2::from_angle(self.rotation)
+            * Affine2::from_translation(self.center + self.translation)
     }
 }
 
 /// An image and how it wraps. Texture coordinates start at its bottom left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
-    /// An index into [`Scene::images`](super::Scene::images).
-    pub image: usize,
+    /// The image.
+    pub image: ImageId,
     /// Whether it repeats across and upwards, or holds its edge.
     pub repeat: [bool; 2],
 }
@@ -80,6 +117,8 @@ pub struct Texture {
 /// An encoded picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
+    /// The name of the file that it came from, without the extension.
+    pub name: Option<String>,
     /// A whole PNG or JPEG file.
     pub bytes: Vec<u8>,
     /// Which of the two it is.
@@ -87,6 +126,8 @@ pub struct Image {
     /// What its alpha channel holds.
     pub opacity: Opacity,
 }
+
+index_by!(ImageId, Image);
 
 /// The image formats that every output can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

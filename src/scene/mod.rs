@@ -4,25 +4,39 @@
 //! colours are display (sRGB) values from 0 to 1. [`Scene::check`] tests these guarantees:
 //!
 //! - Nodes form a tree no deeper than [`MAX_DEPTH`], and any number of them may share a mesh.
-//! - A node's transform has a positive scale. Shear and mirroring are already in the points.
+//! - A node's transform has a positive scale, and shear and mirroring are already in the points. Only a node that moves,
+//!   or holds one that does, may have a scale of zero, and only one with a scale track may have a negative one.
 //! - Every index is in range and every number is finite.
 //! - No mesh or primitive is empty, and a primitive holds only the points that it uses.
 //! - A face has three corners or more and runs anticlockwise seen from its front. A line has two or more.
 //! - Normals have unit length. Faces without normals are flat.
 //! - A primitive has texture coordinates exactly if its material has a texture.
+//! - Each [`Track`] changes a property that its node or material has, with keys as [`Keys`] describes them.
+//!
+//! Writers take a [`CheckedScene`], which is known to keep them.
 
+mod animation;
+mod camera;
 mod check;
-mod fixture;
+mod environment;
 mod geometry;
+mod ids;
+mod light;
 mod material;
 mod polygon;
 
 use std::collections::BTreeMap;
 
-pub use fixture::{Camera, Fixture, Light, LightKind};
+pub use animation::{Clock, Keys, MorphTarget, Property, Track};
+pub use camera::Camera;
+pub use check::{CheckedScene, SceneError};
+pub use environment::{Background, Environment, Fog, Navigation};
 pub use geometry::{Attribute, Bounds, Geometry, Topology};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-pub use material::{Image, ImageFormat, Material, Opacity, Texture};
+use ids::index_by;
+pub use ids::{ClockId, ImageId, MaterialId, MeshId};
+pub use light::{Light, LightKind};
+pub use material::{Image, ImageFormat, Material, Opacity, Texture, UvTransform};
 pub(crate) use polygon::{Triangulator, area_vector, is_convex, is_flat};
 use serde::Serialize;
 
@@ -35,6 +49,8 @@ pub type Properties = BTreeMap<String, serde_json::Value>;
 /// A whole model.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
+    /// The name of the file that it came from, without the extension.
+    pub name: Option<String>,
     /// The nodes that have no parent.
     pub roots: Vec<Node>,
     /// The meshes, which nodes refer to by index.
@@ -43,6 +59,10 @@ pub struct Scene {
     pub materials: Vec<Material>,
     /// The images, which textures refer to by index.
     pub images: Vec<Image>,
+    /// The clocks, which tracks refer to by index.
+    pub clocks: Vec<Clock>,
+    /// The sky, fog and navigation.
+    pub environment: Environment,
     /// What the file says about itself.
     pub properties: Properties,
 }
@@ -54,10 +74,14 @@ pub struct Node {
     pub name: Option<String>,
     /// The node's place in its parent.
     pub transform: Transform,
-    /// An index into [`Scene::meshes`].
-    pub mesh: Option<usize>,
-    /// A camera or light, which faces the node's -Z.
-    pub fixture: Option<Box<Fixture>>,
+    /// What it draws.
+    pub mesh: Option<MeshId>,
+    /// A camera, which faces the node's -Z.
+    pub camera: Option<Camera>,
+    /// A light, which faces the node's -Z and reaches the whole scene.
+    pub light: Option<Box<Light>>,
+    /// How its transform, its mesh's shape and its light change over time.
+    pub tracks: Vec<Track>,
     /// Links, notes and Halo's diagnosis.
     pub properties: Properties,
     /// The objects inside this one.
@@ -71,7 +95,7 @@ pub struct Transform {
     pub translation: DVec3,
     /// A unit quaternion.
     pub rotation: DQuat,
-    /// Positive along each axis.
+    /// Positive along each axis, unless the node has to do with motion.
     pub scale: DVec3,
 }
 
@@ -103,13 +127,15 @@ pub struct Mesh {
     pub primitives: Vec<Primitive>,
 }
 
+index_by!(MeshId, Mesh);
+
 /// Geometry that has one material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Primitive {
     /// The faces, lines or points.
     pub geometry: Geometry,
-    /// An index into [`Scene::materials`].
-    pub material: usize,
+    /// How they look.
+    pub material: MaterialId,
 }
 
 /// How much a scene draws, with a shared mesh counted each time that it is used.

@@ -14,7 +14,7 @@ use std::path::Path;
 pub use mark::is_own_output;
 
 use crate::report::{Warning, WarningCode, Warnings};
-use crate::scene::{Image, ImageFormat, Scene};
+use crate::scene::{CheckedScene, Image, ImageFormat};
 
 /// A format that scenes are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ pub(crate) trait Sidecars {
 
 /// Writes a scene, and says what the format could not hold. Without `sidecars`, all goes into `out`.
 pub(crate) fn write(
-    scene: &Scene,
+    scene: &CheckedScene,
     format: Format,
     out: &mut Sink,
     sidecars: Option<&mut dyn Sidecars>,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::report::printable;
-use crate::scene::{Fixture, Material, Node};
+use crate::scene::{Material, Node};
 
 /// Blender 4 cuts names at this many bytes.
 const LONGEST: usize = 63;
@@ -30,11 +30,11 @@ impl Namer {
     }
 
     pub fn node(&mut self, node: &Node) -> String {
-        let unnamed = match (&node.fixture.as_deref(), node.mesh) {
-            (Some(Fixture::Camera(_)), _) => "Camera",
-            (Some(Fixture::Light(_)), _) => "Light",
-            (None, Some(_)) => "Model",
-            (None, None) => "Group",
+        let unnamed = match node {
+            Node { camera: Some(_), .. } => "Camera",
+            Node { light: Some(_), .. } => "Light",
+            Node { mesh: Some(_), .. } => "Model",
+            _ => "Group",
         };
         self.unique(node.name.as_deref().unwrap_or(unnamed))
     }

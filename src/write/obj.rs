@@ -10,9 +10,7 @@ use super::text::{Text, TextFile};
 use super::vertices::{Varying, Vertices};
 use super::{Losses, Sidecars, Sink, mark, write_images};
 use crate::report::printable;
-use crate::scene::{
-    Fixture, Geometry, Material, Opacity, Properties, Scene, Topology, Triangulator, is_convex, is_flat,
-};
+use crate::scene::{Geometry, Material, Opacity, Properties, Scene, Topology, Triangulator, is_convex, is_flat};
 
 pub(super) fn write(
     scene: &Scene,
@@ -39,11 +37,8 @@ pub(super) fn write(
 
     let mut namer = Namer::new(Alphabet::Word);
     for (node, world) in scene.walk() {
-        match node.fixture.as_deref() {
-            Some(Fixture::Camera(_)) => losses.add("OBJ has no cameras; they were left out", 1),
-            Some(Fixture::Light(_)) => losses.add("OBJ has no lights; they were left out", 1),
-            None => {}
-        }
+        losses.add("OBJ has no cameras; they were left out", node.camera.iter().len());
+        losses.add("OBJ has no lights; they were left out", node.light.iter().len());
         if node.mesh.is_some() {
             obj.file.put("o ").put(&namer.node(node)).put("\n");
         }
@@ -59,7 +54,7 @@ pub(super) fn write(
             losses
                 .add("OBJ has no transparency at corners; it was left out", usize::from(geometry.has_clear_corners()));
             if has_library {
-                obj.file.put("usemtl ").put(&materials[primitive.material]).put("\n");
+                obj.file.put("usemtl ").put(&materials[primitive.material.index()]).put("\n");
             }
             obj.geometry(&geometry, (!has_library).then_some(scene.materials[primitive.material].color))?;
         }
@@ -159,7 +154,7 @@ fn write_library(scene: &Scene, names: &[String], images: &[String], out: &mut S
             } else {
                 &["map_Kd", "map_d"]
             };
-            maps.iter().for_each(|map| _ = text.put(map).put(options).put(&images[texture.image]).put("\n"));
+            maps.iter().for_each(|map| _ = text.put(map).put(options).put(&images[texture.image.index()]).put("\n"));
         }
     })?;
     file.flush()

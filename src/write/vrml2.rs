@@ -11,8 +11,8 @@ use super::names::{Alphabet, Namer};
 use super::text::{Text, TextFile};
 use super::{Losses, Sidecars, Sink, mark, write_images};
 use crate::scene::{
-    Attribute, Camera, Fixture, Geometry, Light, LightKind, Material, Node, Primitive, Properties, Scene, Texture,
-    Topology, Transform, is_convex,
+    Attribute, Camera, Geometry, Light, LightKind, Material, MaterialId, MeshId, Node, Primitive, Properties, Scene,
+    Texture, Topology, Transform, is_convex,
 };
 
 pub(super) fn write(
@@ -22,7 +22,7 @@ pub(super) fn write(
     losses: &mut Losses,
 ) -> io::Result<()> {
     let mut uses = vec![0_usize; scene.meshes.len()];
-    scene.walk().filter_map(|(node, _)| node.mesh).for_each(|mesh| uses[mesh] += 1);
+    scene.walk().filter_map(|(node, _)| node.mesh).for_each(|mesh| uses[mesh.index()] += 1);
     let mut writer = Writer {
         scene,
         file: TextFile::new(out),
@@ -34,12 +34,13 @@ pub(super) fn write(
     };
     writer.file.put(mark::VRML_HEADER).put("\n\n");
     writer.world_info(&scene.properties, &[]);
-    // A DirectionalLight reaches only its siblings, so all fixtures stand at the top, in world space.
+    // A DirectionalLight reaches only its siblings, so all cameras and lights stand at the top, in world space.
     for (node, world) in scene.walk() {
-        match node.fixture.as_deref() {
-            Some(Fixture::Camera(camera)) => writer.viewpoint(node, *camera, world),
-            Some(Fixture::Light(light)) => writer.light(node, light, world),
-            None => {}
+        if let Some(camera) = node.camera {
+            writer.viewpoint(node, camera, world);
+        }
+        if let Some(light) = &node.light {
+            writer.light(node, light, world);
         }
     }
     scene.roots.iter().try_for_each(|root| writer.node(root))?;
@@ -49,8 +50,8 @@ pub(super) fn write(
 /// What is written once and then named by USE.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shared {
-    Mesh(usize),
-    Material(usize),
+    Mesh(MeshId),
+    Material(MaterialId),
     Texture(Texture),
 }
 
@@ -67,7 +68,7 @@ struct Writer<'w, 's> {
 
 impl Writer<'_, '_> {
     fn node(&mut self, node: &Node) -> io::Result<()> {
-        if node.fixture.is_some() {
+        if node.camera.is_some() || node.light.is_some() {
             return Ok(());
         }
         self.name(node);
@@ -171,8 +172,8 @@ impl Writer<'_, '_> {
         text.put("\n}\n");
     }
 
-    fn mesh(&mut self, mesh: usize, node: &Node) -> io::Result<()> {
-        let is_shared = self.mesh_uses[mesh] > 1;
+    fn mesh(&mut self, mesh: MeshId, node: &Node) -> io::Result<()> {
+        let is_shared = self.mesh_uses[mesh.index()] > 1;
         if is_shared {
             if !self.define(Shared::Mesh(mesh), &format!("{}_mesh", node.name.as_deref().unwrap_or("shared"))) {
                 return Ok(());
@@ -216,7 +217,7 @@ impl Writer<'_, '_> {
 
     fn texture(&mut self, Texture { image, repeat }: Texture) -> io::Result<()> {
         match &self.image_files {
-            Some(files) => strings(self.file.put("ImageTexture { url"), vec![files[image].as_str().into()]),
+            Some(files) => strings(self.file.put("ImageTexture { url"), vec![files[image.index()].as_str().into()]),
             None => self.pixels(image::load_from_memory(&self.scene.images[image].bytes).map_err(io::Error::other)?)?,
         }
         let [s, t] = repeat.map(boolean);

@@ -8,6 +8,7 @@ mod halo_source;
 mod limits;
 mod properties;
 mod references;
+mod scene_check;
 mod snapshots;
 mod support;
 mod syntax;

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{DVec3, Vec3};
-use wrlconv::scene::{Camera, Fixture, LightKind};
+use wrlconv::scene::{Camera, LightKind, Node};
 use wrlconv::{ErrorCode, Model, Options, UpAxis, WarningCode};
 
 use crate::support::*;
@@ -150,21 +150,23 @@ fn a_file_that_draws_nothing_fails_only_if_something_was_lost() {
     }
 }
 
-fn fixture_of(model: &Model, name: &str) -> (Fixture, Vec3, Vec3) {
+/// The node, where it stands and where it faces.
+fn aimed<'m>(model: &'m Model, name: &str) -> (&'m Node, Vec3, Vec3) {
     let (node, world) = named(model, name);
-    (*node.fixture.clone().unwrap(), world.translation.as_vec3(), -world.matrix3.z_axis.as_vec3())
+    (node, world.translation.as_vec3(), -world.matrix3.z_axis.as_vec3())
 }
 
 #[test]
 fn every_camera_under_a_switch_is_kept() {
     let model = v1(&format!("Scale {{ scaleFactor 2 2 2 }} Switch {{ whichChild 0 DEF a PerspectiveCamera {{ heightAngle 1 }}
         Separator {{ Translation {{ translation 1 0 0 }} DEF b OrthographicCamera {{ height 3 orientation 0 1 0 {FRAC_PI_2} }} Cube {{ }} }} }}"));
+    let (node, position, direction) = aimed(&model, "a");
     assert_eq!(
-        fixture_of(&model, "a"),
-        (Fixture::Camera(Camera::Perspective { field_of_view: 1.0 }), Vec3::Z * 2.0, -Vec3::Z)
+        (node.camera, position, direction),
+        (Some(Camera::Perspective { field_of_view: 1.0 }), Vec3::Z * 2.0, -Vec3::Z)
     );
-    let (camera, position, direction) = fixture_of(&model, "b");
-    assert!(matches!(camera, Fixture::Camera(Camera::Orthographic { height }) if (height - 6.0).abs() < 1e-6));
+    let (node, position, direction) = aimed(&model, "b");
+    assert!(matches!(node.camera, Some(Camera::Orthographic { height }) if (height - 6.0).abs() < 1e-6));
     assert_near(position, [2.0, 0.0, 2.0]);
     assert_near(direction, [-1.0, 0.0, 0.0]);
     assert_eq!(model.scene.counts().triangles, 0);
@@ -176,9 +178,9 @@ fn lights_have_their_defaults_and_follow_the_transform() {
         v1("Translation { translation 0 5 0 } DEF point PointLight { intensity 3 } DEF off PointLight { on FALSE }
         DEF sun DirectionalLight { direction 0 -2 0 color 1 0 0 } DEF spot SpotLight { cutOffAngle .5 } Cube { }");
     assert_eq!((names(&model), codes(&model)), (vec!["point", "sun", "spot"], vec![WarningCode::BadValue]));
-    let light = |name| match fixture_of(&model, name) {
-        (Fixture::Light(light), position, direction) => (light, position, direction),
-        other => panic!("{other:?}"),
+    let light = |name| {
+        let (node, position, direction) = aimed(&model, name);
+        (*node.light.clone().unwrap(), position, direction)
     };
     assert_eq!((light("point").0.intensity, light("point").1), (1.0, Vec3::new(0.0, 5.0, 1.0)));
     assert_eq!(light("sun").0.color, Vec3::X);

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{DVec3, Vec3};
-use wrlconv::scene::{Camera, Fixture, Light, LightKind, Topology};
+use wrlconv::scene::{Camera, Light, LightKind, Topology};
 use wrlconv::{Model, WarningCode};
 
 use crate::support::*;
@@ -177,8 +177,8 @@ fn viewpoints_lights_and_info_are_kept() {
         DEF lamp SpotLight {{ beamWidth .25 cutOffAngle .5 attenuation 0 1 0 intensity .5 }} {BOX}"));
     let (door, world) = named(&model, "Door");
     assert_eq!(
-        (door.fixture.as_deref(), world.translation),
-        (Some(&Fixture::Camera(Camera::Perspective { field_of_view: 1.0 })), DVec3::new(1.0, 0.0, 10.0))
+        (door.camera, world.translation),
+        (Some(Camera::Perspective { field_of_view: 1.0 }), DVec3::new(1.0, 0.0, 10.0))
     );
     let lamp = Light {
         kind: LightKind::Spot { inner: 0.25, outer: 0.5 },
@@ -187,8 +187,8 @@ fn viewpoints_lights_and_info_are_kept() {
         attenuation: DVec3::Y,
     };
     assert_eq!(
-        (named(&model, "lamp").0.fixture.as_deref(), &model.scene.properties["title"]),
-        (Some(&Fixture::Light(lamp)), &"T".into())
+        (named(&model, "lamp").0.light.as_deref(), &model.scene.properties["title"]),
+        (Some(&lamp), &"T".into())
     );
 }
 

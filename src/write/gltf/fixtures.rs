@@ -9,7 +9,7 @@ use json::extensions::scene::khr_lights_punctual::{self as punctual, Type as Lig
 use json::validation::Checked::Valid;
 
 use super::{linear, use_extension};
-use crate::scene::{Camera, Fixture, Light, LightKind, Scene};
+use crate::scene::{Camera, Light, LightKind, Node, Scene};
 
 /// The illuminance under which Blender shows a surface in its full colour: a sun of strength pi.
 const FULL_LUX: f64 = 683.0 * std::f64::consts::PI;
@@ -25,7 +25,7 @@ impl<'s> Fixtures<'s> {
         Self { scene, extent: OnceCell::new() }
     }
 
-    pub fn attach(&self, fixture: &Fixture, position: DVec3, node: &mut json::Node, root: &mut json::Root) {
+    pub fn attach(&self, from: &Node, position: DVec3, node: &mut json::Node, root: &mut json::Root) {
         let &(center, size) = self.extent.get_or_init(|| {
             let bounds = self.scene.bounds();
             (
@@ -34,18 +34,15 @@ impl<'s> Fixtures<'s> {
             )
         });
         let distance = position.distance(center);
-        match *fixture {
-            Fixture::Camera(camera) => {
-                node.camera = Some(root.push(describe_camera(camera, node.name.clone(), distance + size)))
-            }
-            Fixture::Light(light) => {
-                use_extension(root, "KHR_lights_punctual");
-                let extension = &mut root.extensions.get_or_insert_default().khr_lights_punctual;
-                let described = describe_light(light, node.name.clone(), distance.max(size / 4.0));
-                let light = json::Index::push(&mut extension.get_or_insert_default().lights, described);
-                node.extensions.get_or_insert_default().khr_lights_punctual =
-                    Some(punctual::KhrLightsPunctual { light });
-            }
+        if let Some(camera) = from.camera {
+            node.camera = Some(root.push(describe_camera(camera, node.name.clone(), distance + size)));
+        }
+        if let Some(&light) = from.light.as_deref() {
+            use_extension(root, "KHR_lights_punctual");
+            let extension = &mut root.extensions.get_or_insert_default().khr_lights_punctual;
+            let described = describe_light(light, node.name.clone(), distance.max(size / 4.0));
+            let light = json::Index::push(&mut extension.get_or_insert_default().lights, described);
+            node.extensions.get_or_insert_default().khr_lights_punctual = Some(punctual::KhrLightsPunctual { light });
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root) {
     let primitives = scene.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let with_clear_corners: FxHashSet<usize> = primitives
         .filter(|primitive| primitive.geometry.has_clear_corners())
-        .map(|primitive| primitive.material)
+        .map(|primitive| primitive.material.index())
         .collect();
     let mut namer = Namer::new(Alphabet::Text);
     let mut textures = FxHashMap::default();
@@ -79,7 +79,7 @@ fn add_texture(texture: Texture, root: &mut json::Root) -> json::Index<json::Tex
     let sampler = Some(root.push(json::texture::Sampler { wrap_s, wrap_t, ..Default::default() }));
     root.push(json::Texture {
         sampler,
-        source: json::Index::new(texture.image as u32),
+        source: json::Index::new(texture.image.index() as u32),
         name: None,
         extensions: None,
         extras: None,

@@ -32,7 +32,7 @@ pub(super) fn describe<'s>(scene: &'s Scene, root: &mut json::Root, buffer: &mut
         primitives.par_iter().map(|primitive| arrays(&primitive.geometry)).collect::<Vec<_>>().into_iter();
     for mesh in &scene.meshes {
         let primitives = mesh.primitives.iter().zip(&mut prepared).map(|(primitive, arrays)| json::mesh::Primitive {
-            material: Some(json::Index::new(primitive.material as u32)),
+            material: Some(json::Index::new(primitive.material.index() as u32)),
             ..add(arrays, primitive.geometry.topology, root, buffer)
         });
         let primitives = primitives.collect();

@@ -106,11 +106,11 @@ impl Nodes<'_> {
         let (name, transform) = (self.namer.node(node), node.transform);
         let world = *parent * transform.matrix();
         if let Some(mesh) = node.mesh {
-            self.root.meshes[mesh].name.get_or_insert_with(|| name.clone());
+            self.root.meshes[mesh.index()].name.get_or_insert_with(|| name.clone());
         }
         let mut described = json::Node {
             name: Some(name),
-            mesh: node.mesh.map(|mesh| json::Index::new(mesh as u32)),
+            mesh: node.mesh.map(|mesh| json::Index::new(mesh.index() as u32)),
             translation: (transform.translation != DVec3::ZERO).then(|| transform.translation.as_vec3().into()),
             rotation: (transform.rotation != DQuat::IDENTITY)
                 .then(|| json::scene::UnitQuaternion(transform.rotation.as_quat().into())),
@@ -120,8 +120,8 @@ impl Nodes<'_> {
             extras: extras(&node.properties),
             ..Default::default()
         };
-        if let Some(fixture) = &node.fixture {
-            self.fixtures.attach(fixture, world.translation, &mut described, &mut self.root);
+        if node.camera.is_some() || node.light.is_some() {
+            self.fixtures.attach(node, world.translation, &mut described, &mut self.root);
         }
         let index = self.root.push(described);
         let children: Vec<_> = node.children.iter().map(|child| self.add(child, &world)).collect();

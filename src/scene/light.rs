@@ -1,30 +1,6 @@
-//! Cameras and lights.
+//! Lights.
 
 use glam::{DVec3, Vec3};
-
-/// What a node holds besides geometry.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fixture {
-    /// A point of view.
-    Camera(Camera),
-    /// A light, which reaches the whole scene.
-    Light(Light),
-}
-
-/// A camera that looks along -Z, with +Y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Camera {
-    /// A lens.
-    Perspective {
-        /// The full vertical angle, between 0 and pi.
-        field_of_view: f64,
-    },
-    /// A parallel projection.
-    Orthographic {
-        /// The full height of the view, above 0.
-        height: f64,
-    },
-}
 
 /// A light in VRML's terms: at intensity 1 it shows a surface that faces it in its full colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
