@@ -37,6 +37,7 @@
 
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit, clippy::unwrap_used))]
 
+mod digest;
 pub mod halo;
 mod input;
 mod limits;
@@ -52,11 +53,18 @@ mod sets;
 mod syntax;
 mod write;
 
+pub use digest::Digest;
 pub use limits::Limits;
 pub use model::Model;
 pub use options::{Options, Profile, UpAxis};
-pub use output::{Overwrite, Staged, abandon_unfinished_files};
-pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode, printable};
+pub use output::{Overwrite, Staged};
+pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode};
 pub use resolve::Reference;
 pub use syntax::Version;
-pub use write::{Format, is_own_output};
+pub use write::{Format, is_own_output, is_unedited_output};
+// The `wrlconv` program shares these with the library. They are no part of the API.
+#[doc(hidden)]
+pub use {
+    output::abandon_unfinished_files,
+    report::{is_unprintable, printable},
+};

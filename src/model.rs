@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3};
 
 use crate::halo::{self, Problem};
 use crate::options::{Options, Profile, UpAxis};
-use crate::output::{Overwrite, Staged, write_error};
+use crate::output::{self, Overwrite, Staged, write_error};
 use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
 use crate::resolve::{Reference, Resolver, folder_of};
 use crate::scene::CheckedScene;
@@ -66,7 +66,7 @@ impl Model {
     }
 
     /// Writes the format that the extension of `path` stands for, with any files that go beside it, and says what the
-    /// format could not hold. Only files that wrlconv wrote are replaced.
+    /// format could not hold. Only files that wrlconv wrote, and that nobody has changed since, are replaced.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         let path = path.as_ref();
         let unknown = || {
@@ -79,10 +79,22 @@ impl Model {
 
     /// The first half of [`save`](Self::save), for callers who look at the warnings before they commit.
     pub fn stage(&self, path: &Path, format: Format, overwrite: Overwrite) -> Result<Staged> {
-        let inputs = || self.references.iter().map(|reference| &reference.path).chain([&self.path]).flatten();
-        let is_input =
-            |file: &Path| inputs().any(|input| input == file) || overwrite.protected.is_some_and(|also| also(file));
-        Staged::scene(&self.scene, path, format, Overwrite { protected: Some(&is_input), ..overwrite })
+        let is_protected = |file: &Path| self.protects(file, overwrite);
+        Staged::scene(&self.scene, path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
+    }
+
+    /// A dry run of [`stage`](Self::stage) and [`Staged::commit`]: it gives their warnings and refusals, and writes
+    /// nothing.
+    pub fn rehearse(&self, path: &Path, format: Format, overwrite: Overwrite) -> Result<Vec<Warning>> {
+        let is_protected = |file: &Path| self.protects(file, overwrite);
+        output::rehearse(&self.scene, path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
+    }
+
+    /// Whether the model was read from `file`, or the caller protects it.
+    fn protects(&self, file: &Path, overwrite: Overwrite) -> bool {
+        let referenced = self.references.iter().filter_map(|reference| reference.path.as_ref());
+        referenced.chain(&self.path).any(|input| input == file)
+            || overwrite.protected.is_some_and(|is_protected| is_protected(file))
     }
 
     fn read(bytes: Cow<[u8]>, file: Option<&Path>, options: &Options) -> Result<Self> {

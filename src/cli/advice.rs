@@ -25,6 +25,7 @@ pub fn warning(mut warning: Warning) -> Warning {
 fn words(hint: Hint) -> &'static str {
     match hint {
         Hint::Force => "delete it, or pass --force to replace it",
+        Hint::Stream => "to write to a stream, use `-o -`",
         Hint::AssetRoot => "if you trust this model, pass --asset-root",
         Hint::Source => "name it with --source",
         Hint::PlainProfile => "use --profile plain",

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use wrlconv::{Error, Warning, printable};
+use wrlconv::{Error, Warning, is_unprintable, printable};
 
 use super::advice;
 
@@ -56,9 +56,9 @@ pub fn print(text: &str) {
 
 pub fn print_json(value: &impl Serialize) {
     let json = serde_json::to_string(value).expect("reports have only text for keys");
-    // JSON escapes the other control characters, but lets these through.
-    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    print(&(if json.contains(char::is_control) { json.chars().map(escape).collect() } else { json } + "\n"));
+    // JSON escapes the ASCII control characters, but lets the others through.
+    let escape = |c: char| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    print(&(if json.contains(is_unprintable) { json.chars().map(escape).collect() } else { json } + "\n"));
 }
 
 /// Prints a message. There is nowhere to report a failure to.

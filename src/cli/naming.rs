@@ -10,7 +10,7 @@ use super::search;
 /// An input, and the folder argument that it was found in, if it was not named itself.
 pub type Found<'f> = (&'f Path, Option<&'f Path>);
 
-/// How much of an input's path goes into its output's. More does only where less would clash.
+/// How much of an input's path goes into its output's. It starts with the least, and grows while outputs clash.
 #[derive(Clone, Copy, Default)]
 struct Detail {
     has_full_name: bool,
@@ -18,7 +18,7 @@ struct Detail {
     folders: usize,
 }
 
-/// Clashes that this many folders do not settle are left to fail.
+/// Inputs that still clash with this many folders in their names fail.
 const MOST_FOLDERS: usize = 32;
 
 pub fn outputs(inputs: &[Found], mirror: Option<&Path>, format: Format) -> Vec<Result<PathBuf, Error>> {
@@ -26,33 +26,63 @@ pub fn outputs(inputs: &[Found], mirror: Option<&Path>, format: Format) -> Vec<R
     loop {
         let outputs: Vec<_> =
             inputs.iter().zip(&details).map(|(&found, &detail)| output(found, detail, mirror, format)).collect();
-        // Letter case does not tell files apart on Windows or macOS.
-        let mut claims = FxHashMap::<String, Vec<usize>>::default();
-        outputs
-            .iter()
-            .enumerate()
-            .for_each(|(index, output)| claims.entry(output.to_string_lossy().to_lowercase()).or_default().push(index));
+        let mut claims = FxHashMap::<_, Vec<usize>>::default();
+        for (index, output) in outputs.iter().enumerate() {
+            claims.entry(without_case(output)).or_default().push(index);
+        }
         let mut has_changed = false;
         for rivals in claims.values().filter(|rivals| rivals.len() > 1) {
-            let folders_differ = rivals.iter().any(|&rival| inputs[rival].0.parent() != inputs[rivals[0]].0.parent());
-            for &rival in rivals {
-                let detail = &mut details[rival];
-                let needs_folder = detail.has_full_name && folders_differ && detail.folders < MOST_FOLDERS;
-                has_changed |= needs_folder || !detail.has_full_name;
-                *detail = Detail { has_full_name: true, folders: detail.folders + usize::from(needs_folder) };
-            }
+            has_changed |= add_detail(rivals, inputs, &mut details);
         }
         if !has_changed {
-            let mut taken = FxHashSet::default();
-            let clash = |output: PathBuf| {
-                Error::new(ErrorCode::WouldOverwrite, format!("another input also becomes {}", output.display()))
-            };
-            return outputs
-                .into_iter()
-                .map(|output| if taken.insert(output.clone()) { Ok(output) } else { Err(clash(output)) })
-                .collect();
+            return refuse_repeats(outputs);
         }
     }
+}
+
+/// Letter case does not tell files apart on Windows or macOS. Bytes that are not UTF-8 do.
+fn without_case(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        bytes.extend(chunk.valid().to_lowercase().bytes());
+        bytes.extend(chunk.invalid());
+    }
+    bytes
+}
+
+/// Lengthens the output names of inputs that clash, and tells whether there was anything left to add.
+fn add_detail(rivals: &[usize], inputs: &[Found], details: &mut [Detail]) -> bool {
+    // A VRML file keeps its name against an Inventor file, so Inventor files give way first.
+    let is_short_inventor =
+        |&rival: &usize| search::has_inventor_name(inputs[rival].0) && !details[rival].has_full_name;
+    let inventor: Vec<_> = rivals.iter().copied().filter(is_short_inventor).collect();
+    let rivals = if inventor.is_empty() { rivals } else { &inventor };
+
+    let folders_differ = rivals.iter().any(|&rival| inputs[rival].0.parent() != inputs[rivals[0]].0.parent());
+    let mut has_changed = false;
+    for &rival in rivals {
+        let detail = &mut details[rival];
+        if !detail.has_full_name {
+            detail.has_full_name = true;
+            has_changed = true;
+        } else if folders_differ && detail.folders < MOST_FOLDERS {
+            detail.folders += 1;
+            has_changed = true;
+        }
+    }
+    has_changed
+}
+
+fn refuse_repeats(outputs: Vec<PathBuf>) -> Vec<Result<PathBuf, Error>> {
+    let (mut taken, mut results) = (FxHashSet::default(), Vec::new());
+    for output in outputs {
+        results.push(if taken.insert(output.clone()) {
+            Ok(output)
+        } else {
+            Err(Error::new(ErrorCode::WouldOverwrite, format!("another input also becomes {}", output.display())))
+        });
+    }
+    results
 }
 
 /// A folder with links resolved. The folder of a bare name is the current one.

@@ -19,6 +19,10 @@ pub fn stem(path: &Path) -> OsString {
     unzipped(path).file_stem().unwrap_or_default().to_owned()
 }
 
+pub fn has_inventor_name(path: &Path) -> bool {
+    unzipped(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("iv"))
+}
+
 pub fn has_vrml_name(path: &Path) -> bool {
     // macOS leaves a `._NAME` of its own beside each file that it copies to another system.
     let is_resource_fork = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));

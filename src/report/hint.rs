@@ -8,6 +8,8 @@
 pub enum Hint {
     /// Delete the file, or set [`Overwrite::force`](crate::Overwrite::force).
     Force,
+    /// Write to a stream, with [`Model::write`](crate::Model::write).
+    Stream,
     /// Allow the [files outside the asset root](crate::Error::outside_files), if the model can be trusted.
     AssetRoot,
     /// Name the level's JMS or ASS file in [`Options::source`](crate::Options::source).

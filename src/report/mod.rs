@@ -12,20 +12,23 @@ pub(crate) use location::Place;
 pub(crate) use warning::Warnings;
 pub use warning::{Warning, WarningCode};
 
-/// Replaces control characters, so that text from a file cannot start a new line or steer a terminal.
+/// Makes text from a file safe to show: it can no longer start a line, steer a terminal or change the text's direction.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| {
-            if !steers(c) {
-                c
-            } else if c.is_whitespace() {
-                ' '
-            } else {
-                '?'
-            }
-        })
-        .collect()
+    let replace = |c: char| match c {
+        _ if !is_unprintable(c) => c,
+        _ if c.is_whitespace() => ' ',
+        _ => '?',
+    };
+    text.chars().map(replace).collect()
+}
+
+/// Whether [`printable`] replaces this character.
+pub fn is_unprintable(c: char) -> bool {
+    let is_separator = matches!(c, '\u{2028}' | '\u{2029}');
+    // These are the characters with Unicode's Bidi_Control property.
+    let sets_direction =
+        matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || is_separator || sets_direction
 }
 
 /// Quotes a piece of a file for a message.

@@ -11,8 +11,9 @@ mod vrml2;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use mark::is_own_output;
+pub use mark::{is_own_output, is_unedited_output};
 
+use self::mark::{Trailer, with_trailer};
 use crate::report::{Warning, WarningCode, Warnings};
 use crate::scene::{CheckedScene, Image, ImageFormat};
 
@@ -69,10 +70,10 @@ pub(crate) fn write(
 ) -> io::Result<Vec<Warning>> {
     let mut losses = Losses::default();
     match format {
-        Format::Glb => gltf::write_binary(scene, out)?,
-        Format::Gltf => gltf::write_json(scene, out, sidecars)?,
-        Format::Obj => obj::write(scene, out, sidecars, &mut losses)?,
-        Format::Vrml2 => vrml2::write(scene, out, sidecars, &mut losses)?,
+        Format::Glb => with_trailer(out, Trailer::Binary, |out| gltf::write_binary(scene, out))?,
+        Format::Gltf => with_trailer(out, Trailer::Json, |out| gltf::write_json(scene, out, sidecars))?,
+        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, out, sidecars, &mut losses))?,
+        Format::Vrml2 => with_trailer(out, Trailer::Comment, |out| vrml2::write(scene, out, sidecars, &mut losses))?,
     }
     out.flush()?;
     Ok(losses.0.into_vec())

@@ -28,7 +28,9 @@ pub(super) fn write(
         _ if materials.is_empty() => {}
         Some(sidecars) => {
             let images = write_images(&scene.images, sidecars)?;
-            let library = sidecars.companion("mtl", &mut |file| write_library(scene, &materials, &images, file))?;
+            let library = sidecars.companion("mtl", &mut |file| {
+                mark::with_trailer(file, mark::Trailer::Comment, |file| write_library(scene, &materials, &images, file))
+            })?;
             obj.file.put("mtllib ").put(&library).put("\n");
         }
         None => losses

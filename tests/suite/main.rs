@@ -6,6 +6,7 @@ mod docs;
 mod halo;
 mod halo_source;
 mod limits;
+mod outputs;
 mod properties;
 mod references;
 mod scene_check;

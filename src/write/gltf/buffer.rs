@@ -7,6 +7,8 @@ use byteorder::{ByteOrder, LittleEndian};
 use gltf_json as json;
 use json::validation::Checked::Valid;
 
+use crate::write::mark::BINARY_TRAILER_BYTES;
+
 pub(super) enum Data<'s> {
     Bytes(&'s [u8]),
     Shorts(Vec<u16>),
@@ -36,8 +38,9 @@ impl<'s> Buffer<'s> {
         Self { prefix, ..Self::default() }
     }
 
+    /// This includes the checksum, which the caller writes after [`write`](Self::write).
     pub fn len(&self) -> usize {
-        self.prefix.len() + self.parts_length
+        self.prefix.len() + self.parts_length + BINARY_TRAILER_BYTES
     }
 
     pub fn is_empty(&self) -> bool {
@@ -52,7 +55,7 @@ impl<'s> Buffer<'s> {
     ) -> json::Index<json::buffer::View> {
         let view = json::buffer::View {
             buffer: json::Index::new(0),
-            byte_offset: Some(self.len().into()),
+            byte_offset: Some((self.prefix.len() + self.parts_length).into()),
             byte_length: data.len().into(),
             byte_stride: None,
             target: target.map(Valid),
@@ -66,9 +69,7 @@ impl<'s> Buffer<'s> {
     }
 
     pub fn describe(&self, root: &mut json::Root, uri: Option<String>) {
-        if !self.is_empty() {
-            root.push(json::Buffer { byte_length: self.len().into(), uri, name: None, extensions: None, extras: None });
-        }
+        root.push(json::Buffer { byte_length: self.len().into(), uri, name: None, extensions: None, extras: None });
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {

@@ -20,6 +20,7 @@ use super::{Sidecars, Sink, mark, write_images};
 use crate::report::Error;
 use crate::scene::{ImageFormat, Node, Properties, Scene};
 
+/// Writes all but the checksum. That ends the buffer, so even an empty scene has one.
 pub(super) fn write_binary(scene: &Scene, out: &mut Sink) -> io::Result<()> {
     let mut buffer = Buffer::default();
     let mut root = describe(scene, &mut buffer);
@@ -30,7 +31,7 @@ pub(super) fn write_binary(scene: &Scene, out: &mut Sink) -> io::Result<()> {
 
     const HEADER: usize = 12;
     const CHUNK_HEADER: usize = 8;
-    let binary_chunk = if buffer.is_empty() { 0 } else { CHUNK_HEADER + buffer.len() };
+    let binary_chunk = CHUNK_HEADER + buffer.len();
     let total = u32::try_from(HEADER + CHUNK_HEADER + text.len() + binary_chunk)
         .map_err(|_| io::Error::other(Error::limit("bytes for a GLB file; a .gltf can be larger", u32::MAX)))?;
     let mut out = BufWriter::with_capacity(64 << 10, out);
@@ -38,14 +39,13 @@ pub(super) fn write_binary(scene: &Scene, out: &mut Sink) -> io::Result<()> {
     [2, total, text.len() as u32].into_iter().try_for_each(|number| out.write_u32::<LittleEndian>(number))?;
     out.write_all(b"JSON")?;
     out.write_all(&text)?;
-    if !buffer.is_empty() {
-        out.write_u32::<LittleEndian>(buffer.len() as u32)?;
-        out.write_all(b"BIN\0")?;
-        buffer.write(&mut out)?;
-    }
+    out.write_u32::<LittleEndian>(buffer.len() as u32)?;
+    out.write_all(b"BIN\0")?;
+    buffer.write(&mut out)?;
     out.flush()
 }
 
+/// Writes all but the checksum, and the closing brace after it.
 pub(super) fn write_json(scene: &Scene, out: &mut Sink, sidecars: Option<&mut dyn Sidecars>) -> io::Result<()> {
     let mut buffer = Buffer::starting_with(mark::BUFFER);
     let mut root = describe(scene, &mut buffer);
@@ -54,24 +54,30 @@ pub(super) fn write_json(scene: &Scene, out: &mut Sink, sidecars: Option<&mut dy
         Some(sidecars) => {
             let linked = |name: String| json::Image { uri: Some(name), ..image() };
             root.images = write_images(&scene.images, sidecars)?.into_iter().map(linked).collect();
-            let name = sidecars.companion("bin", &mut |file| {
-                let mut file = BufWriter::new(file);
-                buffer.write(&mut file).and_then(|()| file.flush())
-            })?;
+            let name = sidecars.companion("bin", &mut |file| write_bin(&buffer, file))?;
             const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
             Some(utf8_percent_encode(&name, RESERVED).to_string())
         }
         None => {
             embed_images(scene, &mut root, &mut buffer);
             let mut bytes = Vec::with_capacity(buffer.len());
-            buffer.write(&mut bytes)?;
+            write_bin(&buffer, &mut bytes)?;
             Some(format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes)))
         }
     };
-    buffer.describe(&mut root, uri);
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer_pretty(&mut out, &root)?;
-    out.write_all(b"\n").and_then(|()| out.flush())
+    if uri.is_some() {
+        buffer.describe(&mut root, uri);
+    }
+    let text = serde_json::to_vec_pretty(&root)?;
+    out.write_all(text.strip_suffix(b"\n}").expect("an object ends in a brace"))
+}
+
+fn write_bin(buffer: &Buffer, out: &mut Sink) -> io::Result<()> {
+    mark::with_trailer(out, mark::Trailer::Binary, |out| {
+        let mut out = BufWriter::new(out);
+        buffer.write(&mut out)?;
+        out.flush()
+    })
 }
 
 /// Everything but the images and the buffer, which depend on the container.
