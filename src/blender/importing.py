@@ -1,11 +1,12 @@
 """File > Import, and dropped files: converts each file, and hands it on as a model or as Halo errors."""
 
+import inspect
 import os
 from pathlib import Path
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, StringProperty
-from bpy.types import Context
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
 from .loading import draw_halo_options, holds_errors, show_errors
@@ -16,17 +17,12 @@ from .program import ConversionError, Options, convert
 # Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
 EXTENSIONS = (".wrl", ".wrz", ".vrml", ".gz")
 
+NOT_AN_OPTION = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
-class Import(bpy.types.Operator, ImportHelper, Options, ModelOptions):
-    """Import VRML 1.0 or 2.0 models, or the error files of Halo's Tool"""
 
-    bl_idname = "import_scene.wrlconv"
-    bl_label = "Import VRML"
-    bl_options = {"REGISTER", "UNDO", "PRESET"}
+class Importer(Options, ModelOptions):
+    """The options and the work of an import."""
 
-    filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options={"HIDDEN"})
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"})
-    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"})
     profile: EnumProperty(
         name="Read As",
         items=[
@@ -35,40 +31,46 @@ class Import(bpy.types.Operator, ImportHelper, Options, ModelOptions):
             ("PLAIN", "Model", "As the VRML specification draws it"),
         ],
     )
+    # A folder that was trusted for one model must not be remembered for the next.
+    asset_root: StringProperty(
+        name="Asset Folder",
+        description="Read textures and inlines anywhere inside this folder. If empty, it is the model's own folder",
+        subtype="DIR_PATH",
+        options={"SKIP_SAVE"},
+    )
 
-    def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
-        return self.invoke_popup(context)
-
-    def draw(self, _context: Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("profile", "scale", "up"):
-            self.layout.prop(self, name)
-        halo = self.layout.column(heading="Halo")
-        halo.active = self.profile != "PLAIN"
-        draw_halo_options(halo, self)
-
-    def execute(self, context: Context) -> set[str]:
-        folder = self.directory or os.path.dirname(self.filepath)
-        names = [os.path.join(folder, file.name) for file in self.files if file.name] or [self.filepath]
+    def import_files(self: Operator, context: Context, paths: list[Path], allowed: list[str]) -> set[str]:
+        """`allowed` lists the files outside the asset folder that the user has agreed to."""
+        waiting: list[Path] = []
+        outside: set[str] = set()
         selected, result = [], {"CANCELLED"}
-        for name in names:
+        for path in paths:
             try:
-                selected += self.import_file(context, Path(os.path.abspath(bpy.path.abspath(name))))
-            except ConversionError as error:
-                self.report({"ERROR"}, str(error))
-            else:
+                selected += self.import_file(context, path, allowed)
                 result = {"FINISHED"}
+            except ConversionError as error:
+                if has_person(self) and not set(error.outside_files).issubset(allowed):
+                    waiting.append(path)
+                    outside.update(error.outside_files)
+                else:
+                    self.report({"ERROR"}, str(error))
         # Each model has replaced the selection of the one before it.
         for each in selected:
             each.select_set(True)
+        if waiting:
+            self.ask(waiting, sorted(outside.union(allowed)))
         return result
 
-    def import_file(self, context: Context, path: Path) -> list[bpy.types.Object]:
+    def import_file(self: Operator, context: Context, path: Path, allowed: list[str]) -> list[bpy.types.Object]:
         """Returns the objects to select."""
         if os.path.isdir(path):
             raise ConversionError("Choose one or more files to import")
         profile, selected = self.profile.lower(), []
-        with convert(path, [f"--profile={profile}", *self.arguments(), *self.model_arguments()]) as conversion:
+        arguments = [f"--profile={profile}", *self.arguments(), *self.model_arguments()]
+        arguments += [f"--allow={file}" for file in allowed]
+        if self.asset_root:
+            arguments.append(f"--asset-root={bpy.path.abspath(self.asset_root)}")
+        with convert(path, arguments) as conversion:
             if holds_errors(conversion, path, profile):
                 self.report({"INFO"}, show_errors(context.scene, conversion, path, self))
             else:
@@ -77,6 +79,80 @@ class Import(bpy.types.Operator, ImportHelper, Options, ModelOptions):
         for warning in conversion.warnings():
             self.report({"WARNING"}, warning)
         return selected
+
+    def ask(self: Operator, models: list[Path], outside: list[str]) -> None:
+        """Opens the dialog that imports the models with the same options, if the user allows the files."""
+        names = [name for owner in Importer.__mro__ for name in inspect.get_annotations(owner)]
+        bpy.ops.wrlconv.allow_files(
+            "INVOKE_DEFAULT",
+            True,
+            models=[{"name": str(model)} for model in models],
+            outside=[{"name": file} for file in outside],
+            **{name: getattr(self, name) for name in names},
+        )
+
+
+def has_person(operator: Operator) -> bool:
+    """Whether a person started the operator, and not a script."""
+    return operator.options.is_invoke and not bpy.app.background
+
+
+class Import(Operator, ImportHelper, Importer):
+    """Import VRML 1.0 or 2.0 models, or the error files of Halo's Tool"""
+
+    bl_idname = "import_scene.wrlconv"
+    bl_label = "Import VRML"
+    bl_options = {"REGISTER", "UNDO", "PRESET"}
+
+    filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options={"HIDDEN"})
+    directory: StringProperty(subtype="DIR_PATH", options=NOT_AN_OPTION)
+    files: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return self.invoke_popup(context)
+
+    def draw(self, _context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        for name in ("profile", "scale", "up", "asset_root"):
+            self.layout.prop(self, name)
+        halo = self.layout.column(heading="Halo")
+        halo.active = self.profile != "PLAIN"
+        draw_halo_options(halo, self)
+
+    def execute(self, context: Context) -> set[str]:
+        folder = self.directory or os.path.dirname(self.filepath)
+        names = [os.path.join(folder, file.name) for file in self.files if file.name] or [self.filepath]
+        paths = [Path(os.path.abspath(bpy.path.abspath(name))) for name in names]
+        return self.import_files(context, paths, allowed=[])
+
+
+class AllowFiles(Operator, Importer):
+    """Import the models, and let them read the listed files"""
+
+    bl_idname = "wrlconv.allow_files"
+    bl_label = "Allow Files Outside the Model's Folder?"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    models: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
+    outside: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
+    active_row: IntProperty(name="File", default=-1, options=NOT_AN_OPTION)
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(
+            self, width=640, confirm_text="Allow These Files", cancel_default=True
+        )
+
+    def draw(self, _context: Context) -> None:
+        who = f"{Path(self.models[0].name).name} refers" if len(self.models) == 1 else "The models refer"
+        what = "this file" if len(self.outside) == 1 else f"these {len(self.outside)} files"
+        self.layout.label(text=f"{who} to {what}:", icon="ERROR", translate=False)
+        rows = min(len(self.outside), 12)
+        self.layout.template_list("UI_UL_list", "wrlconv_outside", self, "outside", self, "active_row", rows=rows)
+        self.layout.label(text="What you allow becomes part of your .blend, where anyone you send it to can see it.")
+
+    def execute(self, context: Context) -> set[str]:
+        paths = [Path(model.name) for model in self.models]
+        return self.import_files(context, paths, allowed=[file.name for file in self.outside])
 
 
 class Drop(bpy.types.FileHandler):
@@ -94,4 +170,4 @@ def draw_menu_entry(menu: bpy.types.Menu, _context: Context) -> None:
     menu.layout.operator(Import.bl_idname, text="VRML, Halo Errors (.wrl)")
 
 
-CLASSES = (Import, Drop)
+CLASSES = (Import, AllowFiles, Drop)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,14 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 PROGRAM = Path(__file__).parent / "bin" / ("wrlconv.exe" if sys.platform == "win32" else "wrlconv")
 
 Json = dict[str, Any]
+
+# The program's advice names its flags, and Blender's users know the options of the import dialog.
+ADVICE = {
+    "pass --asset-root": "set Asset Folder (asset_root in a script) to",
+    "use --profile plain": "set Read As to Model",
+    "with --source": "in the Source option",
+    "with --encoding": "in the Encoding option",
+}
 
 
 class Options:
@@ -62,9 +70,10 @@ class Options:
 
 
 class ConversionError(Exception):
-    def __init__(self, message: str, code: str = "") -> None:
+    def __init__(self, message: str, code: str = "", outside_files: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.code = code
+        self.outside_files = outside_files
 
 
 @dataclass
@@ -93,11 +102,9 @@ def convert(path: Path, arguments: list[str]) -> Iterator[Conversion]:
     """Converts to a temporary file, so that nothing appears beside the input."""
     with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
         glb, stamp = Path(folder, "model.glb"), stamp_of(path)
-        # The user chose this file and keeps the result, so its references may lead out of its folder.
-        asset_root = f"--asset-root={Path(os.path.realpath(path)).anchor}"
-        outcome = run([str(path), f"--output={glb}", asset_root, *arguments])
+        outcome = run([str(path), f"--output={glb}", *arguments])
         if error := outcome["error"]:
-            raise ConversionError(describe(error, str(path)), error["code"])
+            raise ConversionError(describe(error, str(path)), error["code"], error.get("files", ()))
         yield Conversion(outcome, glb, stamp)
 
 
@@ -127,4 +134,7 @@ def describe(message: Json, path: str) -> str:
     if "line" in message:
         place += f":{message['line']}:{message['column']}"
     repeats = f" ({message['count']} times)" if message.get("count", 1) > 1 else ""
-    return f"{place}: {message['message']}{repeats}"
+    text = message["message"]
+    for with_flag, with_option in ADVICE.items():
+        text = text.replace(with_flag, with_option)
+    return f"{place}: {text}{repeats}"

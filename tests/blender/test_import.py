@@ -42,7 +42,7 @@ def test_vrml1_model_with_a_texture_outside_its_folder(tmp_path):
     (tmp_path / "models").mkdir()
     path = tmp_path / "models/-cube.wrz"
     path.write_bytes(gzip.compress(b'#VRML V1.0 ascii\nSeparator { Texture2 { filename "../red.png" } Cube { } }'))
-    load(path)
+    load(path, asset_root=str(tmp_path))
     (image,) = textures()
     assert (list(image.size), image.pixels[:4]) == ([4, 2], (1, 0, 0, 1))
 
