@@ -37,10 +37,12 @@
 
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit, clippy::unwrap_used))]
 
+mod build;
 mod digest;
 pub mod halo;
 mod input;
 mod limits;
+mod mesh;
 mod model;
 mod normalize;
 mod options;

@@ -107,24 +107,28 @@ impl Model {
         let bytes = input::unpack(bytes, &options.limits)?;
         let text = input::decode(&bytes);
         let document = syntax::parse(&text, file, &options.limits)?;
-        let resolver = Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)), &options.allowed_files)?;
+        let mut resolver =
+            Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)), &options.allowed_files)?;
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
         let axes =
             axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * options.scale;
-        let (version, nodes, mut warnings) = (document.version, document.node_counts(), Warnings::default());
-        let (scene, references, problems, source, is_finite);
+        let (version, nodes) = (document.version, document.node_counts());
+        let (scene, warnings, references, problems, source, is_finite);
         if profile == Profile::Halo {
-            let blocks = halo::read_blocks(&document, &mut warnings)?;
+            let mut collected = Warnings::default();
+            let blocks = halo::read_blocks(&document, &mut collected)?;
             // The markers of a large file take as much memory as its text.
             drop(document);
             drop(text);
             drop(bytes);
             halo::Report { scene, references, problems, source } =
-                halo::report(blocks, (file, version), axes, resolver, options, &mut warnings);
+                halo::report(blocks, (file, version), axes, resolver, options, &mut collected);
+            warnings = collected.into_vec();
             is_finite = scene.is_finite();
         } else {
-            (scene, references) = normalize::normalize(&document, axes, resolver, &options.limits, &mut warnings)?;
+            (scene, warnings) = normalize::normalize(&document, axes, &mut resolver, options)?;
+            references = resolver.finish()?;
             (problems, source) = (Vec::new(), None);
             drop(document);
             drop(text);
@@ -136,7 +140,7 @@ impl Model {
         }
         let path = file.and_then(|file| file.canonicalize().ok());
         let scene = CheckedScene::from_reader(scene);
-        Ok(Self { scene, warnings: warnings.into_vec(), profile, version, nodes, problems, source, references, path })
+        Ok(Self { scene, warnings, profile, version, nodes, problems, source, references, path })
     }
 }
 

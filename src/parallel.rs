@@ -1,5 +1,8 @@
 //! Work that is made side by side and used in order.
 
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
 use rayon::prelude::*;
 
 /// Enough to keep many cores busy, and few enough that what they make is still in the cache when it is used.
@@ -32,4 +35,20 @@ pub(crate) fn both<A: Send, B: Send>(
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
     if items < 1 << 16 { (a(), b()) } else { rayon::join(a, b) }
+}
+
+/// Waits for what a task of the pool sends. A thread of the pool works meanwhile, since that task may be its own to run.
+pub(crate) fn help_until_received<T>(receiver: &Receiver<T>) -> T {
+    loop {
+        let patience = match rayon::yield_now() {
+            Some(rayon::Yield::Executed) => Duration::ZERO,
+            Some(rayon::Yield::Idle) => Duration::from_micros(20),
+            None => Duration::MAX,
+        };
+        match receiver.recv_timeout(patience) {
+            Ok(received) => return received,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => panic!("a task ended without its result"),
+        }
+    }
 }

@@ -1,50 +1,31 @@
 //! Images from files and from SFImage fields.
 
-use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use glam::Vec3;
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader};
 use rustc_hash::FxHashMap;
 
-use super::Normalizer;
+use super::diagnostics::Diagnostics;
+use super::files::Files;
+use crate::build::LoadedTexture;
 use crate::limits::Limits;
-use crate::report::{Error, Place, Result, WarningCode, quote};
-use crate::scene::{Image, ImageFormat, ImageId, Material, Opacity, Texture};
+use crate::report::{Error, Result, WarningCode, quote};
+use crate::scene::{Image, ImageFormat, ImageId, Opacity, Texture};
 use crate::syntax::{NodeId, Value};
 
-/// A texture, and what it does to the material under it.
-#[derive(Clone, Copy)]
-pub(super) struct Picture {
-    pub texture: Texture,
-    /// A colour image replaces the diffuse colour, where a grey one multiplies it.
-    pub replaces_color: bool,
-    pub replaces_alpha: bool,
-}
-
-impl Picture {
-    pub fn put_on(&self, material: &mut Material) {
-        material.texture = Some(self.texture);
-        if self.replaces_color {
-            material.color = Vec3::ONE;
-        }
-        if self.replaces_alpha {
-            material.alpha = 1.0;
-        }
-    }
-
-    pub fn repeating(self, repeat: [bool; 2]) -> Self {
-        Self { texture: Texture { repeat, ..self.texture }, ..self }
-    }
+struct DecodedImage {
+    image: Image,
+    has_color: bool,
+    has_alpha: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Textures {
     images: Vec<Image>,
     by_content: FxHashMap<u128, usize>,
-    by_value: FxHashMap<NodeId, Option<Picture>>,
-    by_file: FxHashMap<PathBuf, std::result::Result<Picture, String>>,
+    by_value: FxHashMap<NodeId, Option<LoadedTexture>>,
+    by_file: FxHashMap<PathBuf, std::result::Result<LoadedTexture, String>>,
 }
 
 impl Textures {
@@ -52,89 +33,110 @@ impl Textures {
         self.images
     }
 
-    fn add(&mut self, Loaded { image, has_color, has_alpha }: Loaded) -> Picture {
+    fn add(&mut self, DecodedImage { image, has_color, has_alpha }: DecodedImage) -> LoadedTexture {
         let index = *self.by_content.entry(xxhash_rust::xxh3::xxh3_128(&image.bytes)).or_insert_with(|| {
             self.images.push(image);
             self.images.len() - 1
         });
-        Picture {
+        LoadedTexture {
             texture: Texture { image: ImageId::new(index), repeat: [true; 2] },
             replaces_color: has_color,
             replaces_alpha: has_alpha,
         }
     }
-}
 
-struct Loaded {
-    image: Image,
-    has_color: bool,
-    has_alpha: bool,
-}
-
-impl Normalizer<'_, '_> {
     /// The first of a list of URLs that can be read as an image.
-    pub(super) fn picture_from_urls(&mut self, urls: Value) -> Result<Option<Picture>> {
-        self.picture_once(urls, |normalizer| normalizer.read_first(&urls.strings()?, urls.place()))
+    pub fn load_urls(
+        &mut self,
+        urls: Value,
+        files: &mut Files,
+        diagnostics: &mut Diagnostics,
+        limits: &Limits,
+    ) -> Result<Option<LoadedTexture>> {
+        self.load_once(urls, |textures| textures.read_first(urls, files, diagnostics, limits))
     }
 
     /// The image in an SFImage field.
-    pub(super) fn picture_from_pixels(&mut self, pixels: Value) -> Result<Option<Picture>> {
-        self.picture_once(pixels, |normalizer| normalizer.read_pixels(&pixels.numbers()?, pixels.place()))
+    pub fn load_pixels(
+        &mut self,
+        pixels: Value,
+        diagnostics: &mut Diagnostics,
+        limits: &Limits,
+    ) -> Result<Option<LoadedTexture>> {
+        self.load_once(pixels, |textures| textures.read_pixels(pixels, diagnostics, limits))
     }
 
-    fn picture_once(
+    fn load_once(
         &mut self,
         value: Value,
-        read: impl FnOnce(&mut Self) -> Result<Option<Picture>>,
-    ) -> Result<Option<Picture>> {
-        if let Some(&known) = self.textures.by_value.get(&value.id()) {
+        read: impl FnOnce(&mut Self) -> Result<Option<LoadedTexture>>,
+    ) -> Result<Option<LoadedTexture>> {
+        if let Some(&known) = self.by_value.get(&value.id()) {
             return Ok(known);
         }
-        let picture = read(self)?;
-        self.textures.by_value.insert(value.id(), picture);
-        Ok(picture)
+        let texture = read(self)?;
+        self.by_value.insert(value.id(), texture);
+        Ok(texture)
     }
 
-    fn read_first(&mut self, urls: &[Cow<str>], place: Place) -> Result<Option<Picture>> {
+    fn read_first(
+        &mut self,
+        urls: Value,
+        files: &mut Files,
+        diagnostics: &mut Diagnostics,
+        limits: &Limits,
+    ) -> Result<Option<LoadedTexture>> {
+        let (place, urls) = (urls.place(), urls.strings()?);
         let mut first_failure = None;
         for url in urls.iter().filter(|url| !url.trim().is_empty()) {
-            let (code, reason) = match self.files.resolve(url, place) {
+            let (code, reason) = match files.resolve(url, place) {
                 Err(unresolved) => (WarningCode::MissingFile, unresolved.reason_for(url).to_owned()),
-                Ok(path) => match self.read_file(path).map_err(|error| error.at(place))? {
-                    Ok(picture) => return Ok(Some(picture)),
+                Ok(path) => match self.read_file(path, files, limits).map_err(|error| error.at(place))? {
+                    Ok(texture) => return Ok(Some(texture)),
                     Err(reason) => (WarningCode::BadTexture, reason),
                 },
             };
             first_failure.get_or_insert_with(|| (code, format!("the texture {} {reason}", quote(url))));
         }
         if let Some((code, message)) = first_failure {
-            self.warn(code, message, place);
+            diagnostics.warn(code, message, place);
         }
         Ok(None)
     }
 
-    fn read_file(&mut self, path: PathBuf) -> Result<std::result::Result<Picture, String>> {
-        if let Some(known) = self.textures.by_file.get(&path) {
+    fn read_file(
+        &mut self,
+        path: PathBuf,
+        files: &mut Files,
+        limits: &Limits,
+    ) -> Result<std::result::Result<LoadedTexture, String>> {
+        if let Some(known) = self.by_file.get(&path) {
             return Ok(known.clone());
         }
-        let picture = match load(&self.files.read(&path, self.limits)?, self.limits) {
-            Ok(loaded) => Ok(self.textures.add(loaded)),
-            Err(ImageError::Limits(_)) => return Err(too_many_pixels(self.limits)),
+        let texture = match load(&files.read(&path)?, limits) {
+            Ok(loaded) => Ok(self.add(loaded)),
+            Err(ImageError::Limits(_)) => return Err(too_many_pixels(limits)),
             Err(ImageError::Unsupported(_)) => Err("is not a PNG, JPEG, GIF or BMP image".into()),
             Err(cause) => Err(format!("is damaged: {cause}")),
         };
-        self.textures.by_file.insert(path, picture.clone());
-        Ok(picture)
+        self.by_file.insert(path, texture.clone());
+        Ok(texture)
     }
 
-    fn read_pixels(&mut self, numbers: &[u32], place: Place) -> Result<Option<Picture>> {
+    fn read_pixels(
+        &mut self,
+        pixels: Value,
+        diagnostics: &mut Diagnostics,
+        limits: &Limits,
+    ) -> Result<Option<LoadedTexture>> {
+        let (place, numbers) = (pixels.place(), pixels.numbers::<u32>()?);
         let Some((&[width, height, components], pixels)) = numbers.split_first_chunk() else {
             return Err(Error::syntax("expected an image's width, height and number of components", place));
         };
         let components = components as usize;
         let count = u64::from(width) * u64::from(height);
-        if count > self.limits.image_pixels {
-            return Err(too_many_pixels(self.limits).at(place));
+        if count > limits.image_pixels {
+            return Err(too_many_pixels(limits).at(place));
         }
         if count == 0 {
             return Ok(None);
@@ -142,7 +144,7 @@ impl Normalizer<'_, '_> {
         if (pixels.len() as u64) < count || !(1..=4).contains(&components) {
             let message =
                 format!("an image of {width} by {height} needs {count} pixels of 1 to 4 components, and was left out");
-            self.warn(WarningCode::BadTexture, message, place);
+            diagnostics.warn(WarningCode::BadTexture, message, place);
             return Ok(None);
         }
         let rows_from_top = pixels[..count as usize].chunks(width as usize).rev();
@@ -155,7 +157,7 @@ impl Normalizer<'_, '_> {
             _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
         };
         let loaded = image.and_then(|image| as_png(&image).ok()).expect("the bytes fill the image");
-        Ok(Some(self.textures.add(loaded)))
+        Ok(Some(self.add(loaded)))
     }
 }
 
@@ -164,7 +166,7 @@ fn too_many_pixels(limits: &Limits) -> Error {
 }
 
 /// PNG and JPEG files are kept as they are, and are decoded only to look at their alpha. Others become PNG.
-fn load(bytes: &[u8], limits: &Limits) -> image::ImageResult<Loaded> {
+fn load(bytes: &[u8], limits: &Limits) -> image::ImageResult<DecodedImage> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     let format = match reader.format() {
         Some(image::ImageFormat::Png) => Some(ImageFormat::Png),
@@ -184,7 +186,7 @@ fn load(bytes: &[u8], limits: &Limits) -> image::ImageResult<Loaded> {
     let is_cut_off = format == ImageFormat::Png && memchr::memmem::rfind(bytes, b"IEND").is_none();
     let opacity =
         if color.has_alpha() || is_cut_off { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
-    Ok(Loaded {
+    Ok(DecodedImage {
         image: Image { name: None, bytes: bytes.to_vec(), format, opacity },
         has_color: color.has_color(),
         has_alpha: color.has_alpha(),
@@ -205,12 +207,12 @@ fn fewest_channels(image: DynamicImage) -> DynamicImage {
     }
 }
 
-fn as_png(image: &DynamicImage) -> image::ImageResult<Loaded> {
+fn as_png(image: &DynamicImage) -> image::ImageResult<DecodedImage> {
     let mut bytes = Vec::new();
     image.write_to(Cursor::new(&mut bytes), image::ImageFormat::Png)?;
     let (has_color, has_alpha) = (image.color().has_color(), image.color().has_alpha());
     let opacity = if has_alpha { opacity(image) } else { Opacity::Solid };
-    Ok(Loaded { image: Image { name: None, bytes, format: ImageFormat::Png, opacity }, has_color, has_alpha })
+    Ok(DecodedImage { image: Image { name: None, bytes, format: ImageFormat::Png, opacity }, has_color, has_alpha })
 }
 
 fn opacity(image: &DynamicImage) -> Opacity {

@@ -1,10 +1,6 @@
-//! Field values that both versions read alike: colours, sizes and transforms.
+//! Values that both versions work out alike.
 
-use glam::{DAffine3, DVec3, Vec3};
-
-use super::Normalizer;
-use crate::report::{Place, Result, WarningCode};
-use crate::syntax::Fields;
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 /// Brings a number into the range from 0 to 1. NaN becomes 0.
 pub(super) fn unit(number: f32) -> f32 {
@@ -15,32 +11,29 @@ pub(super) fn unit_color(color: Vec3) -> Vec3 {
     color.map(unit)
 }
 
-/// The matrix of a Transform node, whose scale the two versions name differently.
-pub(super) fn transform<'a>(node: impl Fields<'a>, scale_field: &str) -> Result<DAffine3> {
-    let center = node.vec3("center", DVec3::ZERO)?;
-    let axes = DAffine3::from_quat(node.rotation("scaleOrientation")?);
-    let scale = axes * DAffine3::from_scale(node.vec3(scale_field, DVec3::ONE)?) * axes.inverse();
-    let place = DAffine3::from_rotation_translation(
-        node.rotation("rotation")?,
-        node.vec3("translation", DVec3::ZERO)? + center,
-    );
-    Ok(place * scale * DAffine3::from_translation(-center))
+/// Exporters write the axis `0 0 0` for no rotation.
+pub(super) fn axis_angle([x, y, z, angle]: [f64; 4]) -> DQuat {
+    match DVec3::new(x, y, z).try_normalize() {
+        Some(axis) if angle.is_finite() => DQuat::from_axis_angle(axis, angle),
+        _ => DQuat::IDENTITY,
+    }
 }
 
-impl Normalizer<'_, '_> {
-    /// A radius or a length, which cannot be negative.
-    pub(super) fn size(&mut self, size: f64, place: Place) -> f32 {
-        if size < 0.0 {
-            self.warn(WarningCode::BadValue, "a negative size was taken as positive", place);
-        }
-        size.abs() as f32
-    }
+/// The five fields of a Transform node.
+#[derive(Clone, Copy)]
+pub(super) struct TransformFields {
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+    pub scale_orientation: DQuat,
+    pub center: DVec3,
+}
 
-    pub(super) fn warn_clamped(&mut self, place: Place) {
-        self.warn(
-            WarningCode::BadValue,
-            "a colour, shininess or transparency was brought into the range 0 to 1",
-            place,
-        );
+impl TransformFields {
+    pub fn matrix(&self) -> DAffine3 {
+        let axes = DAffine3::from_quat(self.scale_orientation);
+        let scale = axes * DAffine3::from_scale(self.scale) * axes.inverse();
+        let place = DAffine3::from_rotation_translation(self.rotation, self.translation + self.center);
+        place * scale * DAffine3::from_translation(-self.center)
     }
 }

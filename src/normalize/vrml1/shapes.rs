@@ -1,20 +1,25 @@
-//! The eight shapes of VRML 1.0, under the state that they are drawn in.
+//! The shapes of VRML 1.0, under the state that they are drawn in.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
-use super::materials::Palette;
-use super::state::{Spread, State, Style};
-use crate::normalize::Normalizer;
-use crate::normalize::geometry::indexed::{IndexedSet, point_index};
-use crate::normalize::geometry::layout::{Binding, Layout};
-use crate::normalize::geometry::text::{self, Family, Font, Justify};
-use crate::normalize::geometry::{Shape, solids};
+use super::materials::{self, MaterialLists, Palettes};
+use super::nodes::{self, Kind};
+use super::state::{Attributes, BindingMode, State, choose};
+use crate::build::{Appearance, ShapeJob};
+use crate::mesh::Shape;
+use crate::mesh::font::{Family, Font};
+use crate::mesh::index_list::{Binding, IndexList};
+use crate::mesh::indexed::{IndexedSet, point_index};
+use crate::mesh::solids::Solid;
+use crate::mesh::text::{Justify, TextStyle};
+use crate::normalize::context::Context;
+use crate::normalize::diagnostics::Diagnostics;
 use crate::normalize::lists::corners_in;
-use crate::normalize::paint::Look;
-use crate::normalize::queue::{Make, Recipe};
+use crate::normalize::table::List;
+use crate::normalize::text::Label;
 use crate::report::Result;
 use crate::scene::Topology;
-use crate::syntax::{Fields, Node};
+use crate::syntax::{Node, Value};
 
 /// What ShapeHints say.
 #[derive(Clone, Copy)]
@@ -24,170 +29,186 @@ struct Hints {
     crease_angle: f32,
 }
 
-impl<'a> Normalizer<'a, '_> {
-    pub(super) fn draw_shape(&mut self, kind: &str, node: Node<'a>, state: &State<'a>) -> Result<()> {
-        let State { transform, style } = state;
-        let palette = self.palette(style.material, !matches!(kind, "IndexedLineSet" | "PointSet"))?;
-        let picture = if kind == "PointSet" { None } else { self.vrml1_picture(style)? };
-        let hints = self.hints(style.hints)?;
-        let (at, uv_transform, material) = (*transform, style.uv_transform(), style.material);
-        let painter = |palette: Palette, double_sided| {
-            move |normalizer: &mut Self, shape| {
-                let look = Look { material: &|slot| palette.material(slot), picture, uv_transform, double_sided };
-                normalizer.paint(shape, &look, at)?;
-                if let Some(material) = material.filter(|_| palette.clamped.get()) {
-                    normalizer.warn_clamped(material.place());
-                }
-                Ok(())
-            }
-        };
-        let topology = match kind {
-            "IndexedFaceSet" => Topology::Faces,
-            "IndexedLineSet" => Topology::Lines,
-            "PointSet" => Topology::Points,
-            _ => {
-                let (shape, is_open) = match kind {
-                    "AsciiText" => (self.ascii_text(node, style.font)?, true),
-                    _ => self.vrml1_solid(kind, node, style.material_binding)?,
-                };
-                return self.draw_made(shape, painter(palette, hints.double_sided || is_open));
-            }
-        };
-        let recipe = self.vrml1_set(node, topology, style, &palette, hints, picture.is_some())?;
-        self.draw_recipe(recipe, node.place(), painter(palette, hints.double_sided))
-    }
-
-    fn hints(&mut self, node: Option<Node>) -> Result<Hints> {
-        let ordering = self.choice(node, "vertexOrdering", &["UNKNOWN_ORDERING", "CLOCKWISE", "COUNTERCLOCKWISE"]);
-        let solid = self.choice(node, "shapeType", &["UNKNOWN_SHAPE_TYPE", "SOLID"]) == "SOLID";
-        Ok(Hints {
-            clockwise: ordering == "CLOCKWISE",
-            double_sided: !solid || ordering == "UNKNOWN_ORDERING",
-            crease_angle: node.map_or(Ok(0.5), |node| node.float("creaseAngle", 0.5))? as f32,
+impl Hints {
+    fn read(node: Option<Node>, diagnostics: &mut Diagnostics) -> Result<Self> {
+        let fields = nodes::ShapeHints::read_or_default(node)?;
+        let orderings = [("UNKNOWN_ORDERING", None), ("CLOCKWISE", Some(true)), ("COUNTERCLOCKWISE", Some(false))];
+        let clockwise = choose(fields.vertex_ordering, "vertexOrdering", &orderings, diagnostics);
+        let solid =
+            choose(fields.shape_type, "shapeType", &[("UNKNOWN_SHAPE_TYPE", false), ("SOLID", true)], diagnostics);
+        Ok(Self {
+            clockwise: clockwise == Some(true),
+            double_sided: !solid || clockwise.is_none(),
+            crease_angle: fields.crease_angle as f32,
         })
-    }
-
-    fn vrml1_set(
-        &mut self,
-        node: Node<'a>,
-        topology: Topology,
-        style: &Style<'a>,
-        palette: &Palette,
-        hints: Hints,
-        textured: bool,
-    ) -> Result<Recipe<impl Make<'a> + use<'a>>> {
-        let points = self.lists.get_lazy::<Vec3>(style.points, "point")?;
-        let normals = self.lists.get_lazy::<Vec3>(style.normals.filter(|_| topology == Topology::Faces), "vector")?;
-        let uvs = self.lists.get_lazy::<Vec2>(style.uvs.filter(|_| textured), "point")?;
-        let color_spread = style.material_binding.filter(|_| palette.varies()).unwrap_or(Spread::Overall);
-        let normal_spread = style.normal_binding.unwrap_or(Spread::PerVertex { indexed: true });
-        let color_count = palette.len();
-        let make = move || {
-            let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
-            let points = points.or(&[Vec3::ZERO]);
-            let index = coord_index(node, topology, points.len())?;
-            // A lone -1, the default, stands for no list.
-            let list = |field| node.integers(field).map(|list| if list == [-1] { Vec::new() } else { list });
-            let (material_index, normal_index, uv_index) =
-                (list("materialIndex")?, list("normalIndex")?, list("textureCoordIndex")?);
-            let mut layout = Layout { topology, points, index, clockwise: hints.clockwise, split_segments: false };
-            let colors = binding(color_spread, &material_index, color_count, &layout);
-            layout.split_segments = matches!(colors, Binding::PerSegment(_));
-            let set = IndexedSet {
-                colors: Some((colors, color_count)),
-                normals: (binding(normal_spread, &normal_index, normals.values().len(), &layout), normals.values()),
-                uvs: textured.then(|| (Binding::PerPoint(&uv_index), uvs.values())),
-                layout,
-                crease_angle: hints.crease_angle,
-                double_sided: hints.double_sided,
-            };
-            Ok(set.into_shape())
-        };
-        let corners = match topology {
-            Topology::Points => corners_in(style.points, "point"),
-            _ => corners_in(Some(node), "coordIndex"),
-        };
-        Ok(Recipe { corners, make })
-    }
-
-    /// The solid, and whether it lacks a part, so that its inside can be seen.
-    fn vrml1_solid(&mut self, kind: &str, node: Node, binding: Option<Spread>) -> Result<(Shape, bool)> {
-        let mut size = |field, default| node.float(field, default).map(|size| self.size(size, node.place()));
-        let has =
-            |part| node.value("parts").is_none_or(|parts| parts.words().any(|word| word == part || word == "ALL"));
-        let [sides, top, bottom] = ["SIDES", "TOP", "BOTTOM"].map(has);
-        let (mut shape, is_whole) = match kind {
-            "Cube" => (solids::cuboid(Vec3::new(size("width", 2.0)?, size("height", 2.0)?, size("depth", 2.0)?)), true),
-            "Sphere" => (solids::sphere(size("radius", 1.0)?), true),
-            "Cone" => {
-                (solids::cone(size("bottomRadius", 1.0)?, size("height", 2.0)?, [sides, bottom]), sides && bottom)
-            }
-            _ => (
-                solids::cylinder(size("radius", 1.0)?, size("height", 2.0)?, [sides, top, bottom]),
-                sides && top && bottom,
-            ),
-        };
-        let by_part =
-            matches!((binding, kind), (Some(Spread::PerPart { .. }), _) | (Some(Spread::PerFace { .. }), "Cube"));
-        shape.slots = shape.slots.filter(|_| by_part);
-        Ok((shape, !is_whole))
-    }
-
-    fn ascii_text(&mut self, node: Node, font: Option<Node>) -> Result<Shape> {
-        let has = |flag| {
-            font.and_then(|font| font.value("style")).is_some_and(|style| style.words().any(|word| word == flag))
-        };
-        let family =
-            Family::named(self.choice(font, "family", &["SERIF", "SANS", "TYPEWRITER"])).unwrap_or(Family::Serif);
-        let justify = match self.choice(Some(node), "justification", &["LEFT", "CENTER", "RIGHT"]) {
-            "CENTER" => Justify::Middle,
-            "RIGHT" => Justify::End,
-            _ => Justify::Begin,
-        };
-        let style = text::Style {
-            font: Font { family, bold: has("BOLD"), italic: has("ITALIC") },
-            size: self.size(font.map_or(Ok(10.0), |font| font.float("size", 10.0))?, node.place()),
-            spacing: node.float("spacing", 1.0)? as f32,
-            justify: [justify, Justify::First],
-            horizontal: true,
-            left_to_right: true,
-            top_to_bottom: true,
-        };
-        let widths: Vec<f32> = node.vectors("width")?;
-        let shrink = |lengths: &mut [f32]| {
-            let widths = widths.iter().chain(widths.last().into_iter().cycle());
-            lengths
-                .iter_mut()
-                .zip(widths)
-                .filter(|(_, width)| **width > 0.0)
-                .for_each(|(length, width)| *length = length.min(*width));
-        };
-        self.text_shape(&node.strings("string")?, &style, shrink, node.place())
     }
 }
 
-fn coord_index(node: Node, topology: Topology, point_count: usize) -> Result<Vec<i32>> {
-    if topology != Topology::Points {
-        return node.integers("coordIndex");
-    }
-    let start = node.integer("startIndex", 0)?.max(0) as usize;
-    let end = usize::try_from(node.integer("numPoints", -1)?).map_or(point_count, |count| start + count);
+pub(super) fn draw<'a>(
+    cx: &mut Context<'a, '_>,
+    palettes: &mut Palettes<'a>,
+    kind: Kind,
+    node: Node<'a>,
+    state: &State<'a>,
+) -> Result<()> {
+    let attributes = &state.attributes;
+    let topology = match kind {
+        Kind::IndexedLineSet => Topology::Lines,
+        Kind::PointSet => Topology::Points,
+        _ => Topology::Faces,
+    };
+    let palette = palettes.get(attributes.material, topology == Topology::Faces, &mut cx.diagnostics)?;
+    let texture = if topology == Topology::Points { None } else { materials::texture(cx, attributes.texture)? };
+    let hints = Hints::read(attributes.hints, &mut cx.diagnostics)?;
+    let (job, shows_back) = match kind {
+        Kind::IndexedFaceSet | Kind::IndexedLineSet | Kind::PointSet => {
+            (indexed_set(cx, node, topology, attributes, &palette, hints, texture.is_some())?, false)
+        }
+        Kind::AsciiText => (ascii_text(cx, node, attributes.font)?, true),
+        _ => {
+            let solid = solid(kind, node, &mut cx.diagnostics)?;
+            let by_part = matches!(
+                (attributes.material_binding, kind),
+                (Some(BindingMode::PerPart { .. }), _) | (Some(BindingMode::PerFace { .. }), Kind::Cube)
+            );
+            let make = move || if by_part { solid.shape() } else { Shape { slots: None, ..solid.shape() } };
+            (ShapeJob::flawless(1000, make), solid.is_open())
+        }
+    };
+    let double_sided = hints.double_sided || shows_back;
+    let appearance = Appearance { palette, texture, uv_transform: attributes.uv_transform(), double_sided };
+    cx.builder.add_shape(job, appearance, state.transform, node.place())
+}
+
+fn indexed_set<'a>(
+    cx: &mut Context<'a, '_>,
+    node: Node<'a>,
+    topology: Topology,
+    attributes: &Attributes<'a>,
+    palette: &MaterialLists,
+    hints: Hints,
+    is_textured: bool,
+) -> Result<ShapeJob<'a>> {
+    let points = nodes::Coordinate3::read_or_default(attributes.points)?.point;
+    let normals = nodes::Normal::read_or_default(attributes.normals.filter(|_| topology == Topology::Faces))?.vector;
+    let uvs = nodes::TextureCoordinate2::read_or_default(attributes.uvs.filter(|_| is_textured))?.point;
+    let fields = nodes::IndexedFaceSet::read_or_default((topology != Topology::Points).then_some(node))?;
+    let corners = if topology == Topology::Points { corners_in(points) } else { corners_in(fields.coord_index) };
+    let (points, normals, uvs) =
+        (cx.lists.get_lazy(points, corners)?, cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
+    let color_mode = attributes.material_binding.filter(|_| palette.varies()).unwrap_or(BindingMode::Overall);
+    let normal_mode = attributes.normal_binding.unwrap_or(BindingMode::PerVertex { indexed: true });
+    let color_count = palette.count;
+    Ok(ShapeJob::new(corners, move || {
+        let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+        let index = if topology == Topology::Points {
+            point_set_index(node, points.len())?
+        } else {
+            fields.coord_index.decode()?
+        };
+        let material_index = optional_index(fields.material_index)?;
+        let normal_index = optional_index(fields.normal_index)?;
+        let uv_index = optional_index(fields.texture_coord_index)?;
+        let mut elements =
+            IndexList { topology, points: &points, index, clockwise: hints.clockwise, split_segments: false };
+        let colors = binding(color_mode, &material_index, color_count, &elements);
+        elements.split_segments = matches!(colors, Binding::PerSegment(_));
+        let set = IndexedSet {
+            colors: Some((colors, color_count)),
+            normals: (binding(normal_mode, &normal_index, normals.len(), &elements), &normals),
+            uvs: is_textured.then(|| (Binding::PerPoint(&uv_index), &*uvs)),
+            elements,
+            crease_angle: hints.crease_angle,
+            double_sided: hints.double_sided,
+        };
+        Ok(set.into_shape())
+    }))
+}
+
+/// A lone -1, which is the default, stands for no list.
+fn optional_index(list: List<i32>) -> Result<Vec<i32>> {
+    let index = list.decode()?;
+    Ok(if index == [-1] { Vec::new() } else { index })
+}
+
+fn point_set_index(node: Node, point_count: usize) -> Result<Vec<i32>> {
+    let fields = nodes::PointSet::read(node)?;
+    let start = fields.start_index.max(0) as usize;
+    let end = usize::try_from(fields.num_points).map_or(point_count, |count| start + count);
     // One point too many is enough to have the excess reported.
     Ok(point_index(start..end.min(point_count.max(start) + 1)))
 }
 
-/// How `count` values, with their index `list`, are spread over a layout.
-fn binding<'l>(spread: Spread, list: &'l [i32], count: usize, layout: &Layout) -> Binding<'l> {
+/// How `count` values, with their index `list`, are bound to the elements.
+fn binding<'l>(mode: BindingMode, list: &'l [i32], count: usize, elements: &IndexList) -> Binding<'l> {
     let listed = |indexed| if indexed { list } else { &[] };
-    let corners = || layout.index.iter().filter(|&&point| point >= 0).count();
-    match (spread, layout.topology) {
-        (Spread::Overall, _) => Binding::Overall,
+    let corners = || elements.index.iter().filter(|&&point| point >= 0).count();
+    match (mode, elements.topology) {
+        (BindingMode::Overall, _) => Binding::Overall,
         (_, Topology::Points) => Binding::PerPoint(&[]),
-        (Spread::PerPart { indexed }, Topology::Lines) => Binding::PerSegment(listed(indexed)),
-        (Spread::PerPart { indexed } | Spread::PerFace { indexed }, _) => Binding::PerElement(listed(indexed)),
-        (Spread::PerVertex { indexed: true }, _) => Binding::PerPoint(list),
+        (BindingMode::PerPart { indexed }, Topology::Lines) => Binding::PerSegment(listed(indexed)),
+        (BindingMode::PerPart { indexed } | BindingMode::PerFace { indexed }, _) => {
+            Binding::PerElement(listed(indexed))
+        }
+        (BindingMode::PerVertex { indexed: true }, _) => Binding::PerPoint(list),
         // Inventor takes a value for each corner, but some exporters give one for each point.
-        _ if count == layout.points.len() && count < corners() => Binding::PerPoint(&[]),
+        _ if count == elements.points.len() && count < corners() => Binding::PerPoint(&[]),
         _ => Binding::PerCorner,
     }
+}
+
+fn solid(kind: Kind, node: Node, diagnostics: &mut Diagnostics) -> Result<Solid> {
+    let mut size = |size| diagnostics.positive_size(size, node.place());
+    let has =
+        |parts: Option<Value>, part| parts.is_none_or(|parts| parts.words().any(|word| word == part || word == "ALL"));
+    Ok(match kind {
+        Kind::Cube => {
+            let cube = nodes::Cube::read(node)?;
+            Solid::Box { size: Vec3::from([cube.width, cube.height, cube.depth].map(size)) }
+        }
+        Kind::Sphere => Solid::Sphere { radius: size(nodes::Sphere::read(node)?.radius) },
+        Kind::Cone => {
+            let cone = nodes::Cone::read(node)?;
+            let parts = ["SIDES", "BOTTOM"].map(|part| has(cone.parts, part));
+            Solid::Cone { radius: size(cone.bottom_radius), height: size(cone.height), parts }
+        }
+        _ => {
+            let cylinder = nodes::Cylinder::read(node)?;
+            let parts = ["SIDES", "TOP", "BOTTOM"].map(|part| has(cylinder.parts, part));
+            Solid::Cylinder { radius: size(cylinder.radius), height: size(cylinder.height), parts }
+        }
+    })
+}
+
+fn ascii_text<'a>(cx: &mut Context<'a, '_>, node: Node<'a>, font_style: Option<Node>) -> Result<ShapeJob<'a>> {
+    let (fields, font_style) = (nodes::AsciiText::read(node)?, nodes::FontStyle::read_or_default(font_style)?);
+    let diagnostics = &mut cx.diagnostics;
+    let has = |flag| font_style.style.is_some_and(|style| style.words().any(|word| word == flag));
+    let families = [("SERIF", Family::Serif), ("SANS", Family::Sans), ("TYPEWRITER", Family::Typewriter)];
+    let font = Font {
+        family: choose(font_style.family, "family", &families, diagnostics),
+        bold: has("BOLD"),
+        italic: has("ITALIC"),
+    };
+    let justifications = [("LEFT", Justify::Begin), ("CENTER", Justify::Middle), ("RIGHT", Justify::End)];
+    let style = TextStyle {
+        size: diagnostics.positive_size(font_style.size, node.place()),
+        spacing: fields.spacing as f32,
+        justify: [choose(fields.justification, "justification", &justifications, diagnostics), Justify::First],
+        horizontal: true,
+        left_to_right: true,
+        top_to_bottom: true,
+    };
+    let widths = fields.width.decode()?;
+    let shrink = |lengths: &mut [f32]| {
+        for (line, length) in lengths.iter_mut().enumerate() {
+            if let Some(&width) = widths.get(line).or(widths.last())
+                && width > 0.0
+            {
+                *length = length.min(width);
+            }
+        }
+    };
+    let label = Label { strings: fields.string.decode()?, font, style, place: node.place() };
+    cx.glyphs.set(label, shrink, diagnostics, &cx.options.limits)
 }

@@ -1,86 +1,117 @@
 //! Appearance and the nodes in it.
 
-use glam::{Affine2, DVec2, DVec3, Vec3};
+use std::sync::Arc;
 
-use super::scope::Scoped;
-use crate::normalize::Normalizer;
-use crate::normalize::textures::Picture;
+use glam::{Affine2, Vec3};
+
+use super::nodes::{self, Kind};
+use super::prototypes::{Prototypes, Standard};
+use crate::build::{Appearance, LoadedTexture, Palette};
+use crate::normalize::context::Context;
+use crate::normalize::table::Nodes;
 use crate::normalize::values::{unit, unit_color};
 use crate::report::Result;
-use crate::scene::{Material, Texture};
-use crate::syntax::Fields;
+use crate::scene::{Material, UvTransform};
 
-pub(super) struct Appearance {
-    pub material: Material,
-    pub picture: Option<Picture>,
-    pub uv_transform: Affine2,
+/// What an Appearance node says. The geometry adds its own colours, and whether it is double-sided.
+pub(super) struct Surface {
+    material: Material,
+    pub texture: Option<LoadedTexture>,
+    uv_transform: Affine2,
 }
 
-/// Equal for appearances that look the same.
-pub(super) type Key = (Material, Option<Texture>, [u32; 6]);
+/// Equal for surfaces that look the same.
+pub(super) type Key = (Material, Option<LoadedTexture>, [u32; 6]);
 
-impl Appearance {
-    pub fn key(&self) -> Key {
-        (
-            self.material.clone(),
-            self.picture.map(|picture| picture.texture),
-            self.uv_transform.to_cols_array().map(f32::to_bits),
-        )
-    }
-}
-
-impl<'a> Normalizer<'a, '_> {
+impl Surface {
     /// Lines and points have no texture, and show the emissive colour.
-    pub(super) fn appearance(&mut self, shape: Scoped<'a>, for_faces: bool) -> Result<Appearance> {
-        let appearance = self.field_node(Some(shape), "appearance", &["Appearance"])?;
-        let mut material = match self.field_node(appearance, "material", &["Material"])? {
-            Some(material) => self.material(material)?,
+    pub fn read<'a>(
+        cx: &mut Context<'a, '_>,
+        prototypes: &mut Prototypes<'a>,
+        field: Nodes<'a>,
+        for_faces: bool,
+    ) -> Result<Self> {
+        let node = prototypes.node_in(cx, field, &[Kind::Appearance])?;
+        let fields = nodes::Appearance::read_or_default(node)?;
+        let mut material = match prototypes.node_in(cx, fields.material, &[Kind::Material])? {
+            Some(material) => read_material(cx, material)?,
             None => Material::unlit(Vec3::ONE, 1.0),
         };
         if !for_faces && !material.unlit {
             material = Material { name: material.name, ..Material::unlit(material.emissive, material.alpha) };
         }
-        material.name = material.name.or_else(|| appearance?.node.name().map(Into::into));
-        let texture =
-            self.field_node(appearance.filter(|_| for_faces), "texture", &["ImageTexture", "PixelTexture"])?;
-        let uv_transform = self.field_node(appearance, "textureTransform", &["TextureTransform"])?;
-        Ok(Appearance {
-            material,
-            picture: texture.map(|texture| self.vrml2_picture(texture)).transpose()?.flatten(),
-            uv_transform: uv_transform.map_or(Ok(Affine2::IDENTITY), texture_transform)?,
-        })
-    }
-
-    fn material(&mut self, node: Scoped) -> Result<Material> {
-        let color = |field, default| node.vec3(field, DVec3::splat(default)).map(|color| color.as_vec3());
-        let number = |field, default| node.float(field, default).map(|number| number as f32);
-        let colors = [color("diffuseColor", 0.8)?, color("specularColor", 0.0)?, color("emissiveColor", 0.0)?];
-        let numbers = [number("ambientIntensity", 0.2)?, number("shininess", 0.2)?, number("transparency", 0.0)?];
-        let in_range = (colors.map(unit_color), numbers.map(unit));
-        if in_range != (colors, numbers) {
-            self.warn_clamped(node.node.place());
+        material.name = material.name.or_else(|| node?.scoped.node.name().map(Into::into));
+        let mut texture = None;
+        if for_faces
+            && let Some(node) = prototypes.node_in(cx, fields.texture, &[Kind::ImageTexture, Kind::PixelTexture])?
+        {
+            texture = read_texture(cx, node)?;
         }
-        let ([color, specular, emissive], [ambient, shininess, transparency]) = in_range;
-        let (name, alpha, ambient) = (node.node.name().map(Into::into), 1.0 - transparency, color * ambient);
-        Ok(Material { name, color, alpha, ambient, specular, emissive, shininess, ..Material::default() })
+        let uv_transform = match prototypes.node_in(cx, fields.texture_transform, &[Kind::TextureTransform])? {
+            Some(node) => read_uv_transform(node)?.matrix(),
+            None => Affine2::IDENTITY,
+        };
+        Ok(Self { material, texture, uv_transform })
     }
 
-    fn vrml2_picture(&mut self, node: Scoped) -> Result<Option<Picture>> {
-        let picture = match (node.value("url"), node.value("image")) {
-            (Some(urls), _) => self.picture_from_urls(urls)?,
-            (_, Some(pixels)) => self.picture_from_pixels(pixels)?,
-            _ => None,
+    pub fn key(&self) -> Key {
+        (self.material.clone(), self.texture, self.uv_transform.to_cols_array().map(f32::to_bits))
+    }
+
+    /// The appearance of geometry whose Color node, if it has one, holds these `colors`.
+    pub fn into_appearance(self, colors: Option<Arc<Vec<Vec3>>>, double_sided: bool) -> Appearance {
+        let Self { material, texture, uv_transform } = self;
+        let palette: Arc<dyn Palette> = match colors {
+            Some(colors) => Arc::new(ColoredMaterial { material, colors }),
+            None => Arc::new(material),
         };
-        let repeat = [node.boolean("repeatS", true)?, node.boolean("repeatT", true)?];
-        Ok(picture.map(|picture| picture.repeating(repeat)))
+        Appearance { palette, texture, uv_transform, double_sided }
     }
 }
 
-/// Moves, and then turns and scales about minus the centre: the reverse of VRML 1.0's order.
-fn texture_transform(node: Scoped) -> Result<Affine2> {
-    let center = node.vec2("center", DVec2::ZERO)?.as_vec2();
-    Ok(Affine2::from_translation(-center)
-        * Affine2::from_scale(node.vec2("scale", DVec2::ONE)?.as_vec2())
-        * Affine2::from_angle(node.float("rotation", 0.0)? as f32)
-        * Affine2::from_translation(center + node.vec2("translation", DVec2::ZERO)?.as_vec2()))
+/// A material whose diffuse colour comes from a Color node.
+struct ColoredMaterial {
+    material: Material,
+    colors: Arc<Vec<Vec3>>,
+}
+
+impl Palette for ColoredMaterial {
+    fn material(&self, slot: u32) -> Material {
+        let color = self.colors.get(slot as usize).or(self.colors.last());
+        Material { color: color.map_or(self.material.color, |&color| unit_color(color)), ..self.material.clone() }
+    }
+}
+
+fn read_material(cx: &mut Context, node: Standard) -> Result<Material> {
+    let fields = nodes::Material::read(node)?;
+    let colors = [fields.diffuse_color, fields.specular_color, fields.emissive_color].map(|color| color.as_vec3());
+    let numbers = [fields.ambient_intensity, fields.shininess, fields.transparency].map(|number| number as f32);
+    let in_range = (colors.map(unit_color), numbers.map(unit));
+    if in_range != (colors, numbers) {
+        cx.diagnostics.warn_clamped(node.scoped.node.place());
+    }
+    let ([color, specular, emissive], [ambient, shininess, transparency]) = in_range;
+    let (name, alpha, ambient) = (node.scoped.node.name().map(Into::into), 1.0 - transparency, color * ambient);
+    Ok(Material { name, color, alpha, ambient, specular, emissive, shininess, ..Material::default() })
+}
+
+fn read_texture(cx: &mut Context, node: Standard) -> Result<Option<LoadedTexture>> {
+    let (loaded, repeat) = if node.kind == Kind::PixelTexture {
+        let fields = nodes::PixelTexture::read(node)?;
+        (cx.load_pixels(fields.image)?, [fields.repeat_s, fields.repeat_t])
+    } else {
+        let fields = nodes::ImageTexture::read(node)?;
+        (cx.load_texture(fields.url)?, [fields.repeat_s, fields.repeat_t])
+    };
+    Ok(loaded.map(|loaded| loaded.repeating(repeat)))
+}
+
+fn read_uv_transform(node: Standard) -> Result<UvTransform> {
+    let fields = nodes::TextureTransform::read(node)?;
+    Ok(UvTransform {
+        translation: fields.translation.as_vec2(),
+        rotation: fields.rotation as f32,
+        scale: fields.scale.as_vec2(),
+        center: fields.center.as_vec2(),
+    })
 }

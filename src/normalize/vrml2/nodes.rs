@@ -1,103 +1,193 @@
-//! The nodes of VRML 2.0 that make up a model at rest, and their fields.
+//! The nodes of VRML 2.0, with the type and default of each field. Fields that X3D adds are here where files use them.
 
-/// The fields of a standard node. Those that X3D adds and that change nothing here are let through.
-pub(super) fn fields_of(kind: &str) -> Option<&'static [&'static str]> {
-    Some(match kind {
-        "Group" | "StaticGroup" => &["children", "bboxCenter", "bboxSize"],
-        "Transform" => {
-            &["children", "translation", "rotation", "scale", "scaleOrientation", "center", "bboxCenter", "bboxSize"]
-        }
-        "Switch" => &["choice", "children", "whichChoice"],
-        "LOD" => &["level", "children", "range", "center"],
-        "Anchor" => &["children", "url", "description", "parameter", "bboxCenter", "bboxSize"],
-        "Billboard" => &["children", "axisOfRotation", "bboxCenter", "bboxSize"],
-        "Collision" => &["children", "collide", "enabled", "proxy", "bboxCenter", "bboxSize"],
-        "Inline" => &["url", "bboxCenter", "bboxSize"],
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-        "Shape" => &["appearance", "geometry"],
-        "Appearance" => &["material", "texture", "textureTransform"],
-        "Material" => {
-            &["diffuseColor", "ambientIntensity", "specularColor", "emissiveColor", "shininess", "transparency"]
-        }
-        "ImageTexture" => &["url", "repeatS", "repeatT"],
-        "PixelTexture" => &["image", "repeatS", "repeatT"],
-        "TextureTransform" => &["translation", "rotation", "scale", "center"],
+use glam::{DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
 
-        "IndexedFaceSet" => &[
-            "coord",
-            "coordIndex",
-            "color",
-            "colorIndex",
-            "colorPerVertex",
-            "normal",
-            "normalIndex",
-            "normalPerVertex",
-            "texCoord",
-            "texCoordIndex",
-            "ccw",
-            "solid",
-            "convex",
-            "creaseAngle",
-        ],
-        "IndexedLineSet" => &["coord", "coordIndex", "color", "colorIndex", "colorPerVertex"],
-        "PointSet" => &["coord", "color"],
-        "ElevationGrid" => &[
-            "height",
-            "xDimension",
-            "zDimension",
-            "xSpacing",
-            "zSpacing",
-            "color",
-            "colorPerVertex",
-            "normal",
-            "normalPerVertex",
-            "texCoord",
-            "ccw",
-            "solid",
-            "creaseAngle",
-        ],
-        "Extrusion" => &[
-            "crossSection",
-            "spine",
-            "scale",
-            "orientation",
-            "beginCap",
-            "endCap",
-            "ccw",
-            "solid",
-            "convex",
-            "creaseAngle",
-        ],
-        "Box" => &["size", "solid"],
-        "Sphere" => &["radius", "solid"],
-        "Cone" => &["bottomRadius", "height", "side", "bottom", "solid"],
-        "Cylinder" => &["radius", "height", "side", "top", "bottom", "solid"],
-        "Text" => &["string", "fontStyle", "length", "maxExtent", "solid"],
-        "FontStyle" => {
-            &["family", "style", "size", "spacing", "justify", "horizontal", "leftToRight", "topToBottom", "language"]
-        }
-        // Halo 2's Tool may put coordIndex here.
-        "Coordinate" => &["point", "coordIndex"],
-        "TextureCoordinate" => &["point"],
-        "Normal" => &["vector"],
-        "Color" => &["color"],
+use crate::normalize::table::{List, Nodes, Strings, node_table};
+use crate::syntax::Value;
 
-        "Viewpoint" => &["position", "orientation", "fieldOfView", "description", "jump"],
-        "DirectionalLight" => &["on", "intensity", "ambientIntensity", "color", "direction"],
-        "PointLight" => &["on", "intensity", "ambientIntensity", "color", "location", "radius", "attenuation"],
-        "SpotLight" => &[
-            "on",
-            "intensity",
-            "ambientIntensity",
-            "color",
-            "location",
-            "radius",
-            "attenuation",
-            "direction",
-            "beamWidth",
-            "cutOffAngle",
-        ],
-        "WorldInfo" => &["title", "info"],
-        _ => return None,
-    })
+const SQUARE: [Vec2; 5] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::ONE];
+
+node_table! {
+    Group { "children" children: Nodes<'a> }, ignores ["bboxCenter", "bboxSize"]
+    // These three are read as a Group.
+    StaticGroup { }, ignores ["children", "bboxCenter", "bboxSize"]
+    Billboard { }, ignores ["children", "axisOfRotation", "bboxCenter", "bboxSize"]
+    Collision { }, ignores ["children", "collide", "enabled", "proxy", "bboxCenter", "bboxSize"]
+    Transform {
+        "children" children: Nodes<'a>,
+        "translation" translation: DVec3,
+        "rotation" rotation: DQuat,
+        "scale" scale: DVec3 = DVec3::ONE,
+        "scaleOrientation" scale_orientation: DQuat,
+        "center" center: DVec3,
+    }, ignores ["bboxCenter", "bboxSize"]
+    Switch { "choice" choice: Nodes<'a>, "children" children: Nodes<'a>, "whichChoice" which_choice: i32 = -1 }
+    LOD { "level" level: Nodes<'a>, "children" children: Nodes<'a> }, ignores ["range", "center"]
+    Anchor {
+        "children" children: Nodes<'a>,
+        "url" url: Strings<'a>,
+        "description" description: Strings<'a>,
+    }, ignores ["parameter", "bboxCenter", "bboxSize"]
+    Inline { "url" url: Strings<'a> }, ignores ["bboxCenter", "bboxSize"]
+
+    Shape { "appearance" appearance: Nodes<'a>, "geometry" geometry: Nodes<'a> }
+    Appearance {
+        "material" material: Nodes<'a>,
+        "texture" texture: Nodes<'a>,
+        "textureTransform" texture_transform: Nodes<'a>,
+    }
+    Material {
+        "diffuseColor" diffuse_color: DVec3 = DVec3::splat(0.8),
+        "ambientIntensity" ambient_intensity: f64 = 0.2,
+        "specularColor" specular_color: DVec3,
+        "emissiveColor" emissive_color: DVec3,
+        "shininess" shininess: f64 = 0.2,
+        "transparency" transparency: f64,
+    }
+    ImageTexture { "url" url: Strings<'a>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
+    PixelTexture { "image" image: Option<Value<'a>>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
+    TextureTransform {
+        "translation" translation: DVec2,
+        "rotation" rotation: f64,
+        "scale" scale: DVec2 = DVec2::ONE,
+        "center" center: DVec2,
+    }
+
+    IndexedFaceSet {
+        "coord" coord: Nodes<'a>,
+        "coordIndex" coord_index: List<'a, i32>,
+        "color" color: Nodes<'a>,
+        "colorIndex" color_index: List<'a, i32>,
+        "colorPerVertex" color_per_vertex: bool = true,
+        "normal" normal: Nodes<'a>,
+        "normalIndex" normal_index: List<'a, i32>,
+        "normalPerVertex" normal_per_vertex: bool = true,
+        "texCoord" tex_coord: Nodes<'a>,
+        "texCoordIndex" tex_coord_index: List<'a, i32>,
+        "ccw" ccw: bool = true,
+        "solid" solid: bool = true,
+        "creaseAngle" crease_angle: f64,
+    }, ignores ["convex"]
+    IndexedLineSet {
+        "coord" coord: Nodes<'a>,
+        "coordIndex" coord_index: List<'a, i32>,
+        "color" color: Nodes<'a>,
+        "colorIndex" color_index: List<'a, i32>,
+        "colorPerVertex" color_per_vertex: bool = true,
+    }
+    PointSet { "coord" coord: Nodes<'a>, "color" color: Nodes<'a> }
+    ElevationGrid {
+        "height" height: List<'a, f32>,
+        "xDimension" x_dimension: i32,
+        "zDimension" z_dimension: i32,
+        "xSpacing" x_spacing: f64 = 1.0,
+        "zSpacing" z_spacing: f64 = 1.0,
+        "color" color: Nodes<'a>,
+        "colorPerVertex" color_per_vertex: bool = true,
+        "normal" normal: Nodes<'a>,
+        "normalPerVertex" normal_per_vertex: bool = true,
+        "texCoord" tex_coord: Nodes<'a>,
+        "ccw" ccw: bool = true,
+        "solid" solid: bool = true,
+        "creaseAngle" crease_angle: f64,
+    }
+    Extrusion {
+        "crossSection" cross_section: List<'a, Vec2> = List::of(&SQUARE),
+        "spine" spine: List<'a, Vec3> = List::of(&[Vec3::ZERO, Vec3::Y]),
+        "scale" scale: List<'a, Vec2>,
+        "orientation" orientation: List<'a, Vec4>,
+        "beginCap" begin_cap: bool = true,
+        "endCap" end_cap: bool = true,
+        "ccw" ccw: bool = true,
+        "solid" solid: bool = true,
+        "creaseAngle" crease_angle: f64,
+    }, ignores ["convex"]
+    Box { "size" size: DVec3 = DVec3::splat(2.0), "solid" solid: bool = true }
+    Sphere { "radius" radius: f64 = 1.0, "solid" solid: bool = true }
+    Cone {
+        "bottomRadius" bottom_radius: f64 = 1.0,
+        "height" height: f64 = 2.0,
+        "side" side: bool = true,
+        "bottom" bottom: bool = true,
+        "solid" solid: bool = true,
+    }
+    Cylinder {
+        "radius" radius: f64 = 1.0,
+        "height" height: f64 = 2.0,
+        "side" side: bool = true,
+        "top" top: bool = true,
+        "bottom" bottom: bool = true,
+        "solid" solid: bool = true,
+    }
+    Text {
+        "string" string: Strings<'a>,
+        "fontStyle" font_style: Nodes<'a>,
+        "length" length: List<'a, f32>,
+        "maxExtent" max_extent: f64,
+        "solid" solid: bool,
+    }
+    FontStyle {
+        "family" family: Strings<'a>,
+        "style" style: Strings<'a>,
+        "size" size: f64 = 1.0,
+        "spacing" spacing: f64 = 1.0,
+        "justify" justify: Strings<'a>,
+        "horizontal" horizontal: bool = true,
+        "leftToRight" left_to_right: bool = true,
+        "topToBottom" top_to_bottom: bool = true,
+    }, ignores ["language"]
+    // Halo 2's Tool may put coordIndex here.
+    Coordinate { "point" point: List<'a, Vec3>, "coordIndex" coord_index: List<'a, i32> }
+    TextureCoordinate { "point" point: List<'a, Vec2> }
+    Normal { "vector" vector: List<'a, Vec3> }
+    Color { "color" color: List<'a, Vec3> }
+
+    Viewpoint {
+        "position" position: DVec3 = DVec3::Z * 10.0,
+        "orientation" orientation: DQuat,
+        "fieldOfView" field_of_view: f64 = FRAC_PI_4,
+        "description" description: Strings<'a>,
+    }, ignores ["jump"]
+    DirectionalLight {
+        "on" on: bool = true,
+        "intensity" intensity: f64 = 1.0,
+        "color" color: DVec3 = DVec3::ONE,
+        "direction" direction: DVec3 = DVec3::NEG_Z,
+    }, ignores ["ambientIntensity"]
+    PointLight {
+        "on" on: bool = true,
+        "intensity" intensity: f64 = 1.0,
+        "color" color: DVec3 = DVec3::ONE,
+        "location" location: DVec3,
+        "attenuation" attenuation: DVec3 = DVec3::X,
+    }, ignores ["ambientIntensity", "radius"]
+    SpotLight {
+        "on" on: bool = true,
+        "intensity" intensity: f64 = 1.0,
+        "color" color: DVec3 = DVec3::ONE,
+        "location" location: DVec3,
+        "attenuation" attenuation: DVec3 = DVec3::X,
+        "direction" direction: DVec3 = DVec3::NEG_Z,
+        "beamWidth" beam_width: f64 = FRAC_PI_2,
+        "cutOffAngle" cut_off_angle: f64 = FRAC_PI_4,
+    }, ignores ["ambientIntensity", "radius"]
+    WorldInfo { "title" title: Strings<'a>, "info" info: Strings<'a> }
+}
+
+impl Kind {
+    /// The kinds that can be a Shape's geometry.
+    pub(super) const GEOMETRY: &[Self] = &[
+        Self::IndexedFaceSet,
+        Self::IndexedLineSet,
+        Self::PointSet,
+        Self::ElevationGrid,
+        Self::Extrusion,
+        Self::Box,
+        Self::Sphere,
+        Self::Cone,
+        Self::Cylinder,
+        Self::Text,
+    ];
 }

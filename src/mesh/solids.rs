@@ -5,18 +5,61 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use super::{Shape, subset};
+use super::{Shape, compact};
 use crate::scene::{Attribute, Geometry, Topology};
 
 const SEGMENTS: u32 = 32;
 const SPHERE_BANDS: u32 = 16;
 
-/// Its parts are the faces towards +Z, -Z, -X, +X, +Y and -Y.
-pub(crate) fn cuboid(size: Vec3) -> Shape {
+/// A solid by its sizes, with the parts of it that are drawn.
+#[derive(Clone, Copy)]
+pub(crate) enum Solid {
+    /// Its parts are the faces towards +Z, -Z, -X, +X, +Y and -Y.
+    Box {
+        size: Vec3,
+    },
+    Sphere {
+        radius: f32,
+    },
+    /// Its parts are the side and the bottom.
+    Cone {
+        radius: f32,
+        height: f32,
+        parts: [bool; 2],
+    },
+    /// Its parts are the side, the top and the bottom.
+    Cylinder {
+        radius: f32,
+        height: f32,
+        parts: [bool; 3],
+    },
+}
+
+impl Solid {
+    /// Whether a part is left out, so that the inside can be seen.
+    pub fn is_open(&self) -> bool {
+        match self {
+            Self::Box { .. } | Self::Sphere { .. } => false,
+            Self::Cone { parts, .. } => parts.contains(&false),
+            Self::Cylinder { parts, .. } => parts.contains(&false),
+        }
+    }
+
+    pub fn shape(self) -> Shape {
+        match self {
+            Self::Box { size } => cuboid(size),
+            Self::Sphere { radius } => sphere(radius),
+            Self::Cone { radius, height, parts } => cone(radius, height, parts),
+            Self::Cylinder { radius, height, parts } => cylinder(radius, height, parts),
+        }
+    }
+}
+
+fn cuboid(size: Vec3) -> Shape {
     const X: Vec3 = Vec3::X;
     const Y: Vec3 = Vec3::Y;
     const Z: Vec3 = Vec3::Z;
-    let mut solid = Solid::new();
+    let mut solid = Faces::new();
     let signs = |bits: u32| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
     solid.geometry.points.extend((0..8).map(|bits| signs(bits) * size / 2.0));
     for (part, (right, up)) in (0..).zip([(X, Y), (-X, Y), (Z, Y), (-Z, Y), (X, -Z), (X, Z)]) {
@@ -31,7 +74,7 @@ pub(crate) fn cuboid(size: Vec3) -> Shape {
 }
 
 /// Molecules have thousands, so the one of radius 1 is made once.
-pub(crate) fn sphere(radius: f32) -> Shape {
+fn sphere(radius: f32) -> Shape {
     static UNIT: LazyLock<Geometry> = LazyLock::new(unit_sphere);
     let mut geometry = UNIT.clone();
     geometry.points.iter_mut().for_each(|point| *point *= radius);
@@ -44,15 +87,14 @@ fn unit_sphere() -> Geometry {
         let outward = Vec2::new(if band.is_multiple_of(SPHERE_BANDS) { 0.0 } else { (v * PI).sin() }, -(v * PI).cos());
         Ring { at: outward, outward, v, is_tip: outward.x == 0.0 }
     };
-    let mut solid = Solid::new();
+    let mut solid = Faces::new();
     solid.lathe(&(0..=SPHERE_BANDS).map(ring).collect::<Vec<_>>());
     solid.finish(&[true]).geometry
 }
 
-/// Its parts are the side and the bottom.
-pub(crate) fn cone(radius: f32, height: f32, parts: [bool; 2]) -> Shape {
+fn cone(radius: f32, height: f32, parts: [bool; 2]) -> Shape {
     let outward = Vec2::new(height, radius).normalize_or(Vec2::X);
-    let mut solid = Solid::new();
+    let mut solid = Faces::new();
     solid.lathe(&[
         Ring { at: Vec2::new(radius, -height / 2.0), outward, v: 0.0, is_tip: false },
         Ring { at: Vec2::new(0.0, height / 2.0), outward, v: 1.0, is_tip: true },
@@ -61,10 +103,9 @@ pub(crate) fn cone(radius: f32, height: f32, parts: [bool; 2]) -> Shape {
     solid.finish(&parts)
 }
 
-/// Its parts are the side, the top and the bottom.
-pub(crate) fn cylinder(radius: f32, height: f32, parts: [bool; 3]) -> Shape {
+fn cylinder(radius: f32, height: f32, parts: [bool; 3]) -> Shape {
     let ring = |v: f32| Ring { at: Vec2::new(radius, (v - 0.5) * height), outward: Vec2::X, v, is_tip: false };
-    let mut solid = Solid::new();
+    let mut solid = Faces::new();
     solid.lathe(&[ring(0.0), ring(1.0)]);
     solid.cap(1, SEGMENTS, 1.0);
     solid.cap(2, 0, -1.0);
@@ -85,7 +126,8 @@ fn around(segment: f32, profile: Vec2) -> Vec3 {
     Vec3::new(-sin * profile.x, profile.y, -cos * profile.x)
 }
 
-struct Solid {
+/// The faces of a solid, while they are being made.
+struct Faces {
     geometry: Geometry,
     /// The point, normal and texture coordinate of each vertex.
     vertices: Vec<(u32, Vec3, Vec2)>,
@@ -93,10 +135,14 @@ struct Solid {
     part_of_corner: Vec<u32>,
 }
 
-impl Solid {
+impl Faces {
     fn new() -> Self {
-        let (vertices, vertex_of_corner, part_of_corner) = Default::default();
-        Self { geometry: Geometry::new(Topology::Faces), vertices, vertex_of_corner, part_of_corner }
+        Self {
+            geometry: Geometry::new(Topology::Faces),
+            vertices: Vec::new(),
+            vertex_of_corner: Vec::new(),
+            part_of_corner: Vec::new(),
+        }
     }
 
     fn vertex(&mut self, point: u32, normal: Vec3, uv: Vec2) -> u32 {
@@ -161,8 +207,8 @@ impl Solid {
         let is_wanted = |&face: &u32| parts[part_of_corner[geometry.element(face as usize).start] as usize];
         let faces: Vec<u32> = (0..geometry.ends.len() as u32).filter(is_wanted).collect();
         Shape {
-            slots: Some(subset::pick(&geometry, &faces, &part_of_corner)),
-            geometry: subset::select(&geometry, &faces),
+            slots: Some(compact::pick(&geometry, &faces, &part_of_corner)),
+            geometry: compact::select(&geometry, &faces),
         }
     }
 }

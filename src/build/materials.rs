@@ -1,12 +1,11 @@
-//! Gives a shape its materials, and adds it to the current object.
+//! Gives a shape its materials.
 
-use glam::{Affine2, DAffine3, Vec2, Vec3};
+use std::sync::Arc;
 
-use super::Normalizer;
-use super::geometry::{Shape, subset};
-use super::textures::Picture;
-use crate::report::Result;
-use crate::scene::{Attribute, Geometry, Material, Topology};
+use glam::{Affine2, Vec2, Vec3};
+
+use crate::mesh::{Shape, compact};
+use crate::scene::{Attribute, Geometry, Material, Texture, Topology};
 
 /// Up to this many colours on a shape become one material each, since Blender's solid view ignores vertex colours.
 const FEW_COLORS: usize = 64;
@@ -14,20 +13,53 @@ const FEW_COLORS: usize = 64;
 /// Past this many materials in one object, further colours become vertex colours: Blender is slow with materials.
 const MANY_MATERIALS: usize = 1024;
 
+/// The materials that the corners of a shape choose from.
+pub(crate) trait Palette: Send + Sync {
+    /// The material for one of the shape's [slots](Shape::slots), without its texture.
+    fn material(&self, slot: u32) -> Material;
+}
+
+impl Palette for Material {
+    fn material(&self, _: u32) -> Material {
+        self.clone()
+    }
+}
+
+/// A texture, and what it does to the material under it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct LoadedTexture {
+    pub texture: Texture,
+    /// A colour image replaces the diffuse colour, where a grey one multiplies it.
+    pub replaces_color: bool,
+    pub replaces_alpha: bool,
+}
+
+impl LoadedTexture {
+    pub fn repeating(self, repeat: [bool; 2]) -> Self {
+        Self { texture: Texture { repeat, ..self.texture }, ..self }
+    }
+}
+
 /// Everything that decides how a shape looks.
-pub(super) struct Look<'l> {
-    /// The material for each of the shape's [slots](Shape::slots), before the picture is put on.
-    pub material: &'l dyn Fn(u32) -> Material,
-    pub picture: Option<Picture>,
+#[derive(Clone)]
+pub(crate) struct Appearance {
+    pub palette: Arc<dyn Palette>,
+    pub texture: Option<LoadedTexture>,
     pub uv_transform: Affine2,
     pub double_sided: bool,
 }
 
-impl Look<'_> {
+impl Appearance {
     fn textured(&self, slot: u32) -> Material {
-        let mut material = (self.material)(slot);
-        if let Some(picture) = &self.picture {
-            picture.put_on(&mut material);
+        let mut material = self.palette.material(slot);
+        if let Some(loaded) = self.texture {
+            material.texture = Some(loaded.texture);
+            if loaded.replaces_color {
+                material.color = Vec3::ONE;
+            }
+            if loaded.replaces_alpha {
+                material.alpha = 1.0;
+            }
         }
         material
     }
@@ -46,35 +78,37 @@ impl Look<'_> {
     }
 }
 
-impl Normalizer<'_, '_> {
-    pub(super) fn paint(&mut self, Shape { mut geometry, slots }: Shape, look: &Look, at: DAffine3) -> Result<()> {
-        if geometry.ends.is_empty() {
-            return Ok(());
-        }
-        geometry.uvs = geometry.uvs.filter(|_| look.picture.is_some());
-        for uv in geometry.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {
-            *uv = Some(look.uv_transform.transform_point2(*uv)).filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO);
-        }
-        let topology = geometry.topology;
-        let material = |slot| look.finish(look.textured(slot), topology);
-        let room = FEW_COLORS.min(MANY_MATERIALS.saturating_sub(self.objects.primitive_count()));
-        let mut add = |mut geometry: Geometry, material| {
-            geometry.transform(&at);
-            self.objects.add(geometry, material)
-        };
-        let slots = match slots {
-            None if room > 0 => return add(geometry, material(0)),
-            slots => slots.unwrap_or_else(|| vec![0; geometry.corners.len()]),
-        };
-        match group_by_material(&geometry, &slots, &material, room) {
-            Some(mut groups) if groups.len() == 1 => add(geometry, groups.remove(0).0),
-            Some(groups) => groups
-                .into_iter()
-                .try_for_each(|(material, elements)| add(subset::select(&geometry, &elements), material)),
-            None => {
-                let shared = color_corners(&mut geometry, slots, look);
-                add(geometry, look.finish(shared, topology))
+/// Calls `add` with each part of the shape that has one material. The shape's object has `primitive_count` already.
+pub(super) fn assign(
+    Shape { mut geometry, slots }: Shape,
+    appearance: &Appearance,
+    primitive_count: usize,
+    mut add: impl FnMut(Geometry, Material),
+) {
+    if appearance.texture.is_none() {
+        geometry.uvs = None;
+    }
+    for uv in geometry.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {
+        let moved = appearance.uv_transform.transform_point2(*uv);
+        *uv = if moved.is_finite() { moved } else { Vec2::ZERO };
+    }
+    let topology = geometry.topology;
+    let material = |slot| appearance.finish(appearance.textured(slot), topology);
+    let most_materials = FEW_COLORS.min(MANY_MATERIALS.saturating_sub(primitive_count));
+    let slots = match slots {
+        None if most_materials > 0 => return add(geometry, material(0)),
+        slots => slots.unwrap_or_else(|| vec![0; geometry.corners.len()]),
+    };
+    match group_by_material(&geometry, &slots, &material, most_materials) {
+        Some(mut groups) if groups.len() == 1 => add(geometry, groups.remove(0).0),
+        Some(groups) => {
+            for (material, elements) in groups {
+                add(compact::select(&geometry, &elements), material);
             }
+        }
+        None => {
+            let shared = color_corners(&mut geometry, slots, appearance);
+            add(geometry, appearance.finish(shared, topology));
         }
     }
 }
@@ -112,11 +146,11 @@ fn group_by_material(
 }
 
 /// Moves the colours to the corners, and gives the material that goes with them.
-fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, look: &Look) -> Material {
-    let mut shared = Material { name: None, color: Vec3::ONE, ..look.textured(slots[0]) };
+fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, appearance: &Appearance) -> Material {
+    let mut shared = Material { name: None, color: Vec3::ONE, ..appearance.textured(slots[0]) };
     shared.ambient = shared.ambient.min(Material::default().ambient);
-    let (colors, indices) = subset::compact_with(slots, |slot| {
-        let Material { color, alpha, emissive, .. } = look.textured(slot);
+    let (colors, indices) = compact::compact_with(slots, |slot| {
+        let Material { color, alpha, emissive, .. } = appearance.textured(slot);
         (color, alpha, emissive)
     });
     // No format has emissive colours at corners. What they all give off stays, and the rest joins their colour.

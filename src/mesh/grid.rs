@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::Surface;
+use super::GeneratedFaces;
 
 pub(crate) struct Grid {
     /// The points along X and along Z.
@@ -14,7 +14,7 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// The faces look up.
-    pub fn surface(&self) -> Surface {
+    pub fn faces(&self) -> GeneratedFaces {
         let Self { count, spacing, .. } = *self;
         let cells = || (0..count.y).flat_map(|row| (0..count.x).map(move |column| UVec2::new(column, row)));
         let point =
@@ -23,7 +23,7 @@ impl Grid {
             let (near, row) = ((cell.x + cell.y * count.x) as i32, count.x as i32);
             [near, near + row, near + row + 1, near + 1, -1]
         };
-        Surface {
+        GeneratedFaces {
             points: cells().zip(&self.heights).map(point).collect(),
             index: cells().filter(|&cell| (cell + 1).cmplt(count).all()).flat_map(quad).collect(),
             uvs: cells().map(|cell| cell.as_vec2() / (count - 1).as_vec2()).collect(),

@@ -1,20 +1,24 @@
-//! Shapes from their numbers. Nothing here knows which version of VRML asked.
+//! Makes shapes from their numbers. These are plain functions, which know neither VRML's syntax nor its versions.
 
-pub(super) mod extrusion;
-pub(super) mod grid;
-pub(super) mod indexed;
-pub(super) mod layout;
-pub(super) mod normals;
-pub(super) mod solids;
-pub(super) mod subset;
-pub(super) mod text;
+pub(crate) mod compact;
+pub(crate) mod extrusion;
+pub(crate) mod font;
+pub(crate) mod grid;
+pub(crate) mod index_list;
+pub(crate) mod indexed;
+mod normals;
+#[cfg(feature = "fonts")]
+pub(crate) mod outlines;
+pub(crate) mod solids;
+pub(crate) mod text;
 
 use glam::{Vec2, Vec3};
 
 use crate::scene::{Attribute, Bounds, Geometry};
 
 /// Geometry that has no material yet.
-pub(super) struct Shape {
+#[derive(Clone)]
+pub(crate) struct Shape {
     pub geometry: Geometry,
     /// Which of the shape's materials or colours each corner takes. Without them, all take the first.
     pub slots: Option<Vec<u32>>,
@@ -22,7 +26,7 @@ pub(super) struct Shape {
 
 /// A surface that is made from a description, in the form of an IndexedFaceSet's fields.
 #[derive(Default)]
-pub(super) struct Surface {
+pub(crate) struct GeneratedFaces {
     pub points: Vec<Vec3>,
     pub index: Vec<i32>,
     pub uvs: Vec<Vec2>,
@@ -30,7 +34,7 @@ pub(super) struct Surface {
 }
 
 /// Projects the texture along the shortest side of the shape's box, with S along the longest.
-pub(super) fn default_uvs(points: &[Vec3]) -> Option<Attribute<Vec2>> {
+fn default_uvs(points: &[Vec3]) -> Option<Attribute<Vec2>> {
     let Bounds { min, max } = Bounds::around(points.iter().copied())?;
     let size = max - min;
     let mut axes = [0, 1, 2];

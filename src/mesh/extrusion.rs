@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
 
-use super::Surface;
+use super::GeneratedFaces;
 use crate::scene::is_convex;
 
 pub(crate) struct Extrusion {
@@ -18,9 +18,14 @@ pub(crate) struct Extrusion {
 }
 
 impl Extrusion {
-    pub fn surface(&self) -> Surface {
+    /// About how many corners it has. Values beyond those that it needs count too, since they take memory.
+    pub fn work(&self) -> usize {
+        4 * self.section.len() * self.spine.len() + self.scales.len() + self.orientations.len()
+    }
+
+    pub fn faces(&self) -> GeneratedFaces {
         let (around, along) = (self.section.len(), self.spine.len());
-        let mut surface = Surface::default();
+        let mut surface = GeneratedFaces::default();
         for (joint, plane) in planes(&self.spine).into_iter().enumerate() {
             let scale = nth_or_last(&self.scales, joint).unwrap_or(Vec2::ONE);
             let turn = plane * DMat3::from_quat(nth_or_last(&self.orientations, joint).unwrap_or(DQuat::IDENTITY));

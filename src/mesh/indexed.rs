@@ -2,13 +2,13 @@
 
 use glam::{Vec2, Vec3};
 
-use super::layout::{Binding, Layout, Repairs};
-use super::{Shape, default_uvs, normals, subset};
+use super::index_list::{Binding, IndexList, Repairs};
+use super::{Shape, compact, default_uvs, normals};
 use crate::scene::{Attribute, Geometry, Topology};
 
 /// Faces, lines or points, with all that is bound to them.
 pub(crate) struct IndexedSet<'s> {
-    pub layout: Layout<'s>,
+    pub elements: IndexList<'s>,
     /// How colours are bound, and how many there are.
     pub colors: Option<(Binding<'s>, usize)>,
     pub normals: (Binding<'s>, &'s [Vec3]),
@@ -19,7 +19,7 @@ pub(crate) struct IndexedSet<'s> {
 }
 
 /// What was wrong with a set.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Flaws {
     pub too_few_normals: bool,
     pub too_few_uvs: bool,
@@ -35,18 +35,18 @@ pub(crate) fn point_index(points: std::ops::Range<usize>) -> Vec<i32> {
 
 impl IndexedSet<'_> {
     pub fn into_shape(self) -> (Shape, Flaws) {
-        let Self { layout, crease_angle, double_sided, .. } = self;
+        let Self { elements, crease_angle, double_sided, .. } = self;
         let mut flaws = Flaws::default();
-        let has_faces = layout.topology == Topology::Faces;
-        let normals = bind(&layout, Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
-        let uvs = bind(&layout, self.uvs, &mut flaws.too_few_uvs);
+        let has_faces = elements.topology == Topology::Faces;
+        let normals = bind(&elements, Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
+        let uvs = bind(&elements, self.uvs, &mut flaws.too_few_uvs);
         let slots = self.colors.filter(|&(binding, _)| !matches!(binding, Binding::Overall)).map(|(binding, count)| {
-            let bound = layout.bind(binding);
+            let bound = elements.bind(binding);
             flaws.too_few_colors = !bound.fits(count);
             bound.indices
         });
         let mut geometry;
-        (geometry, flaws.repairs) = layout.into_geometry();
+        (geometry, flaws.repairs) = elements.into_geometry();
         geometry.normals = match normals {
             _ if geometry.ends.is_empty() || !has_faces => None,
             Some((values, indices)) => {
@@ -71,14 +71,14 @@ impl IndexedSet<'_> {
 
 /// The values that are used and each corner's index into them, if there are any, and enough for every corner.
 fn bind<T: Copy + Send + Sync>(
-    layout: &Layout,
+    elements: &IndexList,
     list: Option<(Binding, &[T])>,
     too_few: &mut bool,
 ) -> Option<(Vec<T>, Vec<u32>)> {
     let (binding, values) = list.filter(|(_, values)| !values.is_empty())?;
-    let bound = layout.bind(binding);
+    let bound = elements.bind(binding);
     *too_few = !bound.fits(values.len());
-    (!*too_few).then(|| subset::compact(values, bound.indices))
+    (!*too_few).then(|| compact::compact(values, bound.indices))
 }
 
 fn replace_null_normals(Attribute { values, indices }: &mut Attribute<Vec3>, geometry: &Geometry, crease_angle: f32) {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::subset;
+use super::compact;
 use crate::parallel;
 use crate::scene::{Geometry, Topology};
 
@@ -34,7 +34,7 @@ impl Bound {
 }
 
 /// What had to be mended in the list.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Repairs {
     /// Elements that use a point that is not there, or is not finite.
     pub unplaced: usize,
@@ -44,7 +44,7 @@ pub(crate) struct Repairs {
     pub repeating: usize,
 }
 
-pub(crate) struct Layout<'l> {
+pub(crate) struct IndexList<'l> {
     pub topology: Topology,
     pub points: &'l [Vec3],
     /// Elements, with a negative number after each.
@@ -64,7 +64,7 @@ struct Origin {
     segment: usize,
 }
 
-impl Layout<'_> {
+impl IndexList<'_> {
     /// The elements that can be drawn, over the points that they use.
     pub fn into_geometry(self) -> (Geometry, Repairs) {
         let mut geometry = Geometry::new(self.topology);
@@ -87,7 +87,7 @@ impl Layout<'_> {
                 geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
             });
         }
-        (geometry.points, geometry.corners) = subset::compact(self.points, geometry.corners);
+        (geometry.points, geometry.corners) = compact::compact(self.points, geometry.corners);
         (geometry, repairs)
     }
 

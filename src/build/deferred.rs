@@ -1,0 +1,171 @@
+//! Lets a reader run ahead of the work that it asks for.
+//!
+//! Steps are collected into batches. While the reader fills one batch, the shapes of the batch before it are made side
+//! by side, and the batch before that is applied to the graph. Steps are applied in the order that they were given, so
+//! the scene does not depend on the number of threads.
+
+use std::sync::mpsc::{self, Receiver};
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::graph::{Change, Graph};
+use super::materials::Appearance;
+use crate::mesh::Shape;
+use crate::mesh::indexed::Flaws;
+use crate::parallel;
+use crate::report::{Place, Result};
+use crate::scene::Topology;
+
+/// Work is measured in the corners of faces. A batch is large enough for several cores, and small enough to stay in the
+/// cache and for the limits to act soon.
+const CORNERS_PER_BATCH: usize = 100_000;
+
+/// What any step counts for, since it takes time and memory too.
+const CORNERS_PER_STEP: usize = 128;
+
+/// Less work than this is quicker to do than to hand to another thread.
+const CORNERS_PER_TASK: usize = 8_000;
+
+type Made = Result<(Shape, Flaws)>;
+
+/// How to make a shape on any thread.
+pub(crate) struct ShapeJob<'a> {
+    corners: usize,
+    make: Box<dyn FnOnce() -> Made + Send + 'a>,
+}
+
+impl<'a> ShapeJob<'a> {
+    /// `corners` is about how many the shape will have.
+    pub fn new(corners: usize, make: impl FnOnce() -> Made + Send + 'a) -> Self {
+        Self { corners, make: Box::new(make) }
+    }
+
+    /// A job that cannot go wrong.
+    pub fn flawless(corners: usize, make: impl FnOnce() -> Shape + Send + 'a) -> Self {
+        Self::new(corners, || Ok((make(), Flaws::default())))
+    }
+}
+
+/// A shape that had to be repaired.
+pub(crate) struct FlawedShape<'a> {
+    pub flaws: Flaws,
+    pub topology: Topology,
+    pub place: Place<'a>,
+}
+
+/// Its shape is first a [`ShapeJob`], and then what that job made.
+pub(super) enum Step<'a, S> {
+    Change(Change<'a>),
+    Shape { shape: S, appearance: Appearance, at: DAffine3, place: Place<'a> },
+}
+
+#[derive(Default)]
+struct Batch<'a> {
+    steps: Vec<Step<'a, ShapeJob<'a>>>,
+    corners: usize,
+}
+
+impl<'a> Batch<'a> {
+    fn make_shapes(self) -> Vec<Step<'a, Made>> {
+        let make = |step: Step<'a, ShapeJob<'a>>| match step {
+            Step::Change(change) => Step::Change(change),
+            Step::Shape { shape, appearance, at, place } => {
+                Step::Shape { shape: (shape.make)(), appearance, at, place }
+            }
+        };
+        if self.corners < CORNERS_PER_TASK {
+            return self.steps.into_iter().map(make).collect();
+        }
+        let steps_per_task = (self.steps.len() * CORNERS_PER_TASK / self.corners).max(1);
+        self.steps.into_par_iter().with_min_len(steps_per_task).with_max_len(2 * steps_per_task - 1).map(make).collect()
+    }
+}
+
+/// What passes to a task with each batch, and comes back when the task is done.
+struct Worker<'a> {
+    graph: Graph,
+    /// The steps whose shapes are made, but which are not yet applied.
+    made: Vec<Step<'a, Made>>,
+    flawed: Vec<FlawedShape<'a>>,
+}
+
+impl<'a> Worker<'a> {
+    /// Applies the last batch while it makes the shapes of the next.
+    fn advance(&mut self, next: Batch<'a>) -> Result<()> {
+        let (applied, made) = if self.made.is_empty() {
+            (Ok(()), next.make_shapes())
+        } else {
+            rayon::join(|| self.apply(), || next.make_shapes())
+        };
+        self.made = made;
+        applied
+    }
+
+    fn apply(&mut self) -> Result<()> {
+        for step in self.made.drain(..) {
+            match step {
+                Step::Change(change) => self.graph.change(change)?,
+                Step::Shape { shape, appearance, at, place } => {
+                    let (shape, flaws) = shape?;
+                    if flaws != Flaws::default() {
+                        self.flawed.push(FlawedShape { flaws, topology: shape.geometry.topology, place });
+                    }
+                    self.graph.add_shape(shape, &appearance, at).map_err(|error| error.at(place))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Deferred<'a, 's> {
+    scope: &'s rayon::Scope<'a>,
+    batch: Batch<'a>,
+    /// The worker, or the error that ended it. It is `None` while a task has it.
+    worker: Option<Result<Box<Worker<'a>>>>,
+    /// Where that task gives it back.
+    task: Option<Receiver<Result<Box<Worker<'a>>>>>,
+}
+
+impl<'a, 's> Deferred<'a, 's> {
+    pub fn new(scope: &'s rayon::Scope<'a>, graph: Graph) -> Self {
+        let worker = Box::new(Worker { graph, made: Vec::new(), flawed: Vec::new() });
+        Self { scope, batch: Batch::default(), worker: Some(Ok(worker)), task: None }
+    }
+
+    pub fn push(&mut self, step: Step<'a, ShapeJob<'a>>) -> Result<()> {
+        self.batch.corners += CORNERS_PER_STEP + if let Step::Shape { shape, .. } = &step { shape.corners } else { 0 };
+        self.batch.steps.push(step);
+        if self.batch.corners < CORNERS_PER_BATCH {
+            return Ok(());
+        }
+        let mut worker = self.take_worker()?;
+        let next = Batch { steps: Vec::with_capacity(self.batch.steps.len()), corners: 0 };
+        let batch = std::mem::replace(&mut self.batch, next);
+        let (sender, receiver) = mpsc::channel();
+        self.scope.spawn(move |_| _ = sender.send(worker.advance(batch).map(|()| worker)));
+        self.task = Some(receiver);
+        Ok(())
+    }
+
+    /// Applies every step. Gives the graph, and the shapes that were found flawed since the last call.
+    pub fn flush(&mut self) -> Result<(&Graph, Vec<FlawedShape<'a>>)> {
+        let mut worker = self.take_worker()?;
+        let applied = worker.advance(std::mem::take(&mut self.batch)).and_then(|()| worker.apply());
+        let worker = self.worker.insert(applied.map(|()| worker)).as_mut().map_err(|error| error.clone())?;
+        Ok((&worker.graph, std::mem::take(&mut worker.flawed)))
+    }
+
+    pub fn finish(mut self) -> Result<Graph> {
+        self.flush()?;
+        Ok(self.take_worker()?.graph)
+    }
+
+    /// Waits for the task, if there is one. An error stays, so that every later call returns it too.
+    fn take_worker(&mut self) -> Result<Box<Worker<'a>>> {
+        let from_task = self.task.take().map(|task| parallel::help_until_received(&task));
+        let worker = from_task.or(self.worker.take()).expect("the worker is here or with a task");
+        worker.inspect_err(|error| self.worker = Some(Err(error.clone())))
+    }
+}

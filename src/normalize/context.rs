@@ -1,0 +1,217 @@
+//! What the readers of both versions share during one conversion, and the steps of the walk that they have in common.
+
+use glam::{DAffine3, DMat3};
+use typed_arena::Arena;
+
+use super::diagnostics::Diagnostics;
+use super::files::{Files, Texts};
+use super::lists::ListCache;
+use super::scope::{Instance, Interface};
+use super::table::Strings;
+use super::text::Glyphs;
+use super::textures::Textures;
+use crate::build::{self, LoadedTexture, ObjectId, Origin, SceneBuilder};
+use crate::options::Options;
+use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
+use crate::resolve::{Resolver, Unresolved};
+use crate::scene::Scene;
+use crate::syntax::{Document, Node, NodeId, Value};
+
+/// What lives until the scene is built, and refers to the text of the files.
+#[derive(Default)]
+pub(super) struct Arenas<'a> {
+    pub documents: Arena<Document<'a>>,
+    pub interfaces: Arena<Interface<'a>>,
+    pub instances: Arena<Instance<'a>>,
+}
+
+pub(super) struct Context<'a, 's> {
+    pub options: &'a Options,
+    pub arenas: &'a Arenas<'a>,
+    pub builder: SceneBuilder<'a, 's>,
+    pub diagnostics: Diagnostics,
+    pub files: Files<'a, 's>,
+    textures: Textures,
+    pub lists: ListCache,
+    pub glyphs: Glyphs,
+    /// The nodes being walked, outermost first.
+    open_nodes: Vec<NodeId>,
+    /// The files being walked, outermost first.
+    open_files: Vec<&'a Document<'a>>,
+}
+
+impl<'a, 's> Context<'a, 's> {
+    pub fn new(
+        scope: &'s rayon::Scope<'a>,
+        texts: &'a Texts,
+        arenas: &'a Arenas<'a>,
+        resolver: &'s mut Resolver,
+        options: &'a Options,
+    ) -> Self {
+        Self {
+            options,
+            arenas,
+            builder: SceneBuilder::new(scope, &options.limits),
+            diagnostics: Diagnostics::default(),
+            files: Files::new(resolver, texts, &arenas.documents, options),
+            textures: Textures::default(),
+            lists: ListCache::default(),
+            glyphs: Glyphs::default(),
+            open_nodes: Vec::new(),
+            open_files: Vec::new(),
+        }
+    }
+
+    /// Starts the walk at the input itself.
+    pub fn start(&mut self, document: &'a Document<'a>) -> Result<()> {
+        self.files.add_input(document);
+        self.open_files.push(document);
+        self.check_document(document)
+    }
+
+    /// Ends the walk, whose result is `walked`, and gives the scene with its warnings.
+    pub fn finish(mut self, walked: Result<()>, axes: DMat3) -> Result<(Scene, Vec<Warning>)> {
+        // An error in a shape that still waits comes earlier in the file than the walk's own.
+        let drawn = self.flush()?;
+        walked?;
+        if drawn == 0 {
+            self.diagnostics.report_empty()?;
+        }
+        let scene = Scene { images: self.textures.into_images(), ..self.builder.finish(axes)? };
+        Ok((scene, self.diagnostics.into_warnings(self.open_files[0].file)))
+    }
+
+    /// Runs `walk` inside `node`. Gives `None` if that would close a cycle.
+    pub fn inside<T>(&mut self, node: Node, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        if node.is_shared() && self.open_nodes.contains(&node.id()) {
+            self.diagnostics.cut_cycle("a node contains itself through USE", node.place());
+            return Ok(None);
+        }
+        if self.open_nodes.len() >= self.options.limits.nesting {
+            return Err(build::too_deep(self.options.limits.nesting).at(node.place()));
+        }
+        self.open_nodes.push(node.id());
+        let result = walk(self)?;
+        self.open_nodes.pop();
+        Ok(Some(result))
+    }
+
+    /// Draws the most detailed level of an LOD. If all of that level is lost, such as one that only leads back to the
+    /// LOD itself, the next is tried.
+    pub fn draw_best_level<T>(
+        &mut self,
+        levels: impl IntoIterator<Item = T>,
+        mut draw: impl FnMut(&mut Self, T) -> Result<()>,
+    ) -> Result<()> {
+        let drawn = self.flush()?;
+        for level in levels {
+            let losses = self.diagnostics.loss_count();
+            draw(self, level)?;
+            if self.flush()? > drawn || self.diagnostics.loss_count() == losses {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that an inline names, unless it cannot be read or is being walked already.
+    pub fn find_inline(&mut self, urls: Strings<'a>, place: Place) -> Result<Option<&'a Document<'a>>> {
+        let Some((document, _)) = self.open_first("inline", urls, place)? else { return Ok(None) };
+        if self.open_files.iter().any(|&open| std::ptr::eq(open, document)) {
+            self.diagnostics.cut_cycle("a file inlines itself", place);
+            return Ok(None);
+        }
+        Ok(Some(document))
+    }
+
+    /// Makes an object, named after an inlined file, of all that `walk` draws.
+    pub fn draw_inline(
+        &mut self,
+        document: &'a Document<'a>,
+        at: DAffine3,
+        place: Place,
+        walk: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<ObjectId> {
+        if self.open_files.len() > self.options.limits.inline_depth {
+            return Err(Error::limit("files inlined in one another", self.options.limits.inline_depth).at(place));
+        }
+        self.open_files.push(document);
+        self.builder.open(document.file.and_then(|file| file.file_stem()).map(|stem| stem.to_string_lossy()))?;
+        walk(self)?;
+        self.open_files.pop();
+        self.builder.close(origin_of_file(document), at)
+    }
+
+    /// The first of `urls` that is a VRML file, with what follows the `#` in its name. `role` says what it is for.
+    pub fn open_first(
+        &mut self,
+        role: &str,
+        urls: Strings<'a>,
+        place: Place,
+    ) -> Result<Option<(&'a Document<'a>, String)>> {
+        let mut first_failure = None;
+        let mut is_outside_root = false;
+        for url in urls.decode()?.iter().filter(|url| !url.trim().is_empty()) {
+            let (name, fragment) = url.rsplit_once('#').unwrap_or((url, ""));
+            // A `#` may also be part of a file's name.
+            let found = self.files.resolve(name, place).or_else(|_| self.files.resolve(url, place));
+            let reason = match found.map(|path| self.files.parse(path)) {
+                Ok(Ok((document, is_new))) => {
+                    if is_new {
+                        self.check_document(document)?;
+                    }
+                    return Ok(Some((document, fragment.to_owned())));
+                }
+                Ok(Err(error)) if error.code() == ErrorCode::NotVrml => "is not a VRML file",
+                Ok(Err(error)) => return Err(error),
+                Err(unresolved) => {
+                    is_outside_root |= unresolved == Unresolved::Outside;
+                    unresolved.reason_for(url)
+                }
+            };
+            first_failure.get_or_insert_with(|| format!("the {role} {} {reason}", quote(url)));
+        }
+        match first_failure {
+            // Whether a file outside the asset root fails the conversion is for the resolver to say.
+            Some(message) if is_outside_root => self.diagnostics.warn(WarningCode::MissingFile, message, place),
+            Some(message) => self.diagnostics.warn_dropped(WarningCode::MissingFile, message, place),
+            None => {}
+        }
+        Ok(None)
+    }
+
+    /// The texture that a list of URLs names.
+    pub fn load_texture(&mut self, urls: Strings) -> Result<Option<LoadedTexture>> {
+        let Some(urls) = urls.0 else { return Ok(None) };
+        self.textures.load_urls(urls, &mut self.files, &mut self.diagnostics, &self.options.limits)
+    }
+
+    /// The texture in an SFImage field.
+    pub fn load_pixels(&mut self, pixels: Option<Value>) -> Result<Option<LoadedTexture>> {
+        let Some(pixels) = pixels else { return Ok(None) };
+        self.textures.load_pixels(pixels, &mut self.diagnostics, &self.options.limits)
+    }
+
+    /// Reports what is wrong with a file as a whole.
+    fn check_document(&mut self, document: &'a Document<'a>) -> Result<()> {
+        self.diagnostics.check_document(document)?;
+        self.builder.allow_copies_for(document.text.len())
+    }
+
+    /// Brings the warnings up to date, and gives the triangles, segments and points so far.
+    fn flush(&mut self) -> Result<u64> {
+        let (drawn, flawed) = self.builder.flush()?;
+        for shape in &flawed {
+            self.diagnostics.report_flaws(shape);
+        }
+        Ok(drawn)
+    }
+}
+
+pub(super) fn origin_of(node: Node) -> Origin {
+    Origin(node.id().0)
+}
+
+pub(super) fn origin_of_file(document: &Document) -> Origin {
+    Origin(std::ptr::from_ref(document).addr())
+}

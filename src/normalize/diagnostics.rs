@@ -1,0 +1,194 @@
+//! Says what was passed over or repaired, and why.
+
+use std::path::Path;
+
+use crate::build::FlawedShape;
+use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, Warnings, quote};
+use crate::scene::Topology;
+use crate::syntax::{Document, Node};
+
+/// Nodes that set up a viewer, and are no part of a model.
+const ENVIRONMENT: [&str; 5] = ["Background", "Fog", "NavigationInfo", "Sound", "AudioClip"];
+
+pub(super) fn is_behaviour(kind: &str) -> bool {
+    kind == "Script" || kind.ends_with("Sensor") || kind.ends_with("Interpolator")
+}
+
+#[derive(Default)]
+pub(super) struct Diagnostics {
+    warnings: Warnings,
+    /// How often something that might have been drawn was dropped.
+    loss_count: usize,
+    /// The error to give if nothing is drawn after such a loss.
+    nothing_left: Option<Error>,
+}
+
+impl Diagnostics {
+    pub fn warn(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place) {
+        self.warnings.add(code, message, Some(place));
+    }
+
+    pub fn warn_counted(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place, count: usize) {
+        self.warnings.add_counted(code, message, Some(place), count);
+    }
+
+    /// Warns that something was dropped which might have been drawn.
+    pub fn warn_dropped(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place) {
+        self.note_loss(message.as_ref(), place);
+        self.warn(code, message, place);
+    }
+
+    pub fn loss_count(&self) -> usize {
+        self.loss_count
+    }
+
+    /// Reports what is wrong with a file as a whole.
+    pub fn check_document<'a>(&mut self, document: &'a Document<'a>) -> Result<()> {
+        if let Some(error) = &document.cut_off {
+            return Err(error.clone());
+        }
+        if !document.has_header {
+            let start = Place { file: document.file, text: document.text, offset: 0 };
+            self.warn(WarningCode::NoHeader, format!("no header; read as {}", document.version), start);
+        }
+        for (name, place) in document.undefined_names() {
+            self.warn_dropped(WarningCode::UndefinedName, format!("USE {} has no DEF before it", quote(name)), place);
+        }
+        self.note_behaviour(None, document.routes());
+        Ok(())
+    }
+
+    /// Warns of each field that the node's type lacks, that is written twice, or that holds no number.
+    /// `position_of` gives a field's place in the list of those that the type has.
+    pub fn check_fields(&mut self, node: Node, position_of: impl Fn(&str) -> Option<usize>) {
+        let mut seen = 0_u64;
+        for (name, value) in node.fields() {
+            // An IS may also name an event, which is no field.
+            if value.parameter().is_some() {
+                continue;
+            }
+            let (code, what) = match position_of(name).map(|position| 1_u64.unbounded_shl(position as u32)) {
+                None if name == "fields" || name == "isA" => continue,
+                None => (WarningCode::UnknownField, "is not one of its own, and was skipped"),
+                Some(bit) if seen & bit != 0 && node.kind() != "Info" => {
+                    (WarningCode::RepeatedField, "is written twice; the last was used")
+                }
+                Some(_) if value.is_undefined() => (WarningCode::BadValue, "is no number; its default was used"),
+                Some(bit) => {
+                    seen |= bit;
+                    continue;
+                }
+            };
+            self.warn(code, format!("in {}, the field {} {what}", quote(node.kind()), quote(name)), value.place());
+        }
+    }
+
+    /// Warns of a node that is unknown, or that cannot stand where it does.
+    pub fn skip_node(&mut self, node: Node) {
+        let (kind, place) = (node.kind(), node.place());
+        if is_behaviour(kind) {
+            return self.note_behaviour(Some(place), 1);
+        }
+        if ENVIRONMENT.iter().any(|environment| kind.ends_with(environment)) {
+            let message = format!("{} is no part of a model, and was left out", quote(kind));
+            return self.warn(WarningCode::Environment, message, place);
+        }
+        let message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
+        // A node that declares its fields and holds no others asks to be ignored by those who do not know it.
+        if node.fields().any(|(name, _)| name == "fields") && node.children().next().is_none() {
+            self.warn(WarningCode::UnknownNode, message, place);
+        } else {
+            self.warn_dropped(WarningCode::UnknownNode, message, place);
+        }
+    }
+
+    /// Warns of the nodes that stand inside one which cannot have children.
+    pub fn skip_children(&mut self, node: Node) {
+        for stray in node.children() {
+            self.skip_node(stray);
+        }
+    }
+
+    pub fn cut_cycle(&mut self, what: &str, place: Place) {
+        self.warn_dropped(WarningCode::Cycle, format!("{what}; the repeat was left out"), place);
+    }
+
+    pub fn warn_clamped(&mut self, place: Place) {
+        let message = "a colour, shininess or transparency was brought into the range 0 to 1";
+        self.warn(WarningCode::BadValue, message, place);
+    }
+
+    /// A radius or a length, which cannot be negative.
+    pub fn positive_size(&mut self, size: f64, place: Place) -> f32 {
+        if size < 0.0 {
+            self.warn(WarningCode::BadValue, "a negative size was taken as positive", place);
+        }
+        size.abs() as f32
+    }
+
+    pub fn report_flaws(&mut self, &FlawedShape { flaws, topology, place }: &FlawedShape) {
+        use WarningCode::{BadValue, TooFewValues};
+        for (has_flaw, code, message) in [
+            (flaws.too_few_normals, TooFewValues, "a shape has too few normals; they were generated"),
+            (flaws.too_few_uvs, TooFewValues, "a shape has too few texture coordinates; the default ones were used"),
+            (flaws.too_few_colors, TooFewValues, "a shape has too few colours; some were used again"),
+            (flaws.null_normal, BadValue, "a normal has no direction, and a generated one stands in"),
+        ] {
+            if has_flaw {
+                self.warn(code, message, place);
+            }
+        }
+        let element = match topology {
+            Topology::Faces => "face",
+            Topology::Lines => "line",
+            Topology::Points => "point",
+        };
+        let repairs = flaws.repairs;
+        for (count, is_loss, what) in [
+            (
+                repairs.unplaced,
+                true,
+                "has an index past the last point, or a point that is no number, and was left out",
+            ),
+            (repairs.too_short, true, "has too few corners, and was left out"),
+            (repairs.repeating, false, "names a corner twice in a row, and the repeat was dropped"),
+        ] {
+            if count == 0 {
+                continue;
+            }
+            let message = format!("a {element} {what}");
+            if is_loss {
+                self.note_loss(&message, place);
+            }
+            self.warn_counted(WarningCode::BadGeometry, message, place, count);
+        }
+    }
+
+    /// Reports that nothing is drawn: as an error if something was dropped on the way, and otherwise as a warning.
+    pub fn report_empty(&mut self) -> Result<()> {
+        self.warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
+        self.nothing_left.take().map_or(Ok(()), Err)
+    }
+
+    /// The warnings in the order of the `input`, then those in other files, and then those that have no place.
+    pub fn into_warnings(self, input: Option<&Path>) -> Vec<Warning> {
+        let input = input.map(|path| path.display().to_string());
+        let mut warnings = self.warnings.into_vec();
+        warnings.sort_by_cached_key(|warning| {
+            let position = warning.location.as_ref().map(|at| (at.file != input, at.file.clone(), at.line, at.column));
+            (position.is_none(), position)
+        });
+        warnings
+    }
+
+    fn note_behaviour(&mut self, place: Option<Place>, count: usize) {
+        let message = "scripts, sensors, interpolators and routes were left out; the model is in its initial pose";
+        self.warnings.add_counted(WarningCode::Animation, message, place, count);
+    }
+
+    fn note_loss(&mut self, cause: &str, place: Place) {
+        let error = || Error::new(ErrorCode::NothingLeft, format!("nothing is left to convert: {cause}")).at(place);
+        self.loss_count += 1;
+        self.nothing_left.get_or_insert_with(error);
+    }
+}

@@ -1,0 +1,240 @@
+//! The form of a table of nodes, and the types that their fields can have.
+//!
+//! A single value is decoded when its node is read. A list stays text until someone asks for it, so that the thread
+//! which makes a shape can decode it.
+
+use std::borrow::Cow;
+
+use glam::{DMat4, DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
+
+use super::scope::{Argument, Scoped};
+use super::values::axis_angle;
+use crate::report::Result;
+use crate::syntax::Value;
+
+/// Declares the nodes of one version of VRML. An entry looks like this:
+///
+/// ```text
+/// Cone { "bottomRadius" bottom_radius: f64 = 1.0, "side" side: bool = true }, ignores ["bboxSize"]
+/// ```
+///
+/// Each field has its name in the file, its name in Rust, a type that implements [`Field`], and a default if that is not
+/// the type's own. Fields that are legal and change nothing follow `ignores`.
+///
+/// The table gives an enum `Kind` with a variant for each node, and a struct for each node, whose `read` fills in every
+/// field in one pass over what is written.
+macro_rules! node_table {
+    ($(
+        $kind:ident { $($written:literal $field:ident: $type:ty $(= $default:expr)?),* $(,)? }
+        $(, ignores [$($ignored:literal),* $(,)?])?
+    )*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(in crate::normalize) enum Kind { $($kind),* }
+
+        impl Kind {
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($kind) => Some(Self::$kind),)*
+                    _ => None,
+                }
+            }
+
+            /// The place of a field among those that this kind of node has.
+            pub fn position_of(self, field: &str) -> Option<usize> {
+                match self {
+                    $(Self::$kind => {
+                        const FIELDS: &[&str] = &[$($written,)* $($($ignored,)*)?];
+                        FIELDS.iter().position(|&known| known == field)
+                    })*
+                }
+            }
+        }
+
+        $(
+            #[derive(Clone, Copy)]
+            pub(in crate::normalize) struct $kind<'a> {
+                $(pub $field: $type,)*
+                text: std::marker::PhantomData<&'a str>,
+            }
+
+            impl Default for $kind<'_> {
+                fn default() -> Self {
+                    Self { $($field: node_table!(@default $($default)?),)* text: std::marker::PhantomData }
+                }
+            }
+
+            #[allow(dead_code, unused_mut, unused_variables, clippy::match_single_binding, clippy::single_match, reason = "nodes have any number of fields")]
+            impl<'a> $kind<'a> {
+                pub fn read(node: impl Into<$crate::normalize::scope::Scoped<'a>>) -> $crate::report::Result<Self> {
+                    let mut fields = Self::default();
+                    for (name, argument) in node.into().arguments() {
+                        match name {
+                            $($written => $crate::normalize::table::Field::set(&mut fields.$field, argument)?,)*
+                            _ => {}
+                        }
+                    }
+                    Ok(fields)
+                }
+
+                /// Without a node, every field has its default.
+                pub fn read_or_default(node: Option<impl Into<$crate::normalize::scope::Scoped<'a>>>) -> $crate::report::Result<Self> {
+                    node.map_or_else(|| Ok(Self::default()), Self::read)
+                }
+            }
+        )*
+    };
+    (@default) => { Default::default() };
+    (@default $default:expr) => { $default };
+}
+
+pub(super) use node_table;
+
+/// A type that a field can have.
+pub(super) trait Field<'a> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()>;
+}
+
+macro_rules! single_value {
+    ($type:ty, |$value:ident| $decode:expr) => {
+        impl Field<'_> for $type {
+            fn set(&mut self, Argument { value: $value, .. }: Argument) -> Result<()> {
+                *self = $decode;
+                Ok(())
+            }
+        }
+    };
+}
+
+single_value!(bool, |value| value.boolean()?);
+single_value!(f64, |value| value.finite::<1>()?[0]);
+single_value!(DVec2, |value| value.finite()?.into());
+single_value!(DVec3, |value| value.finite()?.into());
+single_value!(DQuat, |value| axis_angle(value.finite()?));
+// The rows of a matrix for row vectors are the columns of one for column vectors.
+single_value!(DMat4, |value| DMat4::from_cols_array(&value.finite()?));
+
+impl Field<'_> for i32 {
+    fn set(&mut self, argument: Argument) -> Result<()> {
+        *self = argument.value.numbers()?.first().copied().unwrap_or(*self);
+        Ok(())
+    }
+}
+
+/// A value as it is written, for an enum, a bit mask or an image.
+impl<'a> Field<'a> for Option<Value<'a>> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        *self = Some(argument.value);
+        Ok(())
+    }
+}
+
+/// What a [`List`] can hold.
+pub(super) trait Item: Copy + Send + Sync + 'static {
+    fn decode(value: Value) -> Result<Vec<Self>>;
+}
+
+impl Item for i32 {
+    fn decode(value: Value) -> Result<Vec<Self>> {
+        value.numbers()
+    }
+}
+
+macro_rules! vector_items {
+    ($($type:ty),*) => {
+        $(impl Item for $type {
+            fn decode(value: Value) -> Result<Vec<Self>> {
+                value.vectors()
+            }
+        })*
+    };
+}
+
+vector_items!(f32, Vec2, Vec3, Vec4);
+
+/// A list of numbers or vectors. They need not be finite.
+#[derive(Clone, Copy)]
+pub(super) struct List<'a, T: Item> {
+    pub written: Option<Value<'a>>,
+    pub default: &'static [T],
+}
+
+impl<T: Item> Default for List<'_, T> {
+    fn default() -> Self {
+        Self::of(&[])
+    }
+}
+
+impl<T: Item> List<'_, T> {
+    /// A list that holds these items unless the file writes others.
+    pub const fn of(default: &'static [T]) -> Self {
+        Self { written: None, default }
+    }
+
+    pub fn decode(self) -> Result<Vec<T>> {
+        self.written.map_or_else(|| Ok(self.default.to_vec()), T::decode)
+    }
+
+    /// How many bytes it takes in the file.
+    pub fn text_bytes(self) -> usize {
+        self.written.map_or(0, |value| value.source().len())
+    }
+}
+
+impl<'a, T: Item> Field<'a> for List<'a, T> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        self.written.set(argument)
+    }
+}
+
+/// A string, or a list of them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Strings<'a>(pub Option<Value<'a>>);
+
+impl<'a> Strings<'a> {
+    pub fn decode(self) -> Result<Vec<Cow<'a, str>>> {
+        self.0.map_or(Ok(Vec::new()), Value::strings)
+    }
+}
+
+impl<'a> Field<'a> for Strings<'a> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        self.0.set(argument)
+    }
+}
+
+/// A node, or a list of them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Nodes<'a>(pub Option<Argument<'a>>);
+
+impl<'a> Nodes<'a> {
+    /// A USE without a DEF holds its place as `None`.
+    pub fn slots(self) -> Result<impl Iterator<Item = Option<Scoped<'a>>>> {
+        let slots = self.0.map(|argument| argument.value.node_slots()).transpose()?;
+        let scope = self.0.map(|argument| argument.scope).unwrap_or_default();
+        Ok(slots.into_iter().flatten().map(move |slot| slot.map(|node| Scoped { node, scope })))
+    }
+
+    pub fn all(self) -> Result<impl Iterator<Item = Scoped<'a>>> {
+        Ok(self.slots()?.flatten())
+    }
+
+    pub fn first(self) -> Result<Option<Scoped<'a>>> {
+        Ok(self.slots()?.next().flatten())
+    }
+
+    pub fn is_passed_in(self) -> bool {
+        self.0.is_some_and(|argument| argument.is_passed_in)
+    }
+
+    /// These nodes if the field is written, and otherwise the `others`.
+    pub fn or(self, others: Self) -> Self {
+        Self(self.0.or(others.0))
+    }
+}
+
+impl<'a> Field<'a> for Nodes<'a> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        self.0 = Some(argument);
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! Cameras and lights, once a reader has their fields.
+
+use std::borrow::Cow;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::context::Context;
+use super::values::unit_color;
+use crate::build::Origin;
+use crate::report::{Place, Result, WarningCode};
+use crate::scene::{Camera, Light, LightKind};
+
+/// Where a camera or a light stands, and what it is called.
+pub(super) struct Placement<'a> {
+    pub name: Option<Cow<'a, str>>,
+    /// From the coordinates that its fields are in to those of the current object.
+    pub at: DAffine3,
+    pub position: DVec3,
+    /// Turns -Z to where it faces.
+    pub orientation: DQuat,
+    pub place: Place<'a>,
+}
+
+impl Placement<'_> {
+    fn matrix(&self) -> DAffine3 {
+        self.at * DAffine3::from_rotation_translation(self.orientation, self.position)
+    }
+}
+
+/// The orientation of a light that shines in this direction.
+pub(super) fn facing(direction: DVec3) -> DQuat {
+    DQuat::from_rotation_arc(DVec3::NEG_Z, direction.normalize_or(DVec3::NEG_Z))
+}
+
+/// A spot's cone, from the half angles at which it starts to fade and at which it ends.
+pub(super) fn spot(inner: f64, outer: f64) -> LightKind {
+    let outer = outer.clamp(1e-3, FRAC_PI_2);
+    LightKind::Spot { inner: inner.clamp(0.0, outer), outer }
+}
+
+pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, written: Camera, placement: Placement<'a>) -> Result<()> {
+    let camera = match written {
+        Camera::Perspective { field_of_view } if !(1e-6..PI - 1e-6).contains(&field_of_view) => {
+            Camera::Perspective { field_of_view: FRAC_PI_4 }
+        }
+        Camera::Orthographic { height } if height <= 0.0 => Camera::Orthographic { height: 2.0 },
+        usable => usable,
+    };
+    if camera != written {
+        let message = "a camera's view is too wide or too narrow, and the default was used";
+        cx.diagnostics.warn(WarningCode::BadValue, message, placement.place);
+    }
+    let matrix = placement.matrix();
+    cx.builder.open(placement.name)?;
+    cx.builder.set_camera(camera)?;
+    cx.builder.close(Origin::default(), matrix).map(drop)
+}
+
+pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, written: Light, placement: Placement<'a>) -> Result<()> {
+    let light = Light {
+        kind: written.kind,
+        color: unit_color(written.color),
+        intensity: written.intensity.clamp(0.0, 1.0),
+        attenuation: written.attenuation.max(DVec3::ZERO),
+    };
+    if (light.color, light.intensity) != (written.color, written.intensity) {
+        let message = "a light's colour or intensity was brought into the range 0 to 1";
+        cx.diagnostics.warn(WarningCode::BadValue, message, placement.place);
+    }
+    let matrix = placement.matrix();
+    cx.builder.open(placement.name)?;
+    cx.builder.set_light(light)?;
+    cx.builder.close(Origin::default(), matrix).map(drop)
+}

@@ -1,0 +1,47 @@
+//! The cameras and lights of VRML 1.0.
+
+use glam::{DAffine3, DVec3};
+
+use super::nodes::{self, Kind};
+use crate::normalize::context::Context;
+use crate::normalize::viewing::{self, Placement, facing, spot};
+use crate::report::Result;
+use crate::scene::{Camera, Light, LightKind};
+use crate::syntax::Node;
+
+pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, at: DAffine3) -> Result<()> {
+    let (camera, position, orientation) = if kind == Kind::OrthographicCamera {
+        let fields = nodes::OrthographicCamera::read(node)?;
+        (Camera::Orthographic { height: fields.height }, fields.position, fields.orientation)
+    } else {
+        let fields = nodes::PerspectiveCamera::read(node)?;
+        (Camera::Perspective { field_of_view: fields.height_angle }, fields.position, fields.orientation)
+    };
+    viewing::add_camera(cx, camera, Placement { name: node.name(), at, position, orientation, place: node.place() })
+}
+
+pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, at: DAffine3) -> Result<()> {
+    let (kind, on, color, intensity, position, direction) = match kind {
+        Kind::DirectionalLight => {
+            let light = nodes::DirectionalLight::read(node)?;
+            (LightKind::Directional, light.on, light.color, light.intensity, DVec3::ZERO, light.direction)
+        }
+        Kind::PointLight => {
+            let light = nodes::PointLight::read(node)?;
+            (LightKind::Point, light.on, light.color, light.intensity, light.location, DVec3::NEG_Z)
+        }
+        _ => {
+            let light = nodes::SpotLight::read(node)?;
+            // Brightness is the cosine from the axis to the power 128 dropOffRate. It counts as full down to 90%.
+            let exponent = 128.0 * light.drop_off_rate.clamp(0.0, 1.0);
+            let cone = spot(0.9_f64.powf(exponent.recip()).acos(), light.cut_off_angle);
+            (cone, light.on, light.color, light.intensity, light.location, light.direction)
+        }
+    };
+    if !on {
+        return Ok(());
+    }
+    let light = Light { kind, color: color.as_vec3(), intensity, attenuation: DVec3::X };
+    let placement = Placement { name: node.name(), at, position, orientation: facing(direction), place: node.place() };
+    viewing::add_light(cx, light, placement)
+}

@@ -1,0 +1,266 @@
+//! The ten geometry nodes of VRML 2.0.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, UVec2, Vec2, Vec3};
+
+use super::appearance::Surface;
+use super::nodes::{self, IndexedFaceSet, Kind};
+use super::prototypes::{Prototypes, Standard};
+use crate::build::ShapeJob;
+use crate::mesh::extrusion::Extrusion;
+use crate::mesh::font::{Family, Font};
+use crate::mesh::grid::Grid;
+use crate::mesh::index_list::{Binding, IndexList};
+use crate::mesh::indexed::{IndexedSet, point_index};
+use crate::mesh::solids::Solid;
+use crate::mesh::text::{Justify, TextStyle};
+use crate::mesh::{GeneratedFaces, Shape};
+use crate::normalize::context::Context;
+use crate::normalize::lists::corners_in;
+use crate::normalize::text::Label;
+use crate::normalize::values::axis_angle;
+use crate::report::{Error, Result, WarningCode};
+use crate::scene::Topology;
+
+/// What a geometry node gives to its shape.
+struct Geometry<'a> {
+    job: ShapeJob<'a>,
+    colors: Option<Arc<Vec<Vec3>>>,
+    double_sided: bool,
+}
+
+/// Where the faces, lines or points of a set come from.
+enum Elements {
+    Faces,
+    Lines,
+    Points,
+    Grid(Grid),
+    Extrusion(Extrusion),
+}
+
+pub(super) fn draw<'a>(
+    cx: &mut Context<'a, '_>,
+    prototypes: &mut Prototypes<'a>,
+    node: Standard<'a>,
+    surface: Surface,
+    at: DAffine3,
+) -> Result<()> {
+    let geometry = match node.kind {
+        Kind::Text => text(cx, prototypes, node)?,
+        Kind::Box | Kind::Sphere | Kind::Cone | Kind::Cylinder => solid(cx, node)?,
+        _ => match as_face_set(cx, node)? {
+            Some((elements, fields)) => indexed_set(cx, prototypes, elements, fields, surface.texture.is_some())?,
+            None => return Ok(()),
+        },
+    };
+    let appearance = surface.into_appearance(geometry.colors, geometry.double_sided);
+    cx.builder.add_shape(geometry.job, appearance, at, node.scoped.node.place())
+}
+
+fn solid<'a>(cx: &mut Context, node: Standard) -> Result<Geometry<'a>> {
+    let mut size = |size| cx.diagnostics.positive_size(size, node.scoped.node.place());
+    let (solid, is_one_sided) = match node.kind {
+        Kind::Box => {
+            let fields = nodes::Box::read(node)?;
+            (Solid::Box { size: fields.size.to_array().map(size).into() }, fields.solid)
+        }
+        Kind::Sphere => {
+            let fields = nodes::Sphere::read(node)?;
+            (Solid::Sphere { radius: size(fields.radius) }, fields.solid)
+        }
+        Kind::Cone => {
+            let nodes::Cone { bottom_radius, height, side, bottom, solid, .. } = nodes::Cone::read(node)?;
+            (Solid::Cone { radius: size(bottom_radius), height: size(height), parts: [side, bottom] }, solid)
+        }
+        _ => {
+            let nodes::Cylinder { radius, height, side, top, bottom, solid, .. } = nodes::Cylinder::read(node)?;
+            (Solid::Cylinder { radius: size(radius), height: size(height), parts: [side, top, bottom] }, solid)
+        }
+    };
+    let job = ShapeJob::flawless(1000, move || Shape { slots: None, ..solid.shape() });
+    Ok(Geometry { job, colors: None, double_sided: !is_one_sided || solid.is_open() })
+}
+
+/// Describes a set, a grid or an extrusion by the fields of an IndexedFaceSet. Gives `None` if it draws nothing.
+fn as_face_set<'a>(cx: &mut Context, node: Standard<'a>) -> Result<Option<(Elements, IndexedFaceSet<'a>)>> {
+    let mut set = IndexedFaceSet::default();
+    let elements = match node.kind {
+        Kind::IndexedLineSet => {
+            let lines = nodes::IndexedLineSet::read(node)?;
+            (set.coord, set.coord_index) = (lines.coord, lines.coord_index);
+            (set.color, set.color_index, set.color_per_vertex) =
+                (lines.color, lines.color_index, lines.color_per_vertex);
+            Some(Elements::Lines)
+        }
+        Kind::PointSet => {
+            let points = nodes::PointSet::read(node)?;
+            (set.coord, set.color) = (points.coord, points.color);
+            Some(Elements::Points)
+        }
+        Kind::ElevationGrid => {
+            let grid = nodes::ElevationGrid::read(node)?;
+            (set.color, set.color_per_vertex) = (grid.color, grid.color_per_vertex);
+            (set.normal, set.normal_per_vertex, set.tex_coord) = (grid.normal, grid.normal_per_vertex, grid.tex_coord);
+            (set.ccw, set.solid, set.crease_angle) = (grid.ccw, grid.solid, grid.crease_angle);
+            read_grid(cx, node, &grid)?.map(Elements::Grid)
+        }
+        Kind::Extrusion => {
+            let extrusion = nodes::Extrusion::read(node)?;
+            (set.ccw, set.solid, set.crease_angle) = (extrusion.ccw, extrusion.solid, extrusion.crease_angle);
+            read_extrusion(cx, node, &extrusion)?.map(Elements::Extrusion)
+        }
+        _ => {
+            set = IndexedFaceSet::read(node)?;
+            Some(Elements::Faces)
+        }
+    };
+    Ok(elements.map(|elements| (elements, set)))
+}
+
+fn indexed_set<'a>(
+    cx: &mut Context<'a, '_>,
+    prototypes: &mut Prototypes<'a>,
+    elements: Elements,
+    fields: IndexedFaceSet<'a>,
+    is_textured: bool,
+) -> Result<Geometry<'a>> {
+    let colors = nodes::Color::read_or_default(prototypes.node_in(cx, fields.color, &[Kind::Color])?)?.color;
+    let coordinate = nodes::Coordinate::read_or_default(prototypes.node_in(cx, fields.coord, &[Kind::Coordinate])?)?;
+    let normals = nodes::Normal::read_or_default(prototypes.node_in(cx, fields.normal, &[Kind::Normal])?)?.vector;
+    let uv_node =
+        if is_textured { prototypes.node_in(cx, fields.tex_coord, &[Kind::TextureCoordinate])? } else { None };
+    let uvs = nodes::TextureCoordinate::read_or_default(uv_node)?.point;
+    let coord_index = if fields.coord_index.written.is_some() { fields.coord_index } else { coordinate.coord_index };
+    let (topology, corners) = match &elements {
+        Elements::Faces => (Topology::Faces, corners_in(coord_index)),
+        Elements::Lines => (Topology::Lines, corners_in(coord_index)),
+        Elements::Points => (Topology::Points, corners_in(coordinate.point)),
+        Elements::Grid(grid) => (Topology::Faces, 4 * grid.heights.len()),
+        Elements::Extrusion(extrusion) => (Topology::Faces, extrusion.work()),
+    };
+    let colors = if colors.written.is_some() { Some(cx.lists.get(colors)?) } else { None };
+    let color_count = colors.as_ref().map_or(0, |colors| colors.len());
+    let has_own_uvs = uvs.written.is_some();
+    let points = cx.lists.get_lazy(coordinate.point, corners)?;
+    let (normals, uvs) = (cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
+    let job = ShapeJob::new(corners, move || {
+        let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+        let faces = match elements {
+            Elements::Grid(grid) => grid.faces(),
+            Elements::Extrusion(extrusion) => extrusion.faces(),
+            Elements::Points => GeneratedFaces { index: point_index(0..points.len()), ..GeneratedFaces::default() },
+            Elements::Faces | Elements::Lines => GeneratedFaces {
+                index: coord_index.decode()?,
+                uv_index: fields.tex_coord_index.decode()?,
+                ..GeneratedFaces::default()
+            },
+        };
+        let (color_index, normal_index) = (fields.color_index.decode()?, fields.normal_index.decode()?);
+        let binding = |per_vertex, list| if per_vertex { Binding::PerPoint(list) } else { Binding::PerElement(list) };
+        let points = if faces.points.is_empty() { &*points } else { &faces.points };
+        let set = IndexedSet {
+            elements: IndexList { topology, points, index: faces.index, clockwise: !fields.ccw, split_segments: false },
+            colors: (color_count > 0).then_some((binding(fields.color_per_vertex, &color_index), color_count)),
+            normals: (binding(fields.normal_per_vertex, &normal_index), &normals),
+            uvs: is_textured
+                .then(|| (Binding::PerPoint(&faces.uv_index), if has_own_uvs { &*uvs } else { &faces.uvs })),
+            crease_angle: fields.crease_angle as f32,
+            double_sided: !fields.solid,
+        };
+        Ok(set.into_shape())
+    });
+    Ok(Geometry { job, colors, double_sided: !fields.solid })
+}
+
+fn read_grid(cx: &mut Context, node: Standard, fields: &nodes::ElevationGrid) -> Result<Option<Grid>> {
+    let dimension = |count: i32| if count == -1 { 0 } else { count as u32 };
+    let count = UVec2::new(dimension(fields.x_dimension), dimension(fields.z_dimension));
+    let needed = count_cells(cx, node, count.x as usize, count.y as usize)?;
+    let heights = fields.height.decode()?;
+    if count.min_element() < 2 {
+        return Ok(None);
+    }
+    if heights.len() < needed {
+        let message = format!("an ElevationGrid needs {needed} heights and has {}; it was left out", heights.len());
+        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.scoped.node.place());
+        return Ok(None);
+    }
+    Ok(Some(Grid { count, spacing: Vec2::new(fields.x_spacing as f32, fields.z_spacing as f32), heights }))
+}
+
+fn read_extrusion(cx: &mut Context, node: Standard, fields: &nodes::Extrusion) -> Result<Option<Extrusion>> {
+    let (section, spine) = (fields.cross_section.decode()?, fields.spine.decode()?);
+    count_cells(cx, node, section.len(), spine.len())?;
+    if section.len() < 2 || spine.len() < 2 || !spine.iter().all(|joint| joint.is_finite()) {
+        let message = "an Extrusion needs two sound points in its spine and in its cross-section; it was left out";
+        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.scoped.node.place());
+        return Ok(None);
+    }
+    Ok(Some(Extrusion {
+        section,
+        spine,
+        scales: fields.scale.decode()?,
+        orientations: fields
+            .orientation
+            .decode()?
+            .iter()
+            .map(|numbers| axis_angle(numbers.as_dvec4().into()))
+            .collect(),
+        begin_cap: fields.begin_cap,
+        end_cap: fields.end_cap,
+    }))
+}
+
+/// The number of points in a grid, if that is within the limits.
+fn count_cells(cx: &Context, node: Standard, columns: usize, rows: usize) -> Result<usize> {
+    let (cells, limits) = (columns as u64 * rows as u64, &cx.options.limits);
+    let (limit, node) = (limits.grid_cells.min(limits.triangles), node.scoped.node);
+    if cells > limit {
+        return Err(Error::limit(&format!("cells in one {}", node.kind()), limit).at(node.place()));
+    }
+    Ok(cells as usize)
+}
+
+fn text<'a>(cx: &mut Context<'a, '_>, prototypes: &mut Prototypes<'a>, node: Standard<'a>) -> Result<Geometry<'a>> {
+    let (fields, place) = (nodes::Text::read(node)?, node.scoped.node.place());
+    let font_style =
+        nodes::FontStyle::read_or_default(prototypes.node_in(cx, fields.font_style, &[Kind::FontStyle])?)?;
+    let (emphasis, justify) = (font_style.style.decode()?.concat().to_uppercase(), font_style.justify.decode()?);
+    let family = font_style.family.decode()?.iter().find_map(|name| Family::named(&name.to_uppercase()));
+    let font = Font {
+        family: family.unwrap_or(Family::Serif),
+        bold: emphasis.contains("BOLD"),
+        italic: emphasis.contains("ITALIC"),
+    };
+    let style = TextStyle {
+        size: cx.diagnostics.positive_size(font_style.size, place),
+        spacing: font_style.spacing as f32,
+        justify: [0, 1].map(|axis| match justify.get(axis).map(|word| word.to_uppercase()).as_deref() {
+            Some("BEGIN") => Justify::Begin,
+            Some("MIDDLE") => Justify::Middle,
+            Some("END") => Justify::End,
+            _ => Justify::First,
+        }),
+        horizontal: font_style.horizontal,
+        left_to_right: font_style.left_to_right,
+        top_to_bottom: font_style.top_to_bottom,
+    };
+    let (wanted_lengths, max_extent) = (fields.length.decode()?, fields.max_extent as f32);
+    let fit = |lengths: &mut [f32]| {
+        for (length, wanted) in lengths.iter_mut().zip(wanted_lengths) {
+            if wanted > 0.0 {
+                *length = wanted;
+            }
+        }
+        let longest = lengths.iter().copied().fold(0.0, f32::max);
+        if max_extent > 0.0 && longest > max_extent {
+            for length in lengths {
+                *length *= max_extent / longest;
+            }
+        }
+    };
+    let label = Label { strings: fields.string.decode()?, font, style, place };
+    let job = cx.glyphs.set(label, fit, &mut cx.diagnostics, &cx.options.limits)?;
+    Ok(Geometry { job, colors: None, double_sided: !fields.solid })
+}

@@ -1,0 +1,59 @@
+//! The viewpoints and lights of VRML 2.0.
+
+use std::borrow::Cow;
+
+use glam::{DAffine3, DVec3};
+
+use super::nodes::{self, Kind};
+use super::prototypes::Standard;
+use crate::normalize::context::Context;
+use crate::normalize::viewing::{self, Placement, facing, spot};
+use crate::report::Result;
+use crate::scene::{Camera, Light, LightKind};
+
+pub(super) fn add_viewpoint<'a>(
+    cx: &mut Context<'a, '_>,
+    node: Standard<'a>,
+    name: Option<Cow<'a, str>>,
+    at: DAffine3,
+) -> Result<()> {
+    let nodes::Viewpoint { position, orientation, field_of_view, description, .. } = nodes::Viewpoint::read(node)?;
+    let name = name.or(description.decode()?.into_iter().next()).filter(|name| !name.is_empty());
+    let placement = Placement { name, at, position, orientation, place: node.scoped.node.place() };
+    viewing::add_camera(cx, Camera::Perspective { field_of_view }, placement)
+}
+
+pub(super) fn add_light<'a>(
+    cx: &mut Context<'a, '_>,
+    node: Standard<'a>,
+    name: Option<Cow<'a, str>>,
+    at: DAffine3,
+) -> Result<()> {
+    let light =
+        |kind, color: DVec3, intensity, attenuation| Light { kind, color: color.as_vec3(), intensity, attenuation };
+    let (on, light, position, direction) = match node.kind {
+        Kind::DirectionalLight => {
+            let nodes::DirectionalLight { on, color, intensity, direction, .. } = nodes::DirectionalLight::read(node)?;
+            (on, light(LightKind::Directional, color, intensity, DVec3::X), DVec3::ZERO, direction)
+        }
+        Kind::PointLight => {
+            let nodes::PointLight { on, color, intensity, location, attenuation, .. } = nodes::PointLight::read(node)?;
+            (on, light(LightKind::Point, color, intensity, attenuation), location, DVec3::NEG_Z)
+        }
+        _ => {
+            let fields = nodes::SpotLight::read(node)?;
+            let cone = spot(fields.beam_width, fields.cut_off_angle);
+            (
+                fields.on,
+                light(cone, fields.color, fields.intensity, fields.attenuation),
+                fields.location,
+                fields.direction,
+            )
+        }
+    };
+    if !on {
+        return Ok(());
+    }
+    let placement = Placement { name, at, position, orientation: facing(direction), place: node.scoped.node.place() };
+    viewing::add_light(cx, light, placement)
+}
