@@ -31,12 +31,29 @@
 //! # Ok::<(), wrlconv::Error>(())
 //! ```
 //!
+//! A model in memory never looks at the disk. Its textures and inlines come from [`Assets`]:
+//!
+//! ```
+//! use wrlconv::{MemoryAssets, Model, Options};
+//!
+//! let mut assets = MemoryAssets::default();
+//! assets.insert("parts/box.wrl", "#VRML V2.0 utf8\nShape { geometry Box { } }");
+//! let text = "#VRML V2.0 utf8\nInline { url \"parts/box.wrl\" }";
+//! let model = Model::with_assets(text.as_bytes(), assets, &Options::default())?;
+//! assert_eq!(model.scene.counts().triangles, 12);
+//! # Ok::<(), wrlconv::Error>(())
+//! ```
+//!
+//! The default features are `cli`, which builds the `wrlconv` program, and `fonts`, which text nodes need. A library
+//! wants `default-features = false, features = ["fonts"]`.
+//!
 //! The library never prints, exits or uses the network. What it skips or repairs is in [`Model::warnings`], and what a
 //! format cannot hold is in the warnings that each way of writing gives back. Large files are worked on in rayon's
 //! global thread pool, and the output is the same bytes on any number of threads.
 
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit, clippy::unwrap_used))]
 
+mod assets;
 mod build;
 mod digest;
 pub mod halo;
@@ -55,6 +72,7 @@ mod sets;
 mod syntax;
 mod write;
 
+pub use assets::{AssetFolder, Assets, Lookup, MemoryAssets};
 pub use digest::Digest;
 pub use limits::Limits;
 pub use model::Model;
@@ -64,6 +82,8 @@ pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning
 pub use resolve::Reference;
 pub use syntax::Version;
 pub use write::{Format, is_own_output, is_unedited_output};
+// The scene's vectors and properties are types of these crates.
+pub use {glam, serde_json};
 // The `wrlconv` program shares these with the library. They are no part of the API.
 #[doc(hidden)]
 pub use {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DMat3, DVec3};
 
+use crate::assets::{AssetFolder, Assets, MemoryAssets};
 use crate::halo::{self, Problem};
 use crate::options::{Options, Profile, UpAxis};
 use crate::output::{self, Overwrite, Staged, write_error};
@@ -45,17 +46,25 @@ impl Model {
     /// Reads a file, gzipped or not, and the files that it refers to.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        Self::read(input::read_file(path, &options.limits)?.into(), Some(path), options)
+        let bytes = input::read_file(path, &options.limits)?;
+        Self::read(bytes.into(), Some(path), assets_for(Some(path), options)?, options)
     }
 
     /// Reads a file that is in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
-        Self::read(bytes.as_ref().into(), None, options)
+        Self::read(bytes.as_ref().into(), None, assets_for(None, options)?, options)
     }
 
     /// Reads a stream to its end.
     pub fn from_reader(reader: impl Read, options: &Options) -> Result<Self> {
-        Self::read(input::read_stream(reader, 0, Path::new("the input"), &options.limits)?.into(), None, options)
+        Self::read_stream(reader, assets_for(None, options)?, options)
+    }
+
+    /// Reads a stream, or a slice of bytes, and takes the files that it refers to from `assets`.
+    ///
+    /// The assets take the place of [`Options::asset_root`] and [`Options::allowed_files`].
+    pub fn with_assets(reader: impl Read, assets: impl Assets + 'static, options: &Options) -> Result<Self> {
+        Self::read_stream(reader, Box::new(assets), options)
     }
 
     /// Writes one self-contained stream, and says what the format could not hold.
@@ -97,7 +106,12 @@ impl Model {
             || overwrite.protected.is_some_and(|is_protected| is_protected(file))
     }
 
-    fn read(bytes: Cow<[u8]>, file: Option<&Path>, options: &Options) -> Result<Self> {
+    fn read_stream(reader: impl Read, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
+        let bytes = input::read_stream(reader, 0, Path::new("the input"), &options.limits)?;
+        Self::read(bytes.into(), None, assets, options)
+    }
+
+    fn read(bytes: Cow<[u8]>, file: Option<&Path>, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
         if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
             return Err(Error::new(
                 ErrorCode::BadOption,
@@ -107,8 +121,7 @@ impl Model {
         let bytes = input::unpack(bytes, &options.limits)?;
         let text = input::decode(&bytes);
         let document = syntax::parse(&text, file, &options.limits)?;
-        let mut resolver =
-            Resolver::new(options.asset_root.as_deref().or(file.map(folder_of)), &options.allowed_files)?;
+        let mut resolver = Resolver::new(assets, options.skip_outside_files);
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
         let axes =
@@ -142,6 +155,14 @@ impl Model {
         let scene = CheckedScene::from_reader(scene);
         Ok(Self { scene, warnings, profile, version, nodes, problems, source, references, path })
     }
+}
+
+/// The files under the asset root. A model that has neither a root nor a `file` of its own gets none.
+fn assets_for(file: Option<&Path>, options: &Options) -> Result<Box<dyn Assets>> {
+    Ok(match options.asset_root.as_deref().or(file.map(folder_of)) {
+        Some(root) => Box::new(AssetFolder::new(root, &options.allowed_files)?),
+        None => Box::new(MemoryAssets::default()),
+    })
 }
 
 /// Turns the input's axes into the output's.

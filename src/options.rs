@@ -26,6 +26,8 @@ pub struct Options {
     pub asset_root: Option<PathBuf>,
     /// Files that may be read although they lie outside the asset root.
     pub allowed_files: Vec<PathBuf>,
+    /// Whether a file outside the asset root is left out with a warning. Otherwise it makes the model fail.
+    pub skip_outside_files: bool,
     /// The sizes past which an input is refused.
     pub limits: Limits,
 }
@@ -42,6 +44,7 @@ impl Default for Options {
             with_level: false,
             asset_root: None,
             allowed_files: Vec::new(),
+            skip_outside_files: false,
             limits,
         }
     }

@@ -1,13 +1,13 @@
-//! The one way to the files that a model refers to. It never uses the network, and never leaves the asset root.
+//! The one way from a name in a model to a file. It never uses the network, and keeps a record of every name.
 
-use std::ffi::OsString;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::assets::{AssetFolder, Assets, Lookup};
+use crate::digest::Digest;
 use crate::input;
 use crate::limits::Limits;
 use crate::report::{Error, OutsideFiles, Result, quote};
@@ -19,14 +19,26 @@ pub struct Reference {
     pub name: String,
     /// The folder that the name is relative to.
     pub folder: PathBuf,
-    /// The file, with links resolved, if it was found.
+    /// The file, with links resolved, if it was found and may be read.
     pub path: Option<PathBuf>,
+    /// The file, with links resolved, if it lies outside the asset root and so was not read.
+    pub outside: Option<PathBuf>,
+    /// The content that the file had when it was read.
+    pub digest: Option<Digest>,
+    /// The file that holds the name.
+    from: Option<PathBuf>,
+    root: PathBuf,
 }
 
 impl Reference {
-    /// Whether the name still leads to the same file, or still to none.
+    /// Whether the name still leads to the same file on disk, or still to none. Its content is not looked at.
     pub fn is_current(&self) -> bool {
-        Finder::default().find(&self.name, &self.folder).ok() == self.path
+        let Ok(mut assets) = AssetFolder::new(&self.root, self.path.as_slice()) else { return false };
+        match look_up(&mut assets, &self.name, &self.folder, self.from.as_deref()) {
+            Lookup::Found(path) => self.path == Some(path),
+            Lookup::Outside(path) => self.outside == Some(path),
+            Lookup::Ambiguous | Lookup::Missing => self.path.is_none() && self.outside.is_none(),
+        }
     }
 }
 
@@ -55,70 +67,112 @@ impl Unresolved {
 }
 
 pub(crate) struct Resolver {
-    root: Option<PathBuf>,
-    allowed: Vec<PathBuf>,
-    finder: Finder,
-    known: FxHashMap<(String, PathBuf), std::result::Result<PathBuf, Unresolved>>,
+    assets: Box<dyn Assets>,
+    /// Whether a file outside the asset root is passed over, like a missing one, and does not fail the model.
+    skips_outside: bool,
+    /// The answer for each name, and the file that holds that name.
+    answers: FxHashMap<(String, Option<PathBuf>), std::result::Result<PathBuf, Unresolved>>,
     references: Vec<Reference>,
-    outside: Vec<(String, PathBuf)>,
+    digests: FxHashMap<PathBuf, Digest>,
+    /// The files that the user named, which are read from disk wherever they are.
+    admitted: Vec<PathBuf>,
 }
 
 impl Resolver {
-    pub fn new(root: Option<&Path>, allowed: &[PathBuf]) -> Result<Self> {
-        let real = |root: &Path| root.canonicalize().map_err(|cause| Error::io("open the asset root", root, cause));
-        let (finder, known, references, outside) = Default::default();
-        let allowed = allowed.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        Ok(Self { root: root.map(real).transpose()?, allowed, finder, known, references, outside })
+    pub fn new(assets: Box<dyn Assets>, skips_outside: bool) -> Self {
+        Self {
+            assets,
+            skips_outside,
+            answers: FxHashMap::default(),
+            references: Vec::new(),
+            digests: FxHashMap::default(),
+            admitted: Vec::new(),
+        }
     }
 
     /// Finds `name` for the file `from`. Text that came from no file has its references in the asset root.
     pub fn resolve(&mut self, name: &str, from: Option<&Path>) -> std::result::Result<PathBuf, Unresolved> {
-        let folder = from.map(folder_of).or(self.root.as_deref()).unwrap_or(Path::new(".")).to_owned();
-        let key = (name.to_owned(), folder.clone());
-        if let Some(known) = self.known.get(&key) {
-            return known.clone();
+        let key = (name.to_owned(), from.map(Path::to_owned));
+        if let Some(answer) = self.answers.get(&key) {
+            return answer.clone();
         }
-        let mut found = self.finder.find(name, &folder);
-        if let Ok(path) = &found
-            && !self.root.as_ref().is_some_and(|root| path.starts_with(root))
-            && !self.allowed.contains(path)
-        {
-            self.outside.push((name.to_owned(), path.clone()));
-            found = Err(Unresolved::Outside);
-        }
-        self.references.push(Reference { name: name.to_owned(), folder, path: found.clone().ok() });
-        self.known.insert(key, found.clone());
-        found
+        let mut reference = self.reference(name, from);
+        let answer = match look_up(&mut *self.assets, name, &reference.folder, from) {
+            Lookup::Found(path) => Ok(path),
+            Lookup::Outside(path) => {
+                reference.outside = Some(path);
+                Err(Unresolved::Outside)
+            }
+            Lookup::Ambiguous => Err(Unresolved::Ambiguous),
+            Lookup::Missing => Err(Unresolved::Missing),
+        };
+        reference.path = answer.clone().ok();
+        self.references.push(reference);
+        self.answers.insert(key, answer.clone());
+        answer
     }
 
-    /// The content of a file that [`resolve`](Self::resolve) has found.
-    pub fn read(&mut self, path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-        input::read_file(path, limits)
-    }
-
-    /// Notes a file that the user named, which may be anywhere.
+    /// Records a file that the user named, which may be anywhere.
     pub fn admit(&mut self, path: &Path) -> PathBuf {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.references.push(Reference { name, folder: folder_of(path).to_owned(), path: path.canonicalize().ok() });
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.references.push(Reference { path: path.canonicalize().ok(), ..self.reference(&name, Some(path)) });
+        self.admitted.push(path.to_owned());
         path.to_owned()
     }
 
-    /// All that was asked for, where nothing was needed.
-    pub fn into_references(self) -> Vec<Reference> {
+    /// The content of a file that [`resolve`](Self::resolve) or [`admit`](Self::admit) has given.
+    pub fn read(&mut self, path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+        let (content, real_path) = if self.admitted.iter().any(|admitted| admitted == path) {
+            (input::read_file(path, limits)?, path.canonicalize().unwrap_or_default())
+        } else {
+            (self.assets.read(path, limits)?, path.to_owned())
+        };
+        self.digests.entry(real_path).or_insert_with(|| Digest::of(&content));
+        Ok(content)
+    }
+
+    /// Every name that was looked up, for a caller that can do without the files outside the asset root.
+    pub fn into_references(mut self) -> Vec<Reference> {
+        for reference in &mut self.references {
+            reference.digest = reference.path.as_ref().and_then(|path| self.digests.get(path)).copied();
+        }
         self.references
     }
 
-    /// All that was asked for. Fails if any of it lay outside the root, and names a root that holds it all.
+    /// Every name that was looked up. Fails if any of them leads outside the asset root.
     pub fn finish(self) -> Result<Vec<Reference>> {
-        let Some((name, first)) = self.outside.first() else { return Ok(self.references) };
-        let start = self.root.clone().or_else(|| Path::new(".").canonicalize().ok()).unwrap_or_else(|| first.clone());
-        let holds_all = |folder: &&Path| self.outside.iter().all(|(_, path)| path.starts_with(folder));
-        let asset_root = dunce::simplified(start.ancestors().find(holds_all).unwrap_or(folder_of(first))).to_owned();
-        let mut files: Vec<_> = self.outside.iter().map(|(_, path)| dunce::simplified(path).to_owned()).collect();
+        match self.references.iter().find(|reference| reference.outside.is_some()) {
+            Some(first) if !self.skips_outside => {
+                let message = format!("{} lies outside the folder that files may be read from", quote(&first.name));
+                Err(Error::outside_asset_root(message, self.outside_files()))
+            }
+            _ => Ok(self.into_references()),
+        }
+    }
+
+    fn outside_files(&self) -> OutsideFiles {
+        let mut files: Vec<_> = self.references.iter().filter_map(|reference| reference.outside.as_deref()).collect();
         files.sort();
         files.dedup();
-        let message = format!("{} lies outside the folder that files may be read from", quote(name));
-        Err(Error::outside_asset_root(message, OutsideFiles { files, asset_root }))
+        let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+        // On Windows, files on another drive have no folder in common with the root.
+        let asset_root = self.assets.root().ancestors().find(holds_all).unwrap_or(folder_of(files[0]));
+        let plain = |path: &Path| dunce::simplified(path).to_owned();
+        OutsideFiles { asset_root: plain(asset_root), files: files.into_iter().map(plain).collect() }
+    }
+
+    /// A reference that has led to no file yet.
+    fn reference(&self, name: &str, from: Option<&Path>) -> Reference {
+        let root = self.assets.root();
+        Reference {
+            name: name.to_owned(),
+            folder: from.map_or(root, folder_of).to_owned(),
+            path: None,
+            outside: None,
+            digest: None,
+            from: from.map(Path::to_owned),
+            root: root.to_owned(),
+        }
     }
 }
 
@@ -127,62 +181,38 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Looks names up on disk, ignoring letter case and the direction of slashes.
-#[derive(Default)]
-pub(crate) struct Finder {
-    listings: FxHashMap<PathBuf, FxHashMap<String, Vec<OsString>>>,
+/// Tries `name` as it is written, and then with its percent escapes decoded.
+fn look_up(assets: &mut dyn Assets, name: &str, folder: &Path, from: Option<&Path>) -> Lookup {
+    let name = name.trim().replace('\\', "/");
+    let decoded = percent_decode_str(&name).decode_utf8_lossy();
+    match look_up_url(assets, &name, folder, from) {
+        Lookup::Missing if decoded != name => look_up_url(assets, &decoded, folder, from),
+        lookup => lookup,
+    }
 }
 
-impl Finder {
-    pub fn find(&mut self, name: &str, folder: &Path) -> std::result::Result<PathBuf, Unresolved> {
-        let name = name.trim().replace('\\', "/");
-        let decoded = percent_decode_str(&name).decode_utf8_lossy();
-        let mut outcome = Err(Unresolved::Missing);
-        for relative in [&*name, &*decoded].into_iter().flat_map(relative_forms) {
-            if outcome == Err(Unresolved::Missing) {
-                outcome = self.follow(relative, folder);
-            }
+fn look_up_url(assets: &mut dyn Assets, url: &str, folder: &Path, from: Option<&Path>) -> Lookup {
+    let local = url.strip_prefix("file:").filter(|rest| !rest.starts_with('/')).unwrap_or(url);
+    if !local.starts_with('/') && !local.contains(':') {
+        return assets.find(folder, Path::new(local));
+    }
+    // The URL points into a site or a disk that is not here, so these are the places where its file may be now.
+    let mut candidates = Vec::new();
+    if let Some(relative) = url.strip_prefix("//") {
+        // This is Blender's way to write a relative path, or else a network share.
+        candidates.push((folder.to_owned(), relative));
+    } else if let Some(from_site_root) = url.strip_prefix('/') {
+        candidates.extend(assets.folders_up_from(folder).into_iter().map(|root| (root, from_site_root)));
+    }
+    candidates.push((folder.to_owned(), url.rsplit(['/', ':']).next().unwrap_or(url)));
+
+    // A file that names its namesake on another site does not mean itself.
+    let itself = from.and_then(Path::file_name).map(|name| assets.find(folder, Path::new(name)));
+    for (folder, relative) in candidates {
+        let lookup = assets.find(&folder, Path::new(relative));
+        if lookup != Lookup::Missing && Some(&lookup) != itself.as_ref() {
+            return lookup;
         }
-        outcome
     }
-
-    fn follow(&mut self, relative: &str, folder: &Path) -> std::result::Result<PathBuf, Unresolved> {
-        let mut path = folder.to_owned();
-        for component in Path::new(relative).components() {
-            match component {
-                Component::Normal(name) if !path.join(name).exists() => {
-                    let listing = self.listings.entry(path.clone()).or_insert_with(|| list(&path));
-                    match listing.get(&name.to_string_lossy().to_lowercase()).map(Vec::as_slice) {
-                        Some([only]) => path.push(only),
-                        Some(_) => return Err(Unresolved::Ambiguous),
-                        None => return Err(Unresolved::Missing),
-                    }
-                }
-                Component::Prefix(_) | Component::RootDir => return Err(Unresolved::Missing),
-                component => path.push(component),
-            }
-        }
-        // Only a regular file will do: reading a pipe or a device might never end.
-        path.canonicalize().ok().filter(|path| path.is_file()).ok_or(Unresolved::Missing)
-    }
-}
-
-/// The paths, relative to the model's folder, that a name may mean.
-fn relative_forms(name: &str) -> Vec<&str> {
-    let file_name = name.rsplit(['/', ':']).next().unwrap_or(name);
-    let local = name.strip_prefix("file:").filter(|rest| !rest.starts_with('/')).unwrap_or(name);
-    match name.strip_prefix("//") {
-        // Blender's mark for a relative path, or a network share.
-        Some(relative) => vec![relative, file_name],
-        None if local.starts_with('/') || local.contains(':') => vec![file_name],
-        None => vec![local],
-    }
-}
-
-fn list(folder: &Path) -> FxHashMap<String, Vec<OsString>> {
-    let mut names = FxHashMap::<_, Vec<_>>::default();
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        names.entry(entry.file_name().to_string_lossy().to_lowercase()).or_default().push(entry.file_name());
-    }
-    names
+    Lookup::Missing
 }

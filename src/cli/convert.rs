@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use wrlconv::halo::Problem;
 use wrlconv::scene::Counts;
-use wrlconv::{Error, ErrorCode, Format, Model, Options, Overwrite, Profile, Result, Version, Warning};
+use wrlconv::{AssetFolder, Error, ErrorCode, Format, Model, Options, Overwrite, Profile, Result, Version, Warning};
 
 use super::advice;
 use super::args::{ReadArgs, WriteArgs};
@@ -49,7 +49,14 @@ pub struct Outcome {
 }
 
 pub fn open(input: &Path, options: &Options) -> Result<Model> {
-    if input == STREAM { Model::from_reader(io::stdin().lock(), options) } else { Model::open(input, options) }
+    if input != STREAM {
+        Model::open(input, options)
+    } else if options.asset_root.is_some() {
+        Model::from_reader(io::stdin().lock(), options)
+    } else {
+        // Standard input has no asset root. Looking in the working folder lets the error say which root to pass.
+        Model::with_assets(io::stdin().lock(), AssetFolder::only(".", &options.allowed_files)?, options)
+    }
 }
 
 pub fn expect_no_warnings(warnings: &[Warning]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Tests of the library and the program, as one binary so that it links once.
 
+mod assets;
 mod batch;
 mod cli;
 mod docs;
