@@ -1,5 +1,7 @@
 //! Keeps only the values that are used. The cost follows the number of indices, not the length of the list.
 
+use glam::Vec3;
+
 use crate::scene::{Attribute, Geometry};
 
 const LARGE: usize = 1 << 16;
@@ -29,14 +31,32 @@ pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -
 
 /// The values that `indices` use, and the indices into those.
 pub(crate) fn compact<T: Copy + Send + Sync>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
-    // A large mesh nearly always uses all of its values, so they are copied while that is found out.
-    if (LARGE..indices.len()).contains(&values.len()) {
-        let are_all_used = || !mark_used(&indices, 0, values.len()).contains(&false);
-        if let (copy, true) = rayon::join(|| values.to_vec(), are_all_used) {
-            return (copy, indices);
-        }
+    match copy_if_all_used(values, &indices) {
+        Some(copy) => (copy, indices),
+        None => compact_with(indices, |index| values[index as usize]),
     }
-    compact_with(indices, |index| values[index as usize])
+}
+
+/// Gives a geometry, whose corners are indices into `list`, the points of the list that it uses.
+pub(crate) fn take_points(geometry: &mut Geometry, list: &[Vec3]) {
+    if let Some(copy) = copy_if_all_used(list, &geometry.corners) {
+        geometry.points = copy;
+        return;
+    }
+    let (ids, corners) = compact_with(std::mem::take(&mut geometry.corners), |index| index);
+    geometry.corners = corners;
+    geometry.points = ids.iter().map(|&id| list[id as usize]).collect();
+    geometry.point_ids = (ids.len() < list.len()).then_some(ids);
+}
+
+/// A large mesh nearly always uses all of its values, so they are copied while that is found out.
+fn copy_if_all_used<T: Copy + Send + Sync>(values: &[T], indices: &[u32]) -> Option<Vec<T>> {
+    if !(LARGE..indices.len()).contains(&values.len()) {
+        return None;
+    }
+    let (copy, are_all_used) =
+        rayon::join(|| values.to_vec(), || !mark_used(indices, 0, values.len()).contains(&false));
+    are_all_used.then_some(copy)
 }
 
 /// Whether each of the `span` numbers from `low` is among the indices.
@@ -62,12 +82,14 @@ pub(crate) fn select(whole: &Geometry, elements: &[u32]) -> Geometry {
         let (values, indices) = compact(&of.values, pick(whole, elements, of.indices(&whole.corners)));
         Attribute::indexed(values, indices, part)
     }
-    let (points, corners) = compact(&whole.points, pick(whole, elements, &whole.corners));
+    let corners = pick(whole, elements, &whole.corners);
     let ends = elements.iter().scan(0, |end, &element| {
         *end += whole.element(element as usize).len() as u32;
         Some(*end)
     });
-    let mut part = Geometry { points, corners, ends: ends.collect(), ..Geometry::new(whole.topology) };
+    let mut part = Geometry { corners, ends: ends.collect(), ..Geometry::new(whole.topology) };
+    take_points(&mut part, &whole.points);
+    part.point_ids = Some((0..part.points.len() as u32).map(|point| whole.point_id(part.point_id(point))).collect());
     part.normals = whole.normals.as_ref().map(|normals| narrow(normals, whole, elements, &part));
     part.uvs = whole.uvs.as_ref().map(|uvs| narrow(uvs, whole, elements, &part));
     part.colors = whole.colors.as_ref().map(|colors| narrow(colors, whole, elements, &part));

@@ -87,7 +87,7 @@ impl IndexList<'_> {
                 geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
             });
         }
-        (geometry.points, geometry.corners) = compact::compact(self.points, geometry.corners);
+        compact::take_points(&mut geometry, self.points);
         (geometry, repairs)
     }
 

@@ -36,6 +36,9 @@ pub struct Geometry {
     pub topology: Topology,
     /// Positions.
     pub points: Vec<Vec3>,
+    /// Each point's number in the list that it came from, if that is not its number here. Where several materials or
+    /// shapes use one point, its copies have the same id and the same position.
+    pub point_ids: Option<Vec<u32>>,
     /// The point of each corner, element after element.
     pub corners: Vec<u32>,
     /// Where each element ends in `corners`.
@@ -92,6 +95,7 @@ impl Geometry {
         Self {
             topology,
             points: Vec::new(),
+            point_ids: None,
             corners: Vec::new(),
             ends: Vec::new(),
             normals: None,
@@ -99,6 +103,11 @@ impl Geometry {
             colors: None,
             targets: Vec::new(),
         }
+    }
+
+    /// The number that a point had in the list that it came from.
+    pub fn point_id(&self, point: u32) -> u32 {
+        self.point_ids.as_ref().map_or(point, |ids| ids[point as usize])
     }
 
     /// The range of `corners` that element number `index` takes up.
@@ -146,6 +155,8 @@ impl Geometry {
             own.append(&self.corners, more, &other.corners);
         }
         let (first_point, first_corner) = (self.points.len() as u32, self.corners.len() as u32);
+        let ids = self.point_ids.get_or_insert_with(|| (0..first_point).collect());
+        ids.extend((0..other.points.len() as u32).map(|point| other.point_id(point)));
         self.points.extend_from_slice(&other.points);
         self.corners.extend(other.corners.iter().map(|point| point + first_point));
         self.ends.extend(other.ends.iter().map(|end| end + first_corner));
