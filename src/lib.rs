@@ -76,12 +76,12 @@ pub use assets::{AssetFolder, Assets, Lookup, MemoryAssets};
 pub use digest::Digest;
 pub use limits::Limits;
 pub use model::Model;
-pub use options::{Options, Profile, UpAxis};
+pub use options::{Lights, Options, Profile, Units, UpAxis};
 pub use output::{Overwrite, Staged};
 pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode};
 pub use resolve::Reference;
 pub use syntax::Version;
-pub use write::{Format, is_own_output, is_unedited_output};
+pub use write::{Animation, Format, is_own_output, is_unedited_output};
 // The scene's vectors and properties are types of these crates.
 pub use {glam, serde_json};
 // The `wrlconv` program shares these with the library. They are no part of the API.

@@ -21,6 +21,9 @@ pub struct Limits {
     pub grid_cells: u64,
     /// Pixels in one texture.
     pub image_pixels: u64,
+    /// Keys that a glTF animation gains by repeating quick cycles beside a slow one. Past this, the input is not
+    /// refused: the animation is cut short, with a warning.
+    pub repeated_keys: u64,
 }
 
 impl Default for Limits {
@@ -34,6 +37,7 @@ impl Default for Limits {
             copied_triangles: 5_000_000,
             grid_cells: 20_000_000,
             image_pixels: 100_000_000,
+            repeated_keys: 2_000_000,
         }
     }
 }

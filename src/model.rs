@@ -9,13 +9,13 @@ use glam::{DMat3, DVec3};
 
 use crate::assets::{AssetFolder, Assets, MemoryAssets};
 use crate::halo::{self, Problem};
-use crate::options::{Options, Profile, UpAxis};
+use crate::options::{Lights, Options, Profile, Units, UpAxis};
 use crate::output::{self, Overwrite, Staged, write_error};
 use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
 use crate::resolve::{Reference, Resolver, folder_of};
-use crate::scene::CheckedScene;
+use crate::scene::{CheckedScene, Node, Property};
 use crate::syntax::{self, Version};
-use crate::write::{self, Format};
+use crate::write::{self, Animation, Content, Format, Settings};
 use crate::{input, normalize, parallel};
 
 /// An input that has been read.
@@ -40,6 +40,7 @@ pub struct Model {
     pub references: Vec<Reference>,
     /// The file that it was read from, with links resolved.
     pub path: Option<PathBuf>,
+    settings: Settings,
 }
 
 impl Model {
@@ -67,11 +68,17 @@ impl Model {
         Self::read_stream(reader, Box::new(assets), options)
     }
 
+    /// The animations that a glTF output has, in its order.
+    pub fn animations(&self) -> Vec<Animation> {
+        write::animations(&self.scene, self.settings.repeated_keys)
+    }
+
     /// Writes one self-contained stream, and says what the format could not hold.
     ///
     /// A `.gltf` gets its buffer as a data URI, VRML its textures as pixels, and OBJ its colours on the vertices.
     pub fn write(&self, format: Format, mut out: impl Write + Send) -> Result<Vec<Warning>> {
-        write::write(&self.scene, format, &mut out, None).map_err(|cause| write_error(Path::new("the output"), cause))
+        write::write(self.content(), format, &mut out, None)
+            .map_err(|cause| write_error(Path::new("the output"), cause))
     }
 
     /// Writes the format that the extension of `path` stands for, with any files that go beside it, and says what the
@@ -79,7 +86,10 @@ impl Model {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         let path = path.as_ref();
         let unknown = || {
-            Error::new(ErrorCode::BadOption, format!("{} does not end in .glb, .gltf, .obj or .wrl", path.display()))
+            Error::new(
+                ErrorCode::BadOption,
+                format!("{} does not end in .glb, .gltf, .obj, .wrl or .stl", path.display()),
+            )
         };
         let mut staged = self.stage(path, Format::of_path(path).ok_or_else(unknown)?, Overwrite::default())?;
         let warnings = std::mem::take(&mut staged.warnings);
@@ -89,14 +99,18 @@ impl Model {
     /// The first half of [`save`](Self::save), for callers who look at the warnings before they commit.
     pub fn stage(&self, path: &Path, format: Format, overwrite: Overwrite) -> Result<Staged> {
         let is_protected = |file: &Path| self.protects(file, overwrite);
-        Staged::scene(&self.scene, path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
+        Staged::scene(self.content(), path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
     }
 
     /// A dry run of [`stage`](Self::stage) and [`Staged::commit`]: it gives their warnings and refusals, and writes
     /// nothing.
     pub fn rehearse(&self, path: &Path, format: Format, overwrite: Overwrite) -> Result<Vec<Warning>> {
         let is_protected = |file: &Path| self.protects(file, overwrite);
-        output::rehearse(&self.scene, path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
+        output::rehearse(self.content(), path, format, Overwrite { protected: Some(&is_protected), ..overwrite })
+    }
+
+    fn content(&self) -> Content<'_> {
+        Content { scene: &self.scene, settings: &self.settings }
     }
 
     /// Whether the model was read from `file`, or the caller protects it.
@@ -124,10 +138,10 @@ impl Model {
         let mut resolver = Resolver::new(assets, options.skip_outside_files);
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
-        let axes =
-            axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * options.scale;
+        let scale = options.scale * options.units.map_or(1.0, Units::metres);
+        let axes = axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * scale;
         let (version, nodes) = (document.version, document.node_counts());
-        let (scene, warnings, references, problems, source, is_finite);
+        let (mut scene, warnings, references, problems, source, is_finite);
         if profile == Profile::Halo {
             let mut collected = Warnings::default();
             let blocks = halo::read_blocks(&document, &mut collected)?;
@@ -151,9 +165,35 @@ impl Model {
         if !is_finite {
             return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));
         }
+        if options.lights == Lights::Off {
+            remove_lights(&mut scene.roots);
+        }
         let path = file.and_then(|file| file.canonicalize().ok());
         let scene = CheckedScene::from_reader(scene);
-        Ok(Self { scene, warnings, profile, version, nodes, problems, source, references, path })
+        Ok(Self {
+            scene,
+            warnings,
+            profile,
+            version,
+            nodes,
+            problems,
+            source,
+            references,
+            path,
+            settings: options.into(),
+        })
+    }
+}
+
+/// A node that held nothing but a light goes with it.
+fn remove_lights(nodes: &mut Vec<Node>) {
+    nodes.retain(|node| {
+        node.light.is_none() || node.mesh.is_some() || node.camera.is_some() || !node.children.is_empty()
+    });
+    for node in nodes {
+        node.light = None;
+        node.tracks.retain(|track| !matches!(track.property, Property::LightColor | Property::LightIntensity));
+        remove_lights(&mut node.children);
     }
 }
 

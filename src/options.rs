@@ -13,8 +13,12 @@ pub struct Options {
     pub profile: Option<Profile>,
     /// What every length is multiplied by. It must be above zero.
     pub scale: f64,
+    /// The input's unit. With it, the scene is in metres and STL in millimetres. Without it, lengths are unchanged.
+    pub units: Option<Units>,
     /// The input's up axis. Without one, it is Z under the Halo profile and Y otherwise.
     pub up: Option<UpAxis>,
+    /// Whether lights are kept, and how bright they are in glTF.
+    pub lights: Lights,
     /// Whether Halo problems get tubes and locators beside their exact geometry.
     pub markers: bool,
     /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
@@ -38,7 +42,9 @@ impl Default for Options {
         Self {
             profile: None,
             scale: 1.0,
+            units: None,
             up: None,
+            lights: Lights::default(),
             markers: true,
             source: None,
             with_level: false,
@@ -67,4 +73,45 @@ pub enum UpAxis {
     Y,
     /// As Halo and most CAD programs have it.
     Z,
+}
+
+/// The unit of an input's lengths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Units {
+    /// Millimetres.
+    Millimetres,
+    /// Centimetres.
+    Centimetres,
+    /// Metres, as VRML specifies.
+    Metres,
+    /// Inches.
+    Inches,
+    /// Tenths of an inch, as KiCad's models have them.
+    Kicad,
+}
+
+impl Units {
+    /// How many metres one unit is.
+    pub fn metres(self) -> f64 {
+        match self {
+            Self::Millimetres => 0.001,
+            Self::Centimetres => 0.01,
+            Self::Metres => 1.0,
+            Self::Inches => 0.0254,
+            Self::Kicad => 0.00254,
+        }
+    }
+}
+
+/// What becomes of an input's lights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lights {
+    /// As bright as web viewers need them, and Blender's importer in its Unitless lighting mode.
+    #[default]
+    Unitless,
+    /// In lux and candela, as Blender's importer takes them by default. They are 683 times too bright for the web.
+    Physical,
+    /// They are left out.
+    Off,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
-use wrlconv::{Format, Options, Profile, UpAxis};
+use wrlconv::{Format, Lights, Options, Profile, Units, UpAxis};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,8 +19,24 @@ Examples:
 
 Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
 
-const FORMATS: &[(&str, Format)] =
-    &[("glb", Format::Glb), ("gltf", Format::Gltf), ("obj", Format::Obj), ("vrml2", Format::Vrml2)];
+const FORMATS: &[(&str, Format)] = &[
+    ("glb", Format::Glb),
+    ("gltf", Format::Gltf),
+    ("obj", Format::Obj),
+    ("vrml2", Format::Vrml2),
+    ("stl", Format::Stl),
+];
+
+const UNITS: &[(&str, Units)] = &[
+    ("mm", Units::Millimetres),
+    ("cm", Units::Centimetres),
+    ("m", Units::Metres),
+    ("in", Units::Inches),
+    ("kicad", Units::Kicad),
+];
+
+const LIGHTS: &[(&str, Lights)] =
+    &[("unitless", Lights::Unitless), ("physical", Lights::Physical), ("off", Lights::Off)];
 
 const UP_AXES: &[(&str, UpAxis)] = &[("y", UpAxis::Y), ("z", UpAxis::Z)];
 
@@ -110,7 +126,7 @@ pub struct AddonArgs {
 
 #[derive(Args)]
 pub struct WriteArgs {
-    /// The format to write: glb, gltf, obj or vrml2 [default: the output's extension, or glb]
+    /// The format to write: glb, gltf, obj, vrml2 or stl [default: the output's extension, or glb]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
     /// Replace files that wrlconv did not write
@@ -133,9 +149,15 @@ pub struct ReadArgs {
     /// Whether the input is a plain model or errors from Halo's Tool
     #[arg(long, default_value = "auto")]
     profile: ProfileChoice,
-    /// Multiply every length, such as by 0.001 for a model in millimetres
+    /// Multiply every length
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
     scale: f64,
+    /// The input's unit; STL is then in millimetres, and the other formats in metres
+    #[arg(long, value_name = "UNIT", value_parser = one_of(UNITS), ignore_case = true)]
+    units: Option<Units>,
+    /// How bright glTF's lights are: unitless suits web viewers, and physical Blender's own importer
+    #[arg(long, default_value = "unitless", value_parser = one_of(LIGHTS), ignore_case = true)]
+    lights: Lights,
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
     #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
@@ -179,6 +201,8 @@ impl ReadArgs {
                 ProfileChoice::Plain => Some(Profile::Plain),
             },
             scale: self.scale,
+            units: self.units,
+            lights: self.lights,
             up: self.up,
             markers: self.markers == Switch::On,
             source: self.source.clone(),

@@ -8,7 +8,9 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use wrlconv::halo::Problem;
 use wrlconv::scene::Counts;
-use wrlconv::{AssetFolder, Error, ErrorCode, Format, Model, Options, Overwrite, Profile, Result, Version, Warning};
+use wrlconv::{
+    Animation, AssetFolder, Error, ErrorCode, Format, Model, Options, Overwrite, Profile, Result, Version, Warning,
+};
 
 use super::advice;
 use super::args::{ReadArgs, WriteArgs};
@@ -43,6 +45,7 @@ pub struct Outcome {
     pub profile: Option<Profile>,
     pub version: Option<Version>,
     pub counts: Option<Counts>,
+    pub animations: Option<Vec<Animation>>,
     pub warnings: Vec<Warning>,
     pub error: Option<Error>,
     pub problems: Option<Vec<Problem>>,
@@ -75,9 +78,18 @@ impl Converter<'_> {
     pub fn convert_with(&self, job: &Job, read: impl FnOnce(&Options) -> Result<Model>) -> Outcome {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let (input, output) = (text(&job.input), job.output.as_deref().ok().map(text));
-        let (profile, version, counts, warnings, error, problems) = Default::default();
-        let mut outcome =
-            Outcome { input, output, status: Status::Failed, profile, version, counts, warnings, error, problems };
+        let mut outcome = Outcome {
+            input,
+            output,
+            status: Status::Failed,
+            profile: None,
+            version: None,
+            counts: None,
+            animations: None,
+            warnings: Vec::new(),
+            error: None,
+            problems: None,
+        };
         let crashed =
             |_| Err(Error::new(ErrorCode::Internal, "wrlconv has a bug that this file brings out; please report it"));
         match catch_unwind(AssertUnwindSafe(|| self.attempt(job, read, &mut outcome))).unwrap_or_else(crashed) {
@@ -104,6 +116,7 @@ impl Converter<'_> {
         let mut model = read(&options)?;
         (outcome.profile, outcome.version, outcome.counts) =
             (Some(model.profile), Some(model.version), Some(model.scene.counts()));
+        outcome.animations = Some(model.animations());
         (outcome.warnings, outcome.problems) =
             (model.warnings.drain(..).map(advice::warning).collect(), Some(std::mem::take(&mut model.problems)));
         let mut add_losses = |losses: Vec<Warning>| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use wrlconv::halo::{Problem, Severity};
 use wrlconv::scene::{Bounds, Counts};
-use wrlconv::{Model, Options, Profile, UpAxis, Version, Warning, printable};
+use wrlconv::{Animation, Model, Options, Profile, UpAxis, Version, Warning, printable};
 
 use super::args::InspectArgs;
 use super::console::{self, BAD, DOUBTFUL, HEADING, counted, shown};
@@ -20,6 +20,10 @@ struct Description<'m> {
     nodes: &'m BTreeMap<String, usize>,
     counts: Counts,
     bounds: Option<Bounds>,
+    size: Option<[f32; 3]>,
+    /// It is known only if the input's unit was given.
+    unit: Option<&'static str>,
+    animations: Vec<Animation>,
     materials: Vec<MaterialRow<'m>>,
     references: Vec<ReferenceRow<'m>>,
     source: Option<String>,
@@ -45,7 +49,7 @@ pub fn run(args: &InspectArgs) -> bool {
     // The file is described as it is: in its own axes, and without markers.
     let options = Options { up: Some(UpAxis::Y), markers: false, ..args.read.options(None) };
     let verdict = convert::open(&args.file, &options).and_then(|model| {
-        let description = describe(&args.file, &model);
+        let description = describe(&args.file, &model, &options);
         if args.json {
             console::print_json(&description);
         } else {
@@ -57,7 +61,7 @@ pub fn run(args: &InspectArgs) -> bool {
     verdict.inspect_err(|error| console::say(&console::error_text(Some(&args.file), error))).is_ok()
 }
 
-fn describe<'m>(input: &Path, model: &'m Model) -> Description<'m> {
+fn describe<'m>(input: &Path, model: &'m Model, options: &Options) -> Description<'m> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let materials = model.scene.materials.iter().map(|material| MaterialRow {
         name: material.name.as_deref(),
@@ -67,13 +71,17 @@ fn describe<'m>(input: &Path, model: &'m Model) -> Description<'m> {
     });
     // A Halo file refers to nothing: its references are only the names under which a source was looked for.
     let references = model.references.iter().filter(|_| model.profile == Profile::Plain);
+    let bounds = model.scene.bounds();
     Description {
         input: text(input),
         version: model.version,
         profile: model.profile,
         nodes: &model.nodes,
         counts: model.scene.counts(),
-        bounds: model.scene.bounds(),
+        bounds,
+        size: bounds.map(|bounds| (bounds.max - bounds.min).into()),
+        unit: options.units.map(|_| "m"),
+        animations: model.animations(),
         materials: materials.collect(),
         references: references
             .map(|reference| ReferenceRow { name: &reference.name, path: reference.path.as_deref().map(text) })
@@ -105,6 +113,14 @@ fn table(description: &Description) -> String {
         ));
         facts.push(("Draws", drawn.map(|(count, noun)| counted(count, noun)).join(", ")));
         facts.extend(description.bounds.map(|Bounds { min, max }| ("Bounds", format!("{min} to {max}"))));
+        if let Some([x, y, z]) = description.size {
+            let unit = description.unit.map_or(String::new(), |unit| format!(" {unit}"));
+            facts.push(("Size", format!("{x} by {y} by {z}{unit}")));
+        }
+        for Animation { name, duration, plays_by_itself, .. } in &description.animations {
+            let start = if *plays_by_itself { "plays by itself" } else { "waits to be started" };
+            facts.push(("Animation", format!("{name}: {} s, {start}", *duration as f32)));
+        }
         let material = |row: &MaterialRow| row.name.map_or_else(|| format!("{:?}", row.color), str::to_owned);
         facts.push((
             "Materials",

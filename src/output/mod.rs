@@ -14,8 +14,7 @@ use self::sidecars::SidecarFiles;
 use self::temporary::{StagedFile, behind_link};
 use crate::digest::Digest;
 use crate::report::{Error, Result, Warning};
-use crate::scene::CheckedScene;
-use crate::write::{self, Format};
+use crate::write::{self, Content, Format};
 
 /// Files that are written in full under temporary names. Dropping it removes them, and leaves all as it was.
 pub struct Staged {
@@ -36,12 +35,12 @@ impl Staged {
         Ok(Self { warnings: Vec::new(), files: vec![staged], textures: Vec::new(), force: true })
     }
 
-    pub(crate) fn scene(scene: &CheckedScene, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
+    pub(crate) fn scene(content: Content, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
         overwrite.check_target(path)?;
         let path = behind_link(path);
         let (main, mut file) = StagedFile::create(&path)?;
         let mut sidecars = SidecarFiles::new(&path, overwrite);
-        let written = write::write(scene, format, &mut file, Some(&mut sidecars));
+        let written = write::write(content, format, &mut file, Some(&mut sidecars));
         let warnings = written.map_err(|cause| write_error(&path, cause))?;
         let SidecarFiles { mut files, textures, .. } = sidecars;
         files.push(main);
@@ -88,16 +87,11 @@ impl Staged {
 }
 
 /// Does all that [`Staged::scene`] and [`Staged::commit`] would, and fails as they would, but writes nothing.
-pub(crate) fn rehearse(
-    scene: &CheckedScene,
-    path: &Path,
-    format: Format,
-    overwrite: Overwrite,
-) -> Result<Vec<Warning>> {
+pub(crate) fn rehearse(content: Content, path: &Path, format: Format, overwrite: Overwrite) -> Result<Vec<Warning>> {
     overwrite.check(path)?;
     let path = behind_link(path);
     let mut sidecars = sidecars::Rehearsal { main: &path, overwrite };
-    write::write(scene, format, &mut io::sink(), Some(&mut sidecars)).map_err(|cause| write_error(&path, cause))
+    write::write(content, format, &mut io::sink(), Some(&mut sidecars)).map_err(|cause| write_error(&path, cause))
 }
 
 /// An error from a writer, which is either one of this crate's or the sink's own.

@@ -68,7 +68,6 @@ pub(super) fn with_trailer(
 ///
 /// Readers know a binary STL by its exact length, so it can have no trailer. The checksum goes into the header instead,
 /// and the body is written twice: first only to hash it.
-#[allow(dead_code)]
 pub(super) fn write_stl(out: &mut Sink, write_body: &mut dyn FnMut(&mut Sink) -> io::Result<()>) -> io::Result<()> {
     let mut hashing = Hashing::new(io::sink());
     write_body(&mut hashing)?;

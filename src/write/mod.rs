@@ -1,9 +1,16 @@
 //! Scene to file. There is one module for each format, and none of them sees anything of VRML's state.
 
+mod animations;
+mod far;
 mod gltf;
+mod images;
 mod mark;
+mod mtl;
 mod names;
 mod obj;
+mod shading;
+mod simplices;
+mod stl;
 mod text;
 mod vertices;
 mod vrml2;
@@ -11,11 +18,15 @@ mod vrml2;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use animations::Animation;
+pub(crate) use animations::animations;
 pub use mark::{is_own_output, is_unedited_output};
 
+use self::gltf::Container;
 use self::mark::{Trailer, with_trailer};
+use crate::options::{Lights, Options};
 use crate::report::{Warning, WarningCode, Warnings};
-use crate::scene::{CheckedScene, Image, ImageFormat};
+use crate::scene::{CheckedScene, Scene};
 
 /// A format that scenes are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +39,8 @@ pub enum Format {
     Obj,
     /// VRML 2.0, with its textures beside it.
     Vrml2,
+    /// Binary STL: only the triangles.
+    Stl,
 }
 
 impl Format {
@@ -38,13 +51,14 @@ impl Format {
             Self::Gltf => "gltf",
             Self::Obj => "obj",
             Self::Vrml2 => "wrl",
+            Self::Stl => "stl",
         }
     }
 
     /// The format that a path's extension stands for, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        [Self::Glb, Self::Gltf, Self::Obj, Self::Vrml2]
+        [Self::Glb, Self::Gltf, Self::Obj, Self::Vrml2, Self::Stl]
             .into_iter()
             .find(|format| extension.eq_ignore_ascii_case(format.extension()))
     }
@@ -61,22 +75,55 @@ pub(crate) trait Sidecars {
     fn asset(&mut self, name: String, content: &[u8]) -> io::Result<String>;
 }
 
+/// The options that a model was read with, as far as they bear on writing it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub lights: Lights,
+    /// Whether the input's unit is known, so that the scene's lengths are metres.
+    pub is_in_metres: bool,
+    pub repeated_keys: u64,
+}
+
+impl From<&Options> for Settings {
+    fn from(options: &Options) -> Self {
+        Self {
+            lights: options.lights,
+            is_in_metres: options.units.is_some(),
+            repeated_keys: options.limits.repeated_keys,
+        }
+    }
+}
+
+/// A scene, and how to write it.
+#[derive(Clone, Copy)]
+pub(crate) struct Content<'c> {
+    pub scene: &'c CheckedScene,
+    pub settings: &'c Settings,
+}
+
 /// Writes a scene, and says what the format could not hold. Without `sidecars`, all goes into `out`.
 pub(crate) fn write(
-    scene: &CheckedScene,
+    Content { scene, settings }: Content,
     format: Format,
     out: &mut Sink,
     sidecars: Option<&mut dyn Sidecars>,
 ) -> io::Result<Vec<Warning>> {
-    let mut losses = Losses::default();
+    let mut all_losses = Losses::default();
+    let losses = &mut all_losses;
     match format {
-        Format::Glb => with_trailer(out, Trailer::Binary, |out| gltf::write_binary(scene, out))?,
-        Format::Gltf => with_trailer(out, Trailer::Json, |out| gltf::write_json(scene, out, sidecars))?,
-        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, out, sidecars, &mut losses))?,
-        Format::Vrml2 => with_trailer(out, Trailer::Comment, |out| vrml2::write(scene, out, sidecars, &mut losses))?,
+        Format::Glb => {
+            with_trailer(out, Trailer::Binary, |out| gltf::write(scene, settings, Container::Binary, out, losses))?
+        }
+        Format::Gltf => {
+            let container = sidecars.map_or(Container::Text, |sidecars| Container::Files(sidecars));
+            with_trailer(out, Trailer::Json, |out| gltf::write(scene, settings, container, out, losses))?;
+        }
+        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, settings, out, sidecars, losses))?,
+        Format::Vrml2 => with_trailer(out, Trailer::Comment, |out| vrml2::write(scene, out, sidecars, losses))?,
+        Format::Stl => stl::write(scene, settings, out, losses)?,
     }
     out.flush()?;
-    Ok(losses.0.into_vec())
+    Ok(all_losses.0.into_vec())
 }
 
 /// What a format could not hold.
@@ -84,16 +131,14 @@ pub(crate) fn write(
 struct Losses(Warnings);
 
 impl Losses {
+    /// A count of 0 adds nothing.
     fn add(&mut self, message: &str, count: usize) {
         self.0.add_counted(WarningCode::FormatLoss, message, None, count);
     }
-}
 
-/// Writes each image beside the main file, and gives their names.
-fn write_images(images: &[Image], sidecars: &mut dyn Sidecars) -> io::Result<Vec<String>> {
-    let write = |image: &Image| {
-        let extension = if image.format == ImageFormat::Png { "png" } else { "jpg" };
-        sidecars.asset(format!("texture-{:016x}.{extension}", xxhash_rust::xxh3::xxh3_64(&image.bytes)), &image.bytes)
-    };
-    images.iter().map(write).collect()
+    /// For a format in which nothing moves.
+    fn add_animations(&mut self, format: &str, scene: &Scene, settings: &Settings) {
+        let count = animations(scene, settings.repeated_keys).len();
+        self.add(&format!("{format} has no animation; the model is at rest"), count);
+    }
 }

@@ -26,9 +26,20 @@ impl Text {
     /// Each number after a space, in the fewest digits that give it back exactly.
     #[inline]
     pub fn floats<const N: usize>(&mut self, numbers: impl Into<[f32; N]>) -> &mut Self {
+        // Adding zero turns -0 into 0.
+        self.numbers(numbers.into().map(|number| number + 0.0))
+    }
+
+    /// As [`floats`](Self::floats), with the digits of 64 bits.
+    pub fn doubles<const N: usize>(&mut self, numbers: impl Into<[f64; N]>) -> &mut Self {
+        self.numbers(numbers.into().map(|number| number + 0.0))
+    }
+
+    #[inline]
+    fn numbers<const N: usize>(&mut self, numbers: [impl zmij::Float; N]) -> &mut Self {
         let mut buffer = zmij::Buffer::new();
-        for number in numbers.into() {
-            let digits = buffer.format_finite(number + 0.0);
+        for number in numbers {
+            let digits = buffer.format_finite(number);
             self.put(" ").put(digits.strip_suffix(".0").unwrap_or(digits));
         }
         self
@@ -45,6 +56,11 @@ impl<'f, 's> TextFile<'f, 's> {
         Self { text: Text::default(), out }
     }
 
+    /// The text that has yet to be written, to add to.
+    pub fn text(&mut self) -> &mut Text {
+        &mut self.text
+    }
+
     pub fn put(&mut self, text: &str) -> &mut Text {
         self.text.put(text)
     }
@@ -52,13 +68,17 @@ impl<'f, 's> TextFile<'f, 's> {
     /// Writes `count` rows in order.
     pub fn rows(&mut self, count: usize, row: impl Fn(usize, &mut Text) + Sync) -> io::Result<()> {
         if count <= ROWS_PER_PIECE {
-            (0..count).for_each(|number| row(number, &mut self.text));
+            for number in 0..count {
+                row(number, &mut self.text);
+            }
             return if self.text.0.len() > FLUSH_BYTES { self.flush() } else { Ok(()) };
         }
         self.flush()?;
         let format = |first: usize| {
             let mut text = Text(Vec::with_capacity(64 * ROWS_PER_PIECE));
-            (first..count.min(first + ROWS_PER_PIECE)).for_each(|number| row(number, &mut text));
+            for number in first..count.min(first + ROWS_PER_PIECE) {
+                row(number, &mut text);
+            }
             text
         };
         parallel::in_order((0..count).step_by(ROWS_PER_PIECE), format, |text| self.out.write_all(&text.0))

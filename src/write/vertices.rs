@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use crate::scene::{Attribute, Geometry};
 
-/// How many of a point's vertices are looked through for one that fits. Past that, a repeat is only wasteful.
+/// How many of a point's vertices are searched for one that fits. Past that, a repeated vertex only wastes a little.
 const VERTICES_COMPARED: usize = 8;
 
 const NONE: u32 = u32::MAX;
@@ -14,28 +12,59 @@ const NONE: u32 = u32::MAX;
 pub(super) struct Vertices<'g> {
     geometry: &'g Geometry,
     /// The vertex of each corner.
-    pub indices: Cow<'g, [u32]>,
-    /// A corner of each vertex, unless the vertices are just the points.
-    corners: Option<Vec<u32>>,
+    pub of_corners: Cow<'g, [u32]>,
+    /// The first corner of each vertex, unless the vertices are just the points.
+    first_corners: Option<Vec<u32>>,
+}
+
+/// Finds a vertex's value in a list of points or of an attribute's values.
+#[derive(Clone, Copy)]
+pub(super) enum Lookup<'v> {
+    /// The list has one value for each vertex.
+    Direct,
+    ThroughCorners {
+        first_corners: &'v [u32],
+        value_of_corner: &'v [u32],
+    },
+}
+
+impl Lookup<'_> {
+    #[inline]
+    pub fn index(self, vertex: usize) -> usize {
+        match self {
+            Self::Direct => vertex,
+            Self::ThroughCorners { first_corners, value_of_corner } => {
+                value_of_corner[first_corners[vertex] as usize] as usize
+            }
+        }
+    }
 }
 
 /// An attribute that may differ between the corners of one point.
 pub(super) struct Varying<'g> {
     indices: &'g [u32],
-    /// The bytes of its values, and how many of them make one.
-    values: &'g [u8],
-    width: usize,
+    value_count: usize,
+    /// The bits of the values and how many numbers make one, if equal values count as the same.
+    bits: Option<(&'g [u32], usize)>,
 }
 
 impl<'g> Varying<'g> {
-    pub fn of<T: bytemuck::Pod>(attribute: &'g Option<Attribute<T>>) -> Option<Self> {
-        let Attribute { values, indices } = attribute.as_ref()?;
-        Some(Self { indices: indices.as_ref()?, values: bytemuck::cast_slice(values), width: size_of::<T>() })
+    /// Two corners agree if their values are equal.
+    pub fn by_value<T: bytemuck::Pod>(attribute: &'g Option<Attribute<T>>) -> Option<Self> {
+        let bits = bytemuck::cast_slice(&attribute.as_ref()?.values);
+        Some(Self { bits: Some((bits, size_of::<T>() / size_of::<u32>())), ..Self::by_index(attribute)? })
     }
 
-    fn agrees(&self, a: usize, b: usize) -> bool {
-        let value = |corner: usize| &self.values[self.indices[corner] as usize * self.width..][..self.width];
-        self.indices[a] == self.indices[b] || value(a) == value(b)
+    /// Two corners agree only if they have the same index.
+    pub fn by_index<T>(attribute: &'g Option<Attribute<T>>) -> Option<Self> {
+        let Attribute { values, indices } = attribute.as_ref()?;
+        Some(Self { indices: indices.as_ref()?, value_count: values.len(), bits: None })
+    }
+
+    #[inline]
+    fn agrees(&self, corner: usize, other: usize) -> bool {
+        let (a, b) = (self.indices[corner] as usize, self.indices[other] as usize);
+        a == b || self.bits.is_some_and(|(bits, width)| (0..width).all(|i| bits[a * width + i] == bits[b * width + i]))
     }
 }
 
@@ -43,7 +72,7 @@ impl<'g> Vertices<'g> {
     /// Corners of a point share a vertex where they agree in each of the attributes.
     pub fn new(geometry: &'g Geometry, attributes: impl IntoIterator<Item = Option<Varying<'g>>>) -> Self {
         match &attributes.into_iter().flatten().collect::<Vec<_>>()[..] {
-            [] => Self { geometry, indices: Cow::Borrowed(&geometry.corners), corners: None },
+            [] => Self { geometry, of_corners: Cow::Borrowed(&geometry.corners), first_corners: None },
             [only] if let Some(vertices) = Self::from_values(geometry, only) => vertices,
             several => Self::from_points(geometry, several),
         }
@@ -51,55 +80,76 @@ impl<'g> Vertices<'g> {
 
     /// If each value belongs to one point, as generated normals do, the values already are the vertices.
     fn from_values(geometry: &'g Geometry, attribute: &Varying<'g>) -> Option<Self> {
-        let count = attribute.values.len() / attribute.width;
         // Many more values than points are likely to repeat, and are worth merging.
-        let mut corners = vec![NONE; Some(count).filter(|&count| count < 2 * geometry.points.len())?];
+        if attribute.value_count >= 2 * geometry.points.len() {
+            return None;
+        }
+        let mut first_corners = vec![NONE; attribute.value_count];
         for (corner, (&value, &point)) in attribute.indices.iter().zip(&geometry.corners).enumerate() {
-            match &mut corners[value as usize] {
-                first @ &mut NONE => *first = corner as u32,
-                first if geometry.corners[*first as usize] != point => return None,
-                _ => {}
+            let first = &mut first_corners[value as usize];
+            if *first == NONE {
+                *first = corner as u32;
+            } else if geometry.corners[*first as usize] != point {
+                return None;
             }
         }
-        (!corners.contains(&NONE)).then(|| Self { geometry, indices: attribute.indices.into(), corners: Some(corners) })
+        if first_corners.contains(&NONE) {
+            return None;
+        }
+        Some(Self { geometry, of_corners: attribute.indices.into(), first_corners: Some(first_corners) })
     }
 
     /// Each point is its own first vertex. Its others are chained behind it, newest first.
     fn from_points(geometry: &'g Geometry, attributes: &[Varying]) -> Self {
-        let mut corners = vec![NONE; geometry.points.len()];
-        let mut next = corners.clone();
-        let vertex_of = |(corner, &point): (usize, &u32)| {
-            if corners[point as usize] == NONE {
-                corners[point as usize] = corner as u32;
-                return point;
+        let mut first_corners = vec![NONE; geometry.points.len()];
+        let mut next = first_corners.clone();
+        let mut of_corners = Vec::with_capacity(geometry.corners.len());
+        for (corner, &point) in geometry.corners.iter().enumerate() {
+            if first_corners[point as usize] == NONE {
+                first_corners[point as usize] = corner as u32;
+                of_corners.push(point);
+                continue;
             }
-            let chain =
-                std::iter::successors(Some(point), |&vertex| Some(next[vertex as usize]).filter(|&next| next != NONE));
             let fits = |&vertex: &u32| {
-                attributes.iter().all(|attribute| attribute.agrees(corners[vertex as usize] as usize, corner))
+                attributes.iter().all(|attribute| attribute.agrees(first_corners[vertex as usize] as usize, corner))
             };
-            chain.take(VERTICES_COMPARED).find(fits).unwrap_or_else(|| {
-                let vertex = corners.len() as u32;
-                corners.push(corner as u32);
-                let rest = std::mem::replace(&mut next[point as usize], vertex);
-                next.push(rest);
-                vertex
-            })
-        };
-        let indices = geometry.corners.iter().enumerate().map(vertex_of).collect();
-        Self { geometry, indices, corners: Some(corners) }
+            let chain = std::iter::successors(Some(point), |&vertex| match next[vertex as usize] {
+                NONE => None,
+                following => Some(following),
+            });
+            if let Some(vertex) = chain.take(VERTICES_COMPARED).find(fits) {
+                of_corners.push(vertex);
+                continue;
+            }
+            let vertex = first_corners.len() as u32;
+            first_corners.push(corner as u32);
+            next.push(next[point as usize]);
+            next[point as usize] = vertex;
+            of_corners.push(vertex);
+        }
+        Self { geometry, of_corners: of_corners.into(), first_corners: Some(first_corners) }
     }
 
-    /// The value of each vertex. Without `indices`, the values are those of the points.
-    pub fn gather<T: Copy + Send + Sync>(&self, values: &'g [T], indices: Option<&[u32]>) -> Cow<'g, [T]> {
-        let indices = indices.unwrap_or(&self.geometry.corners);
-        let Some(corners) = self.corners.as_ref().filter(|_| !std::ptr::eq(indices, &*self.indices)) else {
-            return values.into();
-        };
-        corners.par_iter().with_min_len(1 << 16).map(|&corner| values[indices[corner as usize] as usize]).collect()
+    pub fn count(&self) -> usize {
+        self.first_corners.as_ref().map_or(self.geometry.points.len(), Vec::len)
     }
 
-    pub fn attribute<T: Copy + Send + Sync>(&self, attribute: &'g Option<Attribute<T>>) -> Option<Cow<'g, [T]>> {
-        attribute.as_ref().map(|attribute| self.gather(&attribute.values, attribute.indices.as_deref()))
+    /// Where each vertex is in the geometry's points.
+    pub fn points(&self) -> Lookup<'_> {
+        self.lookup(&self.geometry.corners)
+    }
+
+    /// Where each vertex is in the values of an attribute that the vertices were split by.
+    pub fn values<'v, T: Copy>(&'v self, attribute: &'v Attribute<T>) -> Lookup<'v> {
+        self.lookup(attribute.indices(&self.geometry.corners))
+    }
+
+    fn lookup<'v>(&'v self, value_of_corner: &'v [u32]) -> Lookup<'v> {
+        match &self.first_corners {
+            Some(first_corners) if !std::ptr::eq(value_of_corner, &*self.of_corners) => {
+                Lookup::ThroughCorners { first_corners, value_of_corner }
+            }
+            _ => Lookup::Direct,
+        }
     }
 }

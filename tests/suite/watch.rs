@@ -55,7 +55,11 @@ fn errors(places: &[u8]) -> String {
 }
 
 fn objects(folder: &Folder) -> usize {
-    folder.text("models/a_errors.obj").lines().filter(|line| line.starts_with("o ")).count()
+    folder
+        .text("models/a_errors.obj")
+        .lines()
+        .filter(|line| line.starts_with("o ") && !line.ends_with("_lines"))
+        .count()
 }
 
 #[test]

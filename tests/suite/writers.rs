@@ -1,14 +1,26 @@
 //! What each format is given.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 use serde_json::json;
-use wrlconv::{Format, WarningCode};
+use wrlconv::scene::{CheckedScene, Scene};
+use wrlconv::{Format, Model, WarningCode};
 
+use crate::glb::Glb;
 use crate::support::*;
 
 const TRIANGLE: &str = "Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] }";
 
-fn records<'t>(text: &'t str, keyword: &str) -> Vec<&'t str> {
+/// The model with a change to its scene.
+pub fn changed(mut model: Model, change: impl FnOnce(&mut Scene)) -> Model {
+    let mut scene = std::mem::take(&mut model.scene).into_inner();
+    change(&mut scene);
+    model.scene = CheckedScene::new(scene).unwrap();
+    model
+}
+
+pub fn records<'t>(text: &'t str, keyword: &str) -> Vec<&'t str> {
     text.lines().filter_map(|line| line.strip_prefix(keyword)?.strip_prefix(' ')).collect()
 }
 
@@ -16,23 +28,6 @@ fn saved(body: &str, name: &str) -> (Folder, Vec<wrlconv::Warning>) {
     let folder = Folder::new();
     let losses = v1(body).save(folder.path(name)).unwrap();
     (folder, losses)
-}
-
-/// The numbers of one attribute, or of the indices, of a GLB's first primitive.
-fn glb_numbers(glb: &[u8], attribute: &str) -> Vec<f32> {
-    let json_length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    assert_eq!(u32::from_le_bytes(glb[8..12].try_into().unwrap()) as usize, glb.len());
-    let root: serde_json::Value = serde_json::from_slice(&glb[20..20 + json_length]).unwrap();
-    let primitive = &root["meshes"][0]["primitives"][0];
-    let number = |value: &serde_json::Value| value.as_u64().unwrap() as usize;
-    let accessor = &root["accessors"][number(primitive["attributes"].get(attribute).unwrap_or(&primitive["indices"]))];
-    let view = &root["bufferViews"][number(&accessor["bufferView"])];
-    let bytes = &glb[28 + json_length + number(&view["byteOffset"])..][..number(&view["byteLength"])];
-    match number(&accessor["componentType"]) {
-        5123 => bytes.as_chunks().0.iter().map(|&short| u16::from_le_bytes(short).into()).collect(),
-        5125 => bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word) as f32).collect(),
-        _ => bytes.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect(),
-    }
 }
 
 #[test]
@@ -46,15 +41,17 @@ fn gltf_gets_linear_colours_and_the_others_keep_them() {
     );
     assert_near(
         [surface["roughnessFactor"].as_f64().unwrap() as f32, material["emissiveFactor"][2].as_f64().unwrap() as f32],
-        [0.5946, 0.21404],
+        [0.4309, 0.21404],
     );
     assert_eq!(
         [&surface["metallicFactor"], &material["alphaMode"], &material["doubleSided"]],
         [&json!(0.0), &json!("BLEND"), &json!(true)]
     );
-    assert_eq!(
-        material["extensions"]["KHR_materials_specular"],
-        json!({ "specularFactor": 0.5, "specularColorFactor": [1.0, 0.0, 0.0] })
+    let specular = &material["extensions"]["KHR_materials_specular"];
+    assert_eq!(specular["specularFactor"], 0.5);
+    assert_near(
+        serde_json::from_value::<[f32; 3]>(specular["specularColorFactor"].clone()).unwrap(),
+        [1.4761, 0.0, 0.0],
     );
 
     let library = saved(body, "a.obj").0.text("a.mtl");
@@ -67,9 +64,9 @@ fn gltf_gets_linear_colours_and_the_others_keep_them() {
 
 #[test]
 fn glb_vertices_carry_their_own_attributes() {
-    let cube = written(&v1("Texture2 { image 1 1 1 0 } Cube { }"), Format::Glb);
+    let cube = Glb::of(&v1("Texture2 { image 1 1 1 0 } Cube { }"));
     let [positions, normals, uvs, indices] =
-        ["POSITION", "NORMAL", "TEXCOORD_0", "indices"].map(|name| glb_numbers(&cube, name));
+        ["POSITION", "NORMAL", "TEXCOORD_0", "indices"].map(|name| cube.attribute(name));
     assert_eq!((positions.len(), indices.len()), (3 * 24, 36));
     let at = |numbers: &[f32], index: f32| Vec3::from_slice(&numbers[3 * index as usize..]);
     for triangle in indices.chunks(3) {
@@ -85,7 +82,7 @@ fn glb_vertices_carry_their_own_attributes() {
     let colors = "Material { diffuseColor [ .5 0 0, 0 1 0, 0 0 1 ] transparency [ 0, .5 ] } MaterialBinding { value PER_VERTEX }";
     let model = v1(&format!("{TRIANGLE} {colors} IndexedFaceSet {{ coordIndex [ 0, 1, 2 ] }}"));
     assert_near(
-        *glb_numbers(&written(&model, Format::Glb), "COLOR_0").first_chunk::<8>().unwrap(),
+        *Glb::of(&model).attribute("COLOR_0").first_chunk::<8>().unwrap(),
         [0.21404, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.5],
     );
     assert_eq!(gltf(&model)["materials"][0]["alphaMode"], "BLEND");
@@ -96,7 +93,7 @@ fn indices_widen_before_they_reach_their_largest_value() {
     for (count, component) in [(65_535, 5123), (65_536, 5125)] {
         let model = v1(&format!("Coordinate3 {{ point [ {} ] }} PointSet {{ }}", "0 0 0,".repeat(count)));
         assert_eq!(gltf(&model)["accessors"][1]["componentType"], component);
-        assert_eq!(glb_numbers(&written(&model, Format::Glb), "indices").last(), Some(&(count as f32 - 1.0)));
+        assert_eq!(Glb::of(&model).attribute("indices").last(), Some(&(count as f32 - 1.0)));
     }
 }
 
@@ -106,10 +103,7 @@ fn gltf_lights_are_as_bright_at_the_model_as_vrmls() {
         "DirectionalLight { } PointLight { location 0 10 0 intensity .5 } OrthographicCamera { height 6 } Cube { }",
     ));
     let lights = &root["extensions"]["KHR_lights_punctual"]["lights"];
-    assert_near(
-        [0, 1].map(|light| lights[light]["intensity"].as_f64().unwrap() as f32),
-        [2145.7, 0.5 * 2145.7 * 100.0],
-    );
+    assert_near([0, 1].map(|light| lights[light]["intensity"].as_f64().unwrap() as f32), [PI, 0.5 * PI * 100.0]);
     assert_eq!(root["cameras"][0]["orthographic"]["ymag"], 3.0);
 }
 

@@ -1,153 +1,155 @@
 //! Meshes as glTF holds them: triangles, segments or points, over vertices.
+//!
+//! The JSON comes first in a GLB, and needs each primitive's counts and bounds. So the vertices are worked out first,
+//! and their values are gathered only as the buffer is written.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use bytemuck::Pod;
-use glam::{Vec2, Vec4};
+use glam::Vec3;
 use gltf_json as json;
-use json::accessor::{ComponentType, GenericComponentType, Type};
 use json::buffer::Target;
 use json::mesh::{Mode, Semantic};
 use json::validation::Checked::Valid;
 use rayon::prelude::*;
 
-use super::buffer::{Buffer, Data};
-use super::linear;
+use super::buffer::{AccessorId, Array, Buffer};
+use super::{linear, materials};
 use crate::parallel;
-use crate::scene::{Bounds, Geometry, Scene, Topology, Triangulator};
-use crate::write::vertices::{Varying, Vertices};
+use crate::scene::{Attribute, Bounds, Geometry, Material, MorphTarget, Scene, Topology};
+use crate::write::simplices::simplices;
+use crate::write::vertices::{Lookup, Varying, Vertices};
 
-/// A primitive's arrays, ready for the buffer.
-struct Arrays<'s> {
-    vertex_count: usize,
-    bounds: Option<Bounds>,
-    attributes: Vec<(Semantic, Type, Data<'s>)>,
-    indices: Cow<'s, [u32]>,
+/// How one primitive's geometry becomes vertices and indices.
+pub(super) struct Layout<'g> {
+    geometry: &'g Geometry,
+    vertices: Vertices<'g>,
+    /// The vertices of the triangles or segments, unless the geometry's elements are those already.
+    cut: Option<Vec<u32>>,
+    bounds: Bounds,
 }
 
-pub(super) fn describe<'s>(scene: &'s Scene, root: &mut json::Root, buffer: &mut Buffer<'s>) {
-    let primitives: Vec<_> = scene.meshes.iter().flat_map(|mesh| &mesh.primitives).collect();
-    let mut prepared =
-        primitives.par_iter().map(|primitive| arrays(&primitive.geometry)).collect::<Vec<_>>().into_iter();
+/// The geometries are those of all the scene's primitives, in order.
+pub(super) fn lay_out<'g>(geometries: &'g [Cow<Geometry>]) -> Vec<Layout<'g>> {
+    geometries.par_iter().map(|geometry| Layout::new(geometry)).collect()
+}
+
+pub(super) fn describe<'g>(scene: &Scene, layouts: &'g [Layout], root: &mut json::Root, buffer: &mut Buffer<'g>) {
+    let mut layouts = layouts.iter();
     for mesh in &scene.meshes {
-        let primitives = mesh.primitives.iter().zip(&mut prepared).map(|(primitive, arrays)| json::mesh::Primitive {
-            material: Some(json::Index::new(primitive.material.index() as u32)),
-            ..add(arrays, primitive.geometry.topology, root, buffer)
-        });
-        let primitives = primitives.collect();
-        root.push(json::Mesh { primitives, name: None, weights: None, extensions: None, extras: None });
-    }
-}
-
-fn arrays(geometry: &Geometry) -> Arrays<'_> {
-    let Geometry { normals, uvs, colors, .. } = geometry;
-    let (vertices, bounds) = parallel::both(
-        geometry.points.len(),
-        || Vertices::new(geometry, [Varying::of(normals), Varying::of(uvs), Varying::of(colors)]),
-        || Bounds::around(geometry.points.iter().copied()),
-    );
-    let positions = vertices.gather(&geometry.points, None);
-    let vertex_count = positions.len();
-    let mut attributes = vec![(Semantic::Positions, Type::Vec3, floats(positions))];
-    attributes.extend(vertices.attribute(normals).map(|normals| (Semantic::Normals, Type::Vec3, floats(normals))));
-    if let Some(uvs) = vertices.attribute(uvs) {
-        let from_top_left = uvs.iter().map(|uv| Vec2::new(uv.x, 1.0 - uv.y));
-        attributes.push((Semantic::TexCoords(0), Type::Vec2, floats(from_top_left.collect())));
-    }
-    if let Some(colors) = vertices.attribute(colors) {
-        let rgb = |color: &Vec4| linear(color.truncate());
-        attributes.push(if colors.iter().all(|color| color.w == 1.0) {
-            (Semantic::Colors(0), Type::Vec3, floats(colors.par_iter().map(rgb).collect()))
-        } else {
-            (
-                Semantic::Colors(0),
-                Type::Vec4,
-                floats(colors.par_iter().map(|color| rgb(color).extend(color.w).to_array()).collect()),
-            )
-        });
-    }
-    Arrays { vertex_count, bounds, attributes, indices: simplices(geometry, vertices.indices) }
-}
-
-/// Cuts faces into triangles and polylines into segments.
-fn simplices<'s>(geometry: &Geometry, vertex_of: Cow<'s, [u32]>) -> Cow<'s, [u32]> {
-    if geometry.simplex_count() == geometry.ends.len() {
-        return vertex_of;
-    }
-    let cut = |(mut triangulator, mut indices): (Triangulator, Vec<u32>), element| {
-        let range = geometry.element(element);
-        let vertices = &vertex_of[range.clone()];
-        match geometry.topology {
-            Topology::Faces => triangulator.triangulate(&geometry.points, &geometry.corners[range], |triangle| {
-                indices.extend(triangle.map(|corner| vertices[corner]));
-            }),
-            _ => indices.extend(vertices.windows(2).flatten()),
+        let mut primitives = Vec::new();
+        for (primitive, layout) in mesh.primitives.iter().zip(&mut layouts) {
+            let material = Some(json::Index::new(primitive.material.index() as u32));
+            primitives
+                .push(json::mesh::Primitive { material, ..layout.add(&scene.materials[primitive.material], buffer) });
         }
-        (triangulator, indices)
-    };
-    let pieces = (0..geometry.ends.len()).into_par_iter().fold_chunks(4096, Default::default, cut);
-    pieces.map(|(_, indices)| indices).collect::<Vec<_>>().concat().into()
+        let target_count = mesh.primitives[0].geometry.targets.len();
+        let weights = (target_count > 0).then(|| vec![0.0; target_count]);
+        root.push(json::Mesh { primitives, weights, name: None, extensions: None, extras: None });
+    }
 }
 
-fn floats<T: Pod>(values: Cow<[T]>) -> Data {
-    Data::Words(match values {
-        Cow::Borrowed(values) => bytemuck::cast_slice(values).into(),
-        Cow::Owned(values) => bytemuck::cast_vec(values).into(),
-    })
-}
+impl<'g> Layout<'g> {
+    fn new(geometry: &'g Geometry) -> Self {
+        let Geometry { points, normals, uvs, colors, targets, .. } = geometry;
+        let split = || {
+            // Normals that are equal at rest may differ in a morph target.
+            let normals = if targets.is_empty() { Varying::by_value(normals) } else { Varying::by_index(normals) };
+            let vertices = Vertices::new(geometry, [normals, Varying::by_value(uvs), Varying::by_value(colors)]);
+            let cut = simplices(geometry, &vertices.of_corners);
+            (vertices, cut)
+        };
+        let ((vertices, cut), bounds) = parallel::both(points.len(), split, || bounds(points.iter().copied()));
+        Self { geometry, vertices, cut, bounds }
+    }
 
-fn add<'s>(
-    arrays: Arrays<'s>,
-    topology: Topology,
-    root: &mut json::Root,
-    buffer: &mut Buffer<'s>,
-) -> json::mesh::Primitive {
-    let mut accessor = |data, target, count: usize, component, shape, bounds: Option<Bounds>| {
-        let view = buffer.add(root, data, Some(target));
-        root.push(json::Accessor {
-            buffer_view: Some(view),
-            count: count.into(),
-            component_type: Valid(GenericComponentType(component)),
-            type_: Valid(shape),
-            min: bounds.map(|bounds| bounds.min.to_array().into()),
-            max: bounds.map(|bounds| bounds.max.to_array().into()),
-            byte_offset: None,
-            normalized: false,
-            sparse: None,
-            name: None,
+    fn add(&'g self, material: &Material, buffer: &mut Buffer<'g>) -> json::mesh::Primitive {
+        let Geometry { topology, points, normals, uvs, colors, targets, .. } = self.geometry;
+        let mut attributes = BTreeMap::new();
+        let mut add =
+            |semantic, array| attributes.insert(Valid(semantic), buffer.add(array, Some(Target::ArrayBuffer)));
+        let positions = self.vectors(points, self.vertices.points());
+        add(Semantic::Positions, positions.between(self.bounds.min.to_array(), self.bounds.max.to_array()));
+        if let Some(normals) = normals {
+            add(Semantic::Normals, self.vectors(&normals.values, self.vertices.values(normals)));
+        }
+        if let Some(uvs) = uvs {
+            let (lookup, matrix) =
+                (self.vertices.values(uvs), materials::written_uvs(material.uv_transform.as_deref()));
+            let uv = move |vertex| matrix.transform_point2(uvs.values[lookup.index(vertex)]).to_array();
+            add(Semantic::TexCoords(0), Array::computed(self.vertices.count(), uv));
+        }
+        if let Some(colors) = colors {
+            add(Semantic::Colors(0), self.colors(colors));
+        }
+        let mode = match topology {
+            Topology::Faces => Mode::Triangles,
+            Topology::Lines => Mode::Lines,
+            Topology::Points => Mode::Points,
+        };
+        json::mesh::Primitive {
+            attributes,
+            indices: Some(buffer.add(self.indices(), Some(Target::ElementArrayBuffer))),
+            mode: Valid(mode),
+            material: None,
+            targets: (!targets.is_empty())
+                .then(|| targets.iter().map(|target| self.add_target(target, buffer)).collect()),
             extensions: None,
             extras: None,
-        })
-    };
-    let mut attributes = BTreeMap::new();
-    for (semantic, shape, data) in arrays.attributes {
-        let bounds = arrays.bounds.filter(|_| semantic == Semantic::Positions);
-        attributes.insert(
-            Valid(semantic),
-            accessor(data, Target::ArrayBuffer, arrays.vertex_count, ComponentType::F32, shape, bounds),
-        );
+        }
     }
-    let count = arrays.indices.len();
-    // An index may not be the largest number of its type.
-    let (data, component) = if arrays.vertex_count <= usize::from(u16::MAX) {
-        (Data::Shorts(arrays.indices.iter().map(|&index| index as u16).collect()), ComponentType::U16)
-    } else {
-        (Data::Words(arrays.indices), ComponentType::U32)
-    };
-    let mode = match topology {
-        Topology::Faces => Mode::Triangles,
-        Topology::Lines => Mode::Lines,
-        Topology::Points => Mode::Points,
-    };
-    let indices = Some(accessor(data, Target::ElementArrayBuffer, count, component, Type::Scalar, None));
-    json::mesh::Primitive {
-        attributes,
-        indices,
-        mode: Valid(mode),
-        material: None,
-        targets: None,
-        extensions: None,
-        extras: None,
+
+    fn vectors(&self, values: &'g [Vec3], lookup: Lookup<'g>) -> Array<'g> {
+        match lookup {
+            Lookup::Direct => Array::stored::<[f32; 3]>(bytemuck::cast_slice(values)),
+            _ => Array::computed(self.vertices.count(), move |vertex| values[lookup.index(vertex)].to_array()),
+        }
     }
+
+    fn colors(&'g self, colors: &'g Attribute<glam::Vec4>) -> Array<'g> {
+        let lookup = self.vertices.values(colors);
+        let color = move |vertex| colors.values[lookup.index(vertex)];
+        let rgb = move |vertex| linear(color(vertex).truncate());
+        if self.geometry.has_clear_corners() {
+            Array::computed(self.vertices.count(), move |vertex| rgb(vertex).extend(color(vertex).w).to_array())
+        } else {
+            Array::computed(self.vertices.count(), move |vertex| rgb(vertex).to_array())
+        }
+    }
+
+    fn indices(&'g self) -> Array<'g> {
+        let indices = self.cut.as_deref().unwrap_or(&self.vertices.of_corners);
+        // An index may not be the largest number of its type.
+        if self.vertices.count() <= usize::from(u16::MAX) {
+            Array::computed(indices.len(), |place| indices[place] as u16)
+        } else {
+            Array::stored(indices)
+        }
+    }
+
+    /// glTF's morph targets are offsets from the mesh at rest.
+    fn add_target(&'g self, target: &'g MorphTarget, buffer: &mut Buffer<'g>) -> json::mesh::MorphTarget {
+        let offset = |to: Vec3, from: Vec3| (to - from).clamp(Vec3::MIN, Vec3::MAX);
+        let offsets = |to: &'g [Vec3], from: &'g [Vec3], lookup: Lookup<'g>| {
+            Array::computed(self.vertices.count(), move |vertex| {
+                let index = lookup.index(vertex);
+                offset(to[index], from[index]).to_array()
+            })
+        };
+        let mut add = |array| -> AccessorId { buffer.add(array, Some(Target::ArrayBuffer)) };
+        let Geometry { points, normals, .. } = self.geometry;
+        let Bounds { min, max } = bounds(target.points.iter().zip(points).map(|(&to, &from)| offset(to, from)));
+        let positions = offsets(&target.points, points, self.vertices.points()).between(min.to_array(), max.to_array());
+        json::mesh::MorphTarget {
+            positions: Some(add(positions)),
+            normals: normals
+                .as_ref()
+                .map(|at_rest| add(offsets(&target.normals, &at_rest.values, self.vertices.values(at_rest)))),
+            tangents: None,
+        }
+    }
+}
+
+fn bounds(points: impl Iterator<Item = Vec3>) -> Bounds {
+    Bounds::around(points).expect("no primitive is empty")
 }

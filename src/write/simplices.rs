@@ -1,0 +1,34 @@
+//! Cuts faces into triangles and polylines into segments.
+
+use rayon::prelude::*;
+
+use crate::scene::{Geometry, Topology, Triangulator};
+
+const ELEMENTS_PER_PIECE: usize = 4096;
+
+/// The vertices of each triangle or segment, given the vertex of each corner. There is no result if the elements need
+/// no cutting, since it would only repeat `vertex_of`.
+pub(super) fn simplices(geometry: &Geometry, vertex_of: &[u32]) -> Option<Vec<u32>> {
+    let count = geometry.ends.len();
+    if geometry.simplex_count() == count {
+        return None;
+    }
+    let cut = |first: usize| {
+        let (mut triangulator, mut indices) = (Triangulator::default(), Vec::new());
+        for element in first..count.min(first + ELEMENTS_PER_PIECE) {
+            let range = geometry.element(element);
+            let vertices = &vertex_of[range.clone()];
+            match geometry.topology {
+                Topology::Faces => triangulator.triangulate(&geometry.points, &geometry.corners[range], |triangle| {
+                    indices.extend(triangle.map(|corner| vertices[corner]));
+                }),
+                _ => indices.extend(vertices.windows(2).flatten()),
+            }
+        }
+        indices
+    };
+    if count <= ELEMENTS_PER_PIECE {
+        return Some(cut(0));
+    }
+    Some((0..count).into_par_iter().step_by(ELEMENTS_PER_PIECE).map(cut).collect::<Vec<_>>().concat())
+}

@@ -1,0 +1,98 @@
+//! Binary STL: nothing but triangles, in world space.
+
+use std::io::{self, BufWriter, Write};
+
+use byteorder::{ByteOrder, LittleEndian, WriteBytesExt};
+use glam::{DAffine3, DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::far::is_far;
+use super::simplices::simplices;
+use super::{Losses, Settings, Sink, mark};
+use crate::parallel;
+use crate::report::Error;
+use crate::scene::{Bounds, Geometry, Mesh, Scene, Topology};
+
+/// A normal, three corners, and two bytes that are not used.
+const TRIANGLE_BYTES: usize = 50;
+const TRIANGLES_PER_PIECE: usize = 2048;
+
+/// The triangles of one primitive.
+struct Surface<'s> {
+    points: &'s [Vec3],
+    triangles: Vec<[u32; 3]>,
+}
+
+pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
+    let meshes: Vec<_> = scene.meshes.par_iter().map(surfaces).collect();
+    let counts = scene.counts();
+    losses.add("STL has no lines; they were left out", counts.lines);
+    losses.add("STL has no points; they were left out", counts.points);
+    losses.add_animations("STL", scene, settings);
+
+    // STL has no unit, but every slicer takes it to be in millimetres.
+    let to_output = DAffine3::from_scale(DVec3::splat(if settings.is_in_metres { 1000.0 } else { 1.0 }));
+    let placed = || {
+        let with_meshes = scene.walk().filter_map(|(node, world)| Some((&meshes[node.mesh?.index()], world)));
+        with_meshes.flat_map(|(surfaces, world)| surfaces.iter().map(move |surface| (surface, world)))
+    };
+    let far = placed().filter(|(_, world)| is_far(world.translation));
+    losses
+        .add("STL has only 32-bit numbers, so a part that lies far from the origin may have lost detail", far.count());
+    let count: usize = placed().map(|(surface, _)| surface.triangles.len()).sum();
+    let count =
+        u32::try_from(count).map_err(|_| io::Error::other(Error::limit("triangles for an STL file", u32::MAX)))?;
+
+    mark::write_stl(out, &mut |out| {
+        let mut out = BufWriter::with_capacity(64 << 10, out);
+        out.write_u32::<LittleEndian>(count)?;
+        let pieces = placed().flat_map(|(surface, world)| {
+            surface.triangles.chunks(TRIANGLES_PER_PIECE).map(move |piece| (surface.points, piece, to_output * world))
+        });
+        parallel::in_order(
+            pieces,
+            |(points, triangles, matrix)| records(points, triangles, &matrix),
+            |bytes| out.write_all(&bytes),
+        )?;
+        out.flush()
+    })
+}
+
+fn surfaces(mesh: &Mesh) -> Vec<Surface<'_>> {
+    let geometries = mesh.primitives.iter().map(|primitive| &primitive.geometry);
+    geometries.filter(|geometry| geometry.topology == Topology::Faces).map(surface).collect()
+}
+
+/// Readers join triangles where their corners are equal. One with two equal corners would add a third and fourth face
+/// to an edge of the surface, and a solid would no longer count as closed. It covers nothing, so it is left out.
+fn surface(geometry: &Geometry) -> Surface<'_> {
+    let Geometry { points, corners, .. } = geometry;
+    let cut = simplices(geometry, corners);
+    let positions = |triangle: &[u32; 3]| triangle.map(|point| points[point as usize]);
+    let (mut triangles, collapsed): (Vec<[u32; 3]>, Vec<[u32; 3]>) =
+        cut.as_deref().unwrap_or(corners).as_chunks().0.iter().partition(|triangle| {
+            let [a, b, c] = positions(triangle);
+            a != b && b != c && c != a
+        });
+    if !collapsed.is_empty() {
+        // One that reaches beyond the surface is a shape of its own, such as a cone without a radius.
+        let bounds = Bounds::around(triangles.iter().flat_map(positions));
+        let is_inside = |point: &Vec3| bounds.is_some_and(|Bounds { min, max }| point.clamp(min, max) == *point);
+        triangles.extend(collapsed.into_iter().filter(|triangle| !positions(triangle).iter().all(is_inside)));
+    }
+    Surface { points, triangles }
+}
+
+fn records(points: &[Vec3], triangles: &[[u32; 3]], matrix: &DAffine3) -> Vec<u8> {
+    let mirrors = matrix.matrix3.determinant() < 0.0;
+    let mut bytes = vec![0; triangles.len() * TRIANGLE_BYTES];
+    for (&[a, b, c], record) in triangles.iter().zip(bytes.chunks_exact_mut(TRIANGLE_BYTES)) {
+        let triangle = if mirrors { [a, c, b] } else { [a, b, c] };
+        let [a, b, c] = triangle.map(|point| matrix.transform_point3(points[point as usize].as_dvec3()));
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        // Adding zero turns -0 into 0, for readers that compare corners by their bytes.
+        let vectors = [normal, a, b, c].map(|vector| (vector.as_vec3() + 0.0).clamp(Vec3::MIN, Vec3::MAX).to_array());
+        LittleEndian::write_f32_into(vectors.as_flattened(), &mut record[..size_of_val(&vectors)]);
+    }
+    bytes
+}
