@@ -74,6 +74,7 @@ mod write;
 
 pub use assets::{AssetFolder, Assets, Lookup, MemoryAssets};
 pub use digest::Digest;
+pub use encoding_rs::Encoding;
 pub use limits::Limits;
 pub use model::Model;
 pub use options::{Lights, Options, Profile, Units, UpAxis};

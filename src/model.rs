@@ -1,6 +1,5 @@
 //! The pipeline from bytes to a scene, and from the scene to files.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -14,7 +13,7 @@ use crate::output::{self, Overwrite, Staged, write_error};
 use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
 use crate::resolve::{Reference, Resolver, folder_of};
 use crate::scene::{CheckedScene, Node, Property};
-use crate::syntax::{self, Version};
+use crate::syntax::{Text, Version};
 use crate::write::{self, Animation, Content, Format, Settings};
 use crate::{input, normalize, parallel};
 
@@ -47,13 +46,14 @@ impl Model {
     /// Reads a file, gzipped or not, and the files that it refers to.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = input::read_file(path, &options.limits)?;
-        Self::read(bytes.into(), Some(path), assets_for(Some(path), options)?, options)
+        let text = input::text_of_file(path, options.encoding, &options.limits)?;
+        Self::read(text, Some(path), assets_for(Some(path), options)?, options)
     }
 
     /// Reads a file that is in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
-        Self::read(bytes.as_ref().into(), None, assets_for(None, options)?, options)
+        let text = input::text_of_bytes(bytes.as_ref(), options.encoding, &options.limits)?;
+        Self::read(text, None, assets_for(None, options)?, options)
     }
 
     /// Reads a stream to its end.
@@ -122,19 +122,17 @@ impl Model {
 
     fn read_stream(reader: impl Read, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
         let bytes = input::read_stream(reader, 0, Path::new("the input"), &options.limits)?;
-        Self::read(bytes.into(), None, assets, options)
+        Self::read(input::text_of_bytes(&bytes, options.encoding, &options.limits)?, None, assets, options)
     }
 
-    fn read(bytes: Cow<[u8]>, file: Option<&Path>, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
+    fn read(text: Text, file: Option<&Path>, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
         if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
             return Err(Error::new(
                 ErrorCode::BadOption,
                 format!("the scale must be above zero, not {}", options.scale),
             ));
         }
-        let bytes = input::unpack(bytes, &options.limits)?;
-        let text = input::decode(&bytes);
-        let document = syntax::parse(&text, file, &options.limits)?;
+        let document = text.parse(file, &options.limits)?;
         let mut resolver = Resolver::new(assets, options.skip_outside_files);
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
@@ -145,10 +143,10 @@ impl Model {
         if profile == Profile::Halo {
             let mut collected = Warnings::default();
             let blocks = halo::read_blocks(&document, &mut collected)?;
+            document.warn_of_repairs(&mut collected);
             // The markers of a large file take as much memory as its text.
             drop(document);
             drop(text);
-            drop(bytes);
             halo::Report { scene, references, problems, source } =
                 halo::report(blocks, (file, version), axes, resolver, options, &mut collected);
             warnings = collected.into_vec();
@@ -157,10 +155,10 @@ impl Model {
             (scene, warnings) = normalize::normalize(&document, axes, &mut resolver, options)?;
             references = resolver.finish()?;
             (problems, source) = (Vec::new(), None);
+            let length = document.written_length();
             drop(document);
-            drop(text);
             // Giving back the memory of a large file takes as long as the check.
-            (is_finite, ()) = parallel::both(bytes.len() / 64, || scene.is_finite(), || drop(bytes));
+            (is_finite, ()) = parallel::both(length / 64, || scene.is_finite(), || drop(text));
         }
         if !is_finite {
             return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use serde::Serialize;
 
 use crate::limits::Limits;
@@ -19,6 +20,8 @@ pub struct Options {
     pub up: Option<UpAxis>,
     /// Whether lights are kept, and how bright they are in glTF.
     pub lights: Lights,
+    /// The text encoding of the input and of the files that it refers to. A byte order mark overrules it.
+    pub encoding: &'static Encoding,
     /// Whether Halo problems get tubes and locators beside their exact geometry.
     pub markers: bool,
     /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
@@ -45,6 +48,7 @@ impl Default for Options {
             units: None,
             up: None,
             lights: Lights::default(),
+            encoding: encoding_rs::UTF_8,
             markers: true,
             source: None,
             with_level: false,

@@ -8,23 +8,27 @@ use rayon::prelude::*;
 /// Enough to keep many cores busy, and few enough that what they make is still in the cache when it is used.
 const AT_ONCE: usize = 16;
 
-/// Calls `make` on the inputs in parallel, and `take` on the results in order, while the next ones are being made.
+/// Calls `make` on the inputs in parallel. Meanwhile `take` gets the earlier results in order, and the next inputs are
+/// fetched.
 pub(crate) fn in_order<I: Send, T: Send, E: Send>(
-    mut inputs: impl Iterator<Item = I>,
+    inputs: impl Iterator<Item = I> + Send,
     make: impl Fn(I) -> T + Sync,
     mut take: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let mut ready = Vec::new();
+    let mut inputs = inputs.fuse();
+    let mut fetch = || inputs.by_ref().take(AT_ONCE).collect::<Vec<I>>();
+    let (mut batch, mut ready) = (fetch(), Vec::new());
     loop {
-        let mut next: Vec<I> = inputs.by_ref().take(AT_ONCE).collect();
         let mut take_ready = || ready.drain(..).try_for_each(&mut take);
-        if next.len() <= 1 {
+        if batch.len() <= 1 {
             // A small input never wakes another thread.
             take_ready()?;
-            return next.pop().map_or(Ok(()), |last| take(make(last)));
+            return batch.pop().map_or(Ok(()), |last| take(make(last)));
         }
-        let (taken, made) = rayon::join(take_ready, || next.into_par_iter().with_max_len(1).map(&make).collect());
-        ready = taken.map(|()| made)?;
+        let make_batch = || batch.into_par_iter().with_max_len(1).map(&make).collect();
+        let ((next, taken), made) = rayon::join(|| rayon::join(&mut fetch, take_ready), make_batch);
+        taken?;
+        (batch, ready) = (next, made);
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
-use wrlconv::{Format, Lights, Options, Profile, Units, UpAxis};
+use wrlconv::{Encoding, Format, Lights, Options, Profile, Units, UpAxis};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -161,6 +161,9 @@ pub struct ReadArgs {
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
     #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
+    /// The text encoding of the input, such as windows-1252, shift_jis or utf-16le
+    #[arg(long, value_name = "LABEL", default_value = "utf-8", value_parser = encoding)]
+    encoding: &'static Encoding,
     /// Read textures and inlines anywhere inside this folder [default: the input's folder]
     #[arg(long, value_name = "DIR")]
     asset_root: Option<PathBuf>,
@@ -204,6 +207,7 @@ impl ReadArgs {
             units: self.units,
             lights: self.lights,
             up: self.up,
+            encoding: self.encoding,
             markers: self.markers == Switch::On,
             source: self.source.clone(),
             with_level: self.with_level,
@@ -227,6 +231,11 @@ fn positive(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|&number: &f64| number > 0.0 && (number as f32).is_normal())
         .ok_or("expected a number above zero")
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected the label of an encoding, such as latin1, windows-1251, shift_jis, gbk or utf-16le")
 }
 
 fn count(text: &str) -> Result<NonZeroUsize, &'static str> {

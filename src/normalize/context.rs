@@ -38,6 +38,8 @@ pub(super) struct Context<'a, 's> {
     open_nodes: Vec<NodeId>,
     /// The files being walked, outermost first.
     open_files: Vec<&'a Document<'a>>,
+    /// Every file that has been parsed.
+    documents: Vec<&'a Document<'a>>,
 }
 
 impl<'a, 's> Context<'a, 's> {
@@ -59,6 +61,7 @@ impl<'a, 's> Context<'a, 's> {
             glyphs: Glyphs::default(),
             open_nodes: Vec::new(),
             open_files: Vec::new(),
+            documents: Vec::new(),
         }
     }
 
@@ -74,6 +77,9 @@ impl<'a, 's> Context<'a, 's> {
         // An error in a shape that still waits comes earlier in the file than the walk's own.
         let drawn = self.flush()?;
         walked?;
+        for document in &self.documents {
+            self.diagnostics.warn_of_repairs(document);
+        }
         if drawn == 0 {
             self.diagnostics.report_empty()?;
         }
@@ -195,7 +201,8 @@ impl<'a, 's> Context<'a, 's> {
     /// Reports what is wrong with a file as a whole.
     fn check_document(&mut self, document: &'a Document<'a>) -> Result<()> {
         self.diagnostics.check_document(document)?;
-        self.builder.allow_copies_for(document.text.len())
+        self.documents.push(document);
+        self.builder.allow_copies_for(document.written_length())
     }
 
     /// Brings the warnings up to date, and gives the triangles, segments and points so far.

@@ -58,6 +58,10 @@ impl Diagnostics {
         Ok(())
     }
 
+    pub fn warn_of_repairs(&mut self, document: &Document) {
+        document.warn_of_repairs(&mut self.warnings);
+    }
+
     /// Warns of each field that the node's type lacks, that is written twice, or that holds no number.
     /// `position_of` gives a field's place in the list of those that the type has.
     pub fn check_fields(&mut self, node: Node, position_of: impl Fn(&str) -> Option<usize>) {

@@ -9,10 +9,10 @@ use crate::input;
 use crate::options::Options;
 use crate::report::{Place, Result};
 use crate::resolve::{Resolver, Unresolved};
-use crate::syntax::{self, Document};
+use crate::syntax::{Document, Text};
 
 /// Owns the name and text of each file that was parsed.
-pub(super) type Texts = Arena<(PathBuf, String)>;
+pub(super) type Texts = Arena<(PathBuf, Text)>;
 
 pub(super) struct Files<'a, 's> {
     resolver: &'s mut Resolver,
@@ -54,9 +54,9 @@ impl<'a, 's> Files<'a, 's> {
             return Ok((document, false));
         }
         let limits = &self.options.limits;
-        let text = input::decode(&input::unpack(self.read(&path)?.into(), limits)?).into_owned();
+        let text = input::text_of_bytes(&self.read(&path)?, self.options.encoding, limits)?;
         let (file, text) = &*self.texts.alloc((path.clone(), text));
-        let document = &*self.documents.alloc(syntax::parse(text, Some(file), limits)?);
+        let document = &*self.documents.alloc(text.parse(Some(file), limits)?);
         self.parsed.insert(path, document);
         Ok((document, true))
     }

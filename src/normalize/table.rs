@@ -106,19 +106,13 @@ macro_rules! single_value {
 }
 
 single_value!(bool, |value| value.boolean()?);
+single_value!(i32, |value| value.integer()?);
 single_value!(f64, |value| value.finite::<1>()?[0]);
 single_value!(DVec2, |value| value.finite()?.into());
 single_value!(DVec3, |value| value.finite()?.into());
-single_value!(DQuat, |value| axis_angle(value.finite()?));
+single_value!(DQuat, |value| axis_angle(value.axis_angle()?));
 // The rows of a matrix for row vectors are the columns of one for column vectors.
 single_value!(DMat4, |value| DMat4::from_cols_array(&value.finite()?));
-
-impl Field<'_> for i32 {
-    fn set(&mut self, argument: Argument) -> Result<()> {
-        *self = argument.value.numbers()?.first().copied().unwrap_or(*self);
-        Ok(())
-    }
-}
 
 /// A value as it is written, for an enum, a bit mask or an image.
 impl<'a> Field<'a> for Option<Value<'a>> {
@@ -176,7 +170,7 @@ impl<T: Item> List<'_, T> {
 
     /// How many bytes it takes in the file.
     pub fn text_bytes(self) -> usize {
-        self.written.map_or(0, |value| value.source().len())
+        self.written.map_or(0, Value::written_length)
     }
 }
 

@@ -22,6 +22,8 @@ pub enum ErrorCode {
     NotVrml,
     /// The input breaks VRML's syntax, or a field holds the wrong kind of value.
     Syntax,
+    /// The input cannot be understood in the text encoding that was used.
+    Encoding,
     /// The input asks for more than [`Limits`](crate::Limits) allow.
     Limit,
     /// The input refers to a file outside the asset root.

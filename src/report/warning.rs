@@ -15,6 +15,10 @@ pub enum WarningCode {
     Empty,
     /// The file has no header, and its version was told from its nodes.
     NoHeader,
+    /// The syntax departs from the standard in a way that has only one reading.
+    Repaired,
+    /// A name or a string has bytes that are not text in the encoding that was used.
+    Encoding,
     /// A node of an unknown type, or one in a place where it cannot stand, was skipped.
     UnknownNode,
     /// A field that its node does not have was skipped.

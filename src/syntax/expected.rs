@@ -3,7 +3,8 @@
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 
-use super::grammar::{Grammar, Rule, Version};
+use super::dialect::Version;
+use super::grammar::{Grammar, Rule};
 use crate::report::quote;
 
 /// A syntax error, before it is given a line and a column.
@@ -21,6 +22,9 @@ impl Fault {
 
 /// Explains why no statement starts at `start`.
 pub(super) fn explain(version: Version, text: &str, start: usize) -> Fault {
+    if text[start..].starts_with("#/*") {
+        return Fault { offset: start, message: "expected `*/#` to end this comment".into() };
+    }
     let statement = match version {
         Version::Vrml1 => Rule::vrml1_statement,
         Version::Vrml2 => Rule::vrml2_statement,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytemuck::Pod;
 use glam::{DQuat, DVec2, DVec3};
 
-use super::tree::Node;
+use super::node::Node;
 use super::value::Value;
 use crate::report::Result;
 
@@ -17,7 +17,7 @@ pub(crate) trait Fields<'a>: Copy {
     }
 
     fn integer(self, name: &str, default: i32) -> Result<i32> {
-        Ok(self.integers(name)?.first().copied().unwrap_or(default))
+        self.value(name).map_or(Ok(default), Value::integer)
     }
 
     fn boolean(self, name: &str, default: bool) -> Result<bool> {
@@ -33,7 +33,7 @@ pub(crate) trait Fields<'a>: Copy {
     }
 
     fn rotation(self, name: &str) -> Result<DQuat> {
-        self.value(name).map_or(Ok(DQuat::IDENTITY), |value| value.finite().map(axis_angle))
+        self.value(name).map_or(Ok(DQuat::IDENTITY), |value| value.axis_angle().map(axis_angle))
     }
 
     fn rotations(self, name: &str) -> Result<Vec<DQuat>> {

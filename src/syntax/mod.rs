@@ -1,16 +1,35 @@
 //! Text to syntax tree. The grammars are in `grammar/`; nothing here knows what a node means.
+//!
+//! `header` tells the dialect, `phrases` has the `grammar` turn the text into tokens, and `link` makes the tree of
+//! `items` from them. The tree is read through `document`, `node` and `value`, and numbers are decoded only then.
 
+mod commas;
+mod dialect;
+mod document;
+mod encoding;
 mod expected;
 mod fields;
 mod grammar;
+mod header;
+mod items;
 mod link;
+mod node;
 mod numbers;
+mod outline;
 mod parse;
-mod tree;
+mod phrases;
+mod repairs;
+#[allow(dead_code)]
+mod routes;
+mod scopes;
+mod text;
 mod value;
 
+pub use dialect::Version;
+pub(crate) use document::{Document, NodeId};
 pub(crate) use fields::Fields;
-pub use grammar::Version;
-pub(crate) use parse::parse;
-pub(crate) use tree::{Document, Node, NodeId, Prototype};
+pub(crate) use node::{Node, Prototype};
+#[allow(unused_imports)]
+pub(crate) use routes::Route;
+pub(crate) use text::{Chunk, Text};
 pub(crate) use value::Value;

@@ -1,19 +1,42 @@
 //! Gives values to a span that the grammar matched as numbers.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::grammar::Version;
+use super::dialect::{Dialect, Version};
+use super::outline::line_end;
 use crate::parallel;
 
 /// Longer spans are decoded in pieces of about this size, side by side.
 const PIECE_BYTES: usize = 256 << 10;
 
-pub(crate) trait Number: Copy + Send + Sync {
+/// Numbers that were decoded while the file was read.
+pub(crate) enum Decoded {
+    Reals(Vec<f32>),
+    Integers(Vec<i32>),
+}
+
+impl Decoded {
+    /// Appends `more` if they are of the same type, and returns whether they were.
+    pub fn append(&mut self, more: &Self) -> bool {
+        match (self, more) {
+            (Self::Reals(reals), Self::Reals(more)) => reals.extend(more),
+            (Self::Integers(integers), Self::Integers(more)) => integers.extend(more),
+            _ => return false,
+        }
+        true
+    }
+}
+
+pub(crate) trait Number: Copy + Default + Send + Sync + 'static {
     /// What to call it in an error.
     const NAME: &str;
 
     /// The number at the start of `text`, and its length.
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)>;
+
+    /// Numbers that were decoded before their type was known, as this type. They are borrowed if they already are.
+    fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>>;
 }
 
 impl Number for f32 {
@@ -23,6 +46,13 @@ impl Number for f32 {
     fn read(text: &[u8], _: Version) -> Option<(Self, usize)> {
         read_float(text, Self::NAN)
     }
+
+    fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
+        Some(match decoded {
+            Decoded::Reals(reals) => reals.into(),
+            Decoded::Integers(integers) => integers.iter().map(|&integer| integer as Self).collect(),
+        })
+    }
 }
 
 impl Number for f64 {
@@ -30,6 +60,10 @@ impl Number for f64 {
 
     fn read(text: &[u8], _: Version) -> Option<(Self, usize)> {
         read_float(text, Self::NAN)
+    }
+
+    fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
+        Some(f32::cast(decoded)?.iter().map(|&real| Self::from(real)).collect())
     }
 }
 
@@ -43,6 +77,13 @@ impl Number for i32 {
             Some((if value == i64::from(u32::MAX) { -1 } else { value.try_into().ok()? }, length))
         })
     }
+
+    fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
+        match decoded {
+            Decoded::Integers(integers) => Some(integers.into()),
+            Decoded::Reals(reals) => reals.iter().map(|&real| (real.fract() == 0.0).then_some(real as Self)).collect(),
+        }
+    }
 }
 
 /// Pixels fill all 32 bits, and some exporters print them as signed.
@@ -51,6 +92,10 @@ impl Number for u32 {
 
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)> {
         read_integer(text, version).map(|(value, length)| (value as u32, length))
+    }
+
+    fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
+        Some(i32::cast(decoded)?.iter().map(|integer| integer.cast_unsigned()).collect())
     }
 }
 
@@ -111,66 +156,97 @@ fn is_blank(byte: u8) -> bool {
     matches!(byte, 0..=b' ' | b',' | 0xC2 | 0xA0)
 }
 
-/// The numbers in `span`, or the offset of the first thing that is none.
-pub(super) fn decode<T: Number>(span: &str, version: Version) -> Result<Vec<T>, usize> {
-    let span = span.as_bytes();
-    if span.len() <= PIECE_BYTES {
-        return decode_piece(span, version);
+/// Decodes spans of numbers. Each error is the offset of the first thing that is no number.
+pub(super) struct Decoder {
+    dialect: Dialect,
+    /// The offset of the first number that had no space before it.
+    pub first_touching: Option<usize>,
+}
+
+impl Decoder {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, first_touching: None }
     }
-    let pieces = std::iter::successors(Some(0..piece_end(span, 0)), |last| {
-        (last.end < span.len()).then(|| last.end..piece_end(span, last.end))
-    });
-    let mut numbers = Vec::new();
-    let decode = |piece: Range<usize>| decode_piece::<T>(&span[piece.clone()], version).map_err(|at| piece.start + at);
-    parallel::in_order(pieces, decode, |piece| {
-        let piece = piece?;
-        if numbers.is_empty() {
-            numbers.reserve(piece.len() * (span.len() / PIECE_BYTES + 1));
+
+    /// All the numbers in `text`.
+    pub fn list<T: Number>(&mut self, text: &[u8]) -> Result<Vec<T>, usize> {
+        // A piece cannot tell whether it starts inside a block comment.
+        if text.len() <= PIECE_BYTES || self.dialect == Dialect::X3d {
+            return self.piece(text);
         }
-        numbers.extend(piece);
-        Ok::<_, usize>(())
-    })?;
-    Ok(numbers)
+        let next_piece = |last: &Range<usize>| (last.end < text.len()).then(|| last.end..piece_end(text, last.end));
+        let pieces = std::iter::successors(Some(0..piece_end(text, 0)), next_piece);
+        let dialect = self.dialect;
+        let decode = |piece: Range<usize>| {
+            let mut decoder = Self::new(dialect);
+            let numbers = decoder.piece::<T>(&text[piece.clone()]).map_err(|offset| piece.start + offset)?;
+            Ok((numbers, decoder.first_touching.map(|offset| piece.start + offset)))
+        };
+        let mut all = Vec::new();
+        parallel::in_order(pieces, decode, |decoded: Result<_, usize>| {
+            let (numbers, touching) = decoded?;
+            if all.is_empty() {
+                all.reserve(numbers.len() * (text.len() / PIECE_BYTES + 1));
+            }
+            all.extend(numbers);
+            self.first_touching = self.first_touching.or(touching);
+            Ok::<_, usize>(())
+        })?;
+        Ok(all)
+    }
+
+    /// Hands each number in `text` to `take`.
+    #[inline]
+    pub fn each<T: Number>(&mut self, text: &[u8], mut take: impl FnMut(T)) -> Result<(), usize> {
+        let (version, mut at) = (self.dialect.version(), 0);
+        while let Some(&byte) = text.get(at) {
+            if is_blank(byte) {
+                at += 1;
+            } else if byte == b'#' {
+                at = self.comment_end(text, at);
+            } else {
+                let (number, length) = T::read(&text[at..], version).ok_or(at)?;
+                match text.get(at + length) {
+                    Some(&next) if is_blank(next) => at += 1,
+                    // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
+                    None | Some(b'#' | b'-') => {}
+                    Some(b'.' | b'+') => _ = self.first_touching.get_or_insert(at + length),
+                    Some(_) => return Err(at),
+                }
+                take(number);
+                at += length;
+            }
+        }
+        Ok(())
+    }
+
+    fn piece<T: Number>(&mut self, text: &[u8]) -> Result<Vec<T>, usize> {
+        let mut numbers = Vec::with_capacity(text.len() / 4 + 4);
+        self.each(text, |number| numbers.push(number))?;
+        Ok(numbers)
+    }
+
+    fn comment_end(&self, text: &[u8], start: usize) -> usize {
+        if self.dialect == Dialect::X3d && text[start..].starts_with(b"#/*") {
+            return memchr::memmem::find(&text[start + 3..], b"*/#").map_or(text.len(), |end| start + end + 6);
+        }
+        line_end(text, start)
+    }
 }
 
 /// A piece ends between numbers, and at the end of a line if it may hold a comment.
-fn piece_end(span: &[u8], start: usize) -> usize {
-    let from = (start + PIECE_BYTES).min(span.len());
-    let blank = span[from..].iter().position(|&byte| is_blank(byte)).map_or(span.len(), |at| from + at);
-    if memchr::memchr(b'#', &span[start..blank]).is_some() { line_end(span, blank) } else { blank }
-}
-
-fn line_end(text: &[u8], from: usize) -> usize {
-    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
-}
-
-fn decode_piece<T: Number>(text: &[u8], version: Version) -> Result<Vec<T>, usize> {
-    let mut numbers = Vec::with_capacity(text.len() / 4 + 4);
-    let mut at = 0;
-    while let Some(&byte) = text.get(at) {
-        if is_blank(byte) {
-            at += 1;
-        } else if byte == b'#' {
-            at = line_end(text, at);
-        } else {
-            let (number, length) = T::read(&text[at..], version).ok_or(at)?;
-            // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
-            if text.get(at + length).is_some_and(|&next| !is_blank(next) && next != b'#' && next != b'-') {
-                return Err(at);
-            }
-            numbers.push(number);
-            at += length;
-        }
-    }
-    Ok(numbers)
+fn piece_end(text: &[u8], start: usize) -> usize {
+    let from = (start + PIECE_BYTES).min(text.len());
+    let blank = text[from..].iter().position(|&byte| is_blank(byte)).map_or(text.len(), |at| from + at);
+    if memchr::memchr(b'#', &text[start..blank]).is_some() { line_end(text, blank) } else { blank }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Number, Version};
+    use super::{Decoder, Dialect, Number};
 
     fn decode<T: Number>(span: &str) -> Result<Vec<T>, usize> {
-        super::decode(span, Version::Vrml1)
+        Decoder::new(Dialect::Vrml1).list(span.as_bytes())
     }
 
     #[test]
@@ -178,7 +254,7 @@ mod tests {
         assert_eq!(decode::<i32>("10, -1 0x1F -0x10 010 09 +3 4.0"), Ok(vec![10, -1, 31, -16, 8, 9, 3, 4]));
         assert_eq!(decode::<i32>("1 2147483648"), Err(2));
         assert_eq!(decode::<u32>("0xFFFFFFFF -1"), Ok(vec![u32::MAX; 2]));
-        assert_eq!(super::decode::<i32>("010 4294967295", Version::Vrml2), Ok(vec![10, -1]));
+        assert_eq!(Decoder::new(Dialect::Vrml2).list::<i32>(b"010 4294967295"), Ok(vec![10, -1]));
         assert_eq!(decode::<i32>("1 2.5"), Err(2));
         assert_eq!(decode::<i32>("0 00 00000000000000000019 12345678 0"), Ok(vec![0, 0, 19, 12_345_678, 0]));
     }

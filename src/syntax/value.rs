@@ -4,8 +4,12 @@ use std::borrow::Cow;
 
 use bytemuck::Pod;
 
-use super::numbers::{self, Number};
-use super::tree::{Cursor, Kind, Node, NodeId};
+use super::commas;
+use super::document::{Cursor, NodeId};
+use super::grammar::split_strings;
+use super::items::Kind;
+use super::numbers::{Decoder, Number};
+use super::text::DecodedList;
 use crate::report::{Error, Place, Result, quote};
 
 #[derive(Clone, Copy)]
@@ -32,7 +36,7 @@ impl<'a> Value<'a> {
 
     /// Whether an IS stands anywhere in this value, or may do so behind a USE.
     pub fn has_parameters(self) -> bool {
-        self.0.descendants().any(|part| matches!(part.item().kind, Kind::Is | Kind::Use))
+        self.0.descendants().any(|part| matches!(part.kind(), Kind::Is | Kind::Use))
     }
 
     /// Whether this is a single value, such as a rotation, that an exporter filled with `nan` or `-1.#IND`.
@@ -45,38 +49,72 @@ impl<'a> Value<'a> {
         matches!(self.kind(), Kind::Numbers | Kind::NumberList)
     }
 
+    /// The length of the value as it was written. [`source`](Self::source) lacks most of a very long list.
+    pub fn written_length(self) -> usize {
+        self.source().len() + self.decoded_list().map_or(0, |list| list.dropped_length)
+    }
+
+    /// A list of numbers.
     pub fn numbers<T: Number>(self) -> Result<Vec<T>> {
-        match self.kind() {
-            Kind::Numbers | Kind::NumberList => {
-                numbers::decode(self.source(), self.0.version()).map_err(|offset| self.bad_number(T::NAME, offset))
-            }
-            Kind::List if self.0.members().next().is_none() => Ok(Vec::new()),
-            _ => Err(self.mismatch(T::NAME)),
+        self.list().map(Cow::into_owned)
+    }
+
+    /// The same, without a copy of a very long list, which was decoded while the file was read.
+    pub fn list<T: Number>(self) -> Result<Cow<'a, [T]>> {
+        if self.is_empty_list() {
+            return Ok(Cow::default());
         }
+        let Some(list) = self.decoded_list() else {
+            return self.decode(T::NAME, 0, |decoder, text| decoder.list(text)).map(Cow::Owned);
+        };
+        let mut numbers = T::cast(&list.numbers).ok_or_else(|| self.mismatch(T::NAME))?;
+        let rest = self.decode(T::NAME, list.end - list.start, |decoder, text| decoder.list::<T>(text))?;
+        if !rest.is_empty() {
+            numbers.to_mut().extend(rest);
+        }
+        Ok(numbers)
     }
 
     /// A list of groups of numbers, such as points. They need not be finite.
     pub fn vectors<V: Pod>(self) -> Result<Vec<V>> {
-        let numbers = self.numbers::<f32>()?;
-        let (count, width) = (numbers.len(), size_of::<V>() / size_of::<f32>());
-        if count % width != 0 {
-            return Err(Error::syntax(format!("expected numbers in groups of {width}, found {count}"), self.place()));
-        }
+        let numbers = self.groups::<f32>(size_of::<V>() / size_of::<f32>())?;
         Ok(bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| bytemuck::pod_collect_to_vec(&numbers)))
     }
 
-    /// The first `N` numbers, which must be there and be finite.
+    /// The numbers of a list that is made of groups of `width`.
+    pub fn groups<T: Number>(self, width: usize) -> Result<Vec<T>> {
+        let numbers = self.numbers::<T>()?;
+        if numbers.len() % width != 0 {
+            return Err(self.wrong_count(&format!("numbers in groups of {width}"), numbers.len()));
+        }
+        if commas::are_certain(self.source(), width) {
+            return Err(Error::syntax(commas::ADVICE, self.place()));
+        }
+        Ok(numbers)
+    }
+
+    /// Exactly `N` numbers, which must be finite.
     pub fn finite<const N: usize>(self) -> Result<[f64; N]> {
-        let wanted = || if N == 1 { "a number".into() } else { format!("{N} numbers") };
-        if !self.is_number() {
-            return Err(self.mismatch(&wanted()));
+        let numbers = self.exactly::<f64, N>()?;
+        if numbers.iter().any(|&number| !(number as f32).is_finite()) {
+            return Err(self.mismatch("finite numbers"));
         }
-        let numbers = self.numbers::<f64>()?;
-        match numbers.first_chunk() {
-            Some(&first) if numbers.iter().all(|&number| (number as f32).is_finite()) => Ok(first),
-            Some(_) => Err(self.mismatch("finite numbers")),
-            None => Err(Error::syntax(format!("expected {}, found {}", wanted(), numbers.len()), self.place())),
-        }
+        Ok(numbers)
+    }
+
+    /// Exactly one whole number.
+    pub fn integer(self) -> Result<i32> {
+        self.exactly().map(|[number]| number)
+    }
+
+    /// An axis, and an angle in radians.
+    pub fn axis_angle(self) -> Result<[f64; 4]> {
+        self.finite().map(|[x, y, z, angle]| [x, y, z, angle * self.angle_scale()])
+    }
+
+    /// The size in radians of the unit that angles have in this value's file, which X3D's UNIT statement sets.
+    pub fn angle_scale(self) -> f64 {
+        self.0.document.tree.units.angle
     }
 
     pub fn boolean(self) -> Result<bool> {
@@ -98,40 +136,78 @@ impl<'a> Value<'a> {
 
     /// A string, or each of a list. VRML 1.0 lets a string go without quotes, even if it looks like a number.
     pub fn strings(self) -> Result<Vec<Cow<'a, str>>> {
+        if self.kind() == Kind::NumberList && self.decoded_list().is_none() {
+            return Ok(split_strings(self.source()).map(unquote).collect());
+        }
         let string = |part: Value<'a>| match part.kind() {
-            Kind::String | Kind::Word | Kind::Numbers | Kind::NumberList => Ok(unquote(part.source().trim_end())),
+            Kind::String | Kind::Word | Kind::Numbers => Ok(unquote(part.source())),
             _ => Err(part.mismatch("a string")),
         };
         self.parts().map(string).collect()
     }
 
-    /// A node, or each of a list. NULL is none, and a USE without a DEF holds its place as `None`.
-    pub fn node_slots(self) -> Result<Vec<Option<Node<'a>>>> {
-        let mut slots = Vec::new();
-        let mut parts = self.parts();
-        while let Some(part) = parts.next() {
-            match part.kind() {
-                Kind::Node | Kind::Use | Kind::Undefined => slots.push(part.0.as_node()),
-                Kind::Word if part.source() == "NULL" => {}
-                Kind::Proto => {}
-                Kind::ExternProto => _ = parts.next(),
-                _ => return Err(part.mismatch("a node")),
-            }
-        }
-        Ok(slots)
-    }
-
-    fn parts(self) -> impl Iterator<Item = Value<'a>> {
+    /// The members of a list, or else the value itself.
+    pub(super) fn parts(self) -> impl Iterator<Item = Value<'a>> {
         let is_list = self.kind() == Kind::List;
         let members = is_list.then(|| self.0.members()).into_iter().flatten();
         members.chain((!is_list).then_some(self.0)).map(Value)
     }
 
-    fn kind(self) -> Kind {
-        self.0.item().kind
+    fn exactly<T: Number, const N: usize>(self) -> Result<[T; N]> {
+        let wanted = || if N == 1 { "a number".into() } else { format!("{N} numbers") };
+        if !self.is_number() {
+            return Err(self.mismatch(&wanted()));
+        }
+        let (mut numbers, mut count) = ([T::default(); N], 0);
+        self.decode(T::NAME, 0, |decoder, text| {
+            decoder.each(text, |number| {
+                if count < N {
+                    numbers[count] = number;
+                }
+                count += 1;
+            })
+        })?;
+        if count == N { Ok(numbers) } else { Err(self.wrong_count(&wanted(), count)) }
     }
 
-    fn mismatch(self, wanted: &str) -> Error {
+    /// Runs a decoder over the value's text from `start`, and reports what it found wrong there.
+    fn decode<R>(
+        self,
+        wanted: &str,
+        start: usize,
+        decode: impl FnOnce(&mut Decoder, &[u8]) -> std::result::Result<R, usize>,
+    ) -> Result<R> {
+        if !self.is_number() {
+            return Err(self.mismatch(wanted));
+        }
+        let mut decoder = Decoder::new(self.0.document.dialect);
+        let decoded = decode(&mut decoder, &self.source().as_bytes()[start..])
+            .map_err(|offset| self.bad_number(wanted, start + offset))?;
+        if let Some(offset) = decoder.first_touching {
+            self.0.document.note_touching_numbers(self.0.item().start + (start + offset) as u32);
+        }
+        Ok(decoded)
+    }
+
+    fn decoded_list(self) -> Option<&'a DecodedList> {
+        let lists = &self.0.document.source.decoded_lists;
+        lists.binary_search_by_key(&(self.0.item().start as usize), |list| list.start).ok().map(|index| &lists[index])
+    }
+
+    fn is_empty_list(self) -> bool {
+        self.kind() == Kind::List && self.0.members().next().is_none()
+    }
+
+    fn wrong_count(self, wanted: &str, count: usize) -> Error {
+        let cause = if commas::are_likely(self.source()) { format!(": {}", commas::ADVICE) } else { String::new() };
+        Error::syntax(format!("expected {wanted}, found {count}{cause}"), self.place())
+    }
+
+    fn kind(self) -> Kind {
+        self.0.kind()
+    }
+
+    pub(super) fn mismatch(self, wanted: &str) -> Error {
         let found = self.parts().next().unwrap_or(self);
         Error::syntax(format!("expected {wanted}, found {}", quote(found.source())), found.place())
     }

@@ -11,6 +11,7 @@ mod limits;
 mod looks;
 mod outputs;
 mod properties;
+mod reading;
 mod references;
 mod scene_check;
 mod snapshots;

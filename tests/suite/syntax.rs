@@ -18,7 +18,6 @@ fn an_error_shows_the_place_the_line_and_what_was_expected() {
 fn each_kind_of_mistake_is_named() {
     for (header, body, line, message) in [
         (V1, "Separator {\nCube { }\n", 3, "expected `}` to close `Separator`, found the end of the file"),
-        (V1, "Cube { }\n}", 3, "expected a node, found a `}` that closes nothing"),
         (V1, "Separator\nCube { }", 3, "expected `{`, found `Cube`"),
         (V1, "DEF left wheel Cube { }", 2, "expected `{`, found `Cube`"),
         (V1, "Coordinate3 { point [ 0 0 0,\n}\nCube { }", 3, "expected `]` to end the list of `point`, found `}`"),
@@ -48,7 +47,7 @@ fn other_kinds_of_file_are_told_apart() {
         ("<html></html>", "XML or HTML"),
         ("solid cube\nfacet normal 0 0 1", "neither a `#VRML` header nor a node"),
         ("Dear reader, this is prose.", "neither a `#VRML` header nor a node"),
-        ("#Inventor V2.1 binary\n\0\0", "not `#Inventor V2.1 binary`"),
+        ("#Inventor V2.1 binary\n\0\0", "binary Open Inventor"),
     ] {
         let error = failure(content);
         assert!(error.code() == ErrorCode::NotVrml && error.message().contains(words), "{error}");
@@ -158,11 +157,4 @@ fn a_field_that_is_repeated_or_no_number_gives_a_warning() {
     );
     assert_bounds(&model, [-2.0; 3], [2.0; 3]);
     assert_eq!(codes(&model), [WarningCode::BadValue, WarningCode::RepeatedField, WarningCode::BadValue]);
-}
-
-#[test]
-fn names_that_are_not_utf8_are_never_confused() {
-    let parts = b"#VRML V1.0 ascii\nDEF T\xFCr Cube { } DEF T\xF6r Sphere { } ";
-    assert_eq!(read(parts).scene.counts().objects, 2);
-    assert!(failure([&parts[..], b"USE T\xFCr"].concat()).message().contains("save the file as UTF-8"));
 }

@@ -1,0 +1,60 @@
+//! Departures from the standards that are read all the same, each with a warning.
+
+use std::collections::BTreeMap;
+
+use crate::report::WarningCode;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Repair {
+    SpareCloser,
+    OddName,
+    UnquotedString,
+    WordTouchesNumber,
+    NumbersTouch,
+    Connection,
+    InvalidText,
+}
+
+impl Repair {
+    pub fn warning(self) -> (WarningCode, &'static str) {
+        let message = match self {
+            Self::SpareCloser => "a `}` or `]` closes nothing, and was skipped",
+            Self::OddName => "a name holds a comma, a quotation mark or braces, which was kept as part of it",
+            Self::UnquotedString => "a word has no quotation marks, and was read as one string",
+            Self::WordTouchesNumber => "a word follows a number with no space between, and they were read apart",
+            Self::NumbersTouch => "two numbers have no space between them, and were read apart",
+            Self::Connection => {
+                return (WarningCode::Animation, "a field is connected to another with `=`; it keeps its own value");
+            }
+            Self::InvalidText => {
+                return (
+                    WarningCode::Encoding,
+                    "a name or string has bytes that are not valid text; they were replaced",
+                );
+            }
+        };
+        (WarningCode::Repaired, message)
+    }
+}
+
+/// Where a repair was first made, and how often.
+#[derive(Clone, Copy)]
+pub(super) struct Occurrences {
+    pub offset: u32,
+    pub count: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Repairs(BTreeMap<Repair, Occurrences>);
+
+impl Repairs {
+    pub fn add(&mut self, repair: Repair, offset: u32) {
+        self.0.entry(repair).or_insert(Occurrences { offset, count: 0 }).count += 1;
+    }
+
+    pub fn in_file_order(&self) -> Vec<(Repair, Occurrences)> {
+        let mut repairs: Vec<_> = self.0.iter().map(|(&repair, &occurrences)| (repair, occurrences)).collect();
+        repairs.sort_by_key(|(_, occurrences)| occurrences.offset);
+        repairs
+    }
+}
