@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::kinds::Hue;
 use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
-use crate::syntax::{Document, Fields, Node, Value, Version};
+use crate::syntax::{Document, Node, Value, Version};
 
 /// What Tool draws in one go.
 pub(crate) struct Block {
@@ -127,7 +127,7 @@ fn halo2_parts(shape: Node) -> Option<Parts> {
         index: set.value("coordIndex").or(coordinates.value("coordIndex")),
         colors: inner(set, "color").and_then(|color| color.value("color")),
         transparency: None,
-        per_vertex: Some(set.boolean("colorPerVertex", true).ok()?),
+        per_vertex: Some(set.value("colorPerVertex").map_or(Ok(true), Value::boolean).ok()?),
     })
 }
 

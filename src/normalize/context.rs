@@ -32,7 +32,7 @@ pub(super) struct Context<'a, 's> {
     pub diagnostics: Diagnostics,
     pub files: Files<'a, 's>,
     textures: Textures,
-    pub lists: ListCache,
+    pub lists: ListCache<'a>,
     pub glyphs: Glyphs,
     /// The nodes being walked, outermost first.
     open_nodes: Vec<NodeId>,

@@ -2,13 +2,15 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::{Item, List};
 use crate::report::Result;
-use crate::syntax::NodeId;
+use crate::syntax::{NodeId, Points};
 
 /// Shorter lists are quicker to decode again than to keep.
 const LONG_BYTES: usize = 256;
@@ -31,19 +33,35 @@ impl<T: Item> LazyList<'_, T> {
     pub fn decode(&self) -> Result<Cow<'_, [T]>> {
         match self {
             Self::Decoded(items) => Ok(Cow::Borrowed(items)),
-            Self::Written(list) => list.decode().map(Cow::Owned),
+            Self::Written(list) => list.items(),
+        }
+    }
+}
+
+/// The same for a list of points.
+pub(super) enum LazyPoints<'a> {
+    Decoded(Arc<Points<'a>>),
+    Written(List<'a, Vec3>),
+}
+
+impl LazyPoints<'_> {
+    pub fn decode(&self) -> Result<Points<'_>> {
+        match self {
+            Self::Decoded(points) => Ok(Points { origin: points.origin, offsets: Cow::Borrowed(&points.offsets) }),
+            Self::Written(list) => list.points(),
         }
     }
 }
 
 #[derive(Default)]
-pub(super) struct ListCache {
+pub(super) struct ListCache<'a> {
+    points: FxHashMap<NodeId, Arc<Points<'a>>>,
     decoded: FxHashMap<NodeId, Arc<dyn Any + Send + Sync>>,
     /// Long lists that one shape has taken to decode for itself.
     handed_over: FxHashSet<NodeId>,
 }
 
-impl ListCache {
+impl<'a> ListCache<'a> {
     pub fn get<T: Item>(&mut self, list: List<T>) -> Result<Arc<Vec<T>>> {
         let Some(value) = list.written.filter(|_| list.text_bytes() >= LONG_BYTES) else {
             return list.decode().map(Arc::new);
@@ -56,16 +74,31 @@ impl ListCache {
         Ok(items)
     }
 
-    /// A list for a shape of about this many `corners`. Most lists serve one shape, so the first shape to ask decodes the
-    /// list for itself, unless it is far too small to use all of it.
-    pub fn get_lazy<'a, T: Item>(&mut self, list: List<'a, T>, corners: usize) -> Result<LazyList<'a, T>> {
-        const MOST_BYTES_PER_CORNER: usize = 256;
-        let is_shapes_own = match list.written {
-            Some(value) if list.text_bytes() >= LONG_BYTES => {
-                list.text_bytes() <= corners * MOST_BYTES_PER_CORNER && self.handed_over.insert(value.id())
-            }
-            _ => true,
+    /// A list for a shape of about this many `corners`.
+    pub fn get_lazy<T: Item>(&mut self, list: List<'a, T>, corners: usize) -> Result<LazyList<'a, T>> {
+        match self.key_for(list, corners) {
+            Some(_) => self.get(list).map(LazyList::Decoded),
+            None => Ok(LazyList::Written(list)),
+        }
+    }
+
+    /// The same for a list of points.
+    pub fn get_points(&mut self, list: List<'a, Vec3>, corners: usize) -> Result<LazyPoints<'a>> {
+        let Some(id) = self.key_for(list, corners) else { return Ok(LazyPoints::Written(list)) };
+        let points = match self.points.entry(id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(Arc::new(list.points()?)),
         };
-        if is_shapes_own { Ok(LazyList::Written(list)) } else { self.get(list).map(LazyList::Decoded) }
+        Ok(LazyPoints::Decoded(Arc::clone(points)))
+    }
+
+    /// The key to keep a list under, unless the shape is to decode it for itself. Most lists serve one shape, so the
+    /// first shape to ask does that, unless it is far too small to use all of the list.
+    fn key_for(&mut self, list: List<impl Item>, corners: usize) -> Option<NodeId> {
+        const MOST_BYTES_PER_CORNER: usize = 256;
+        let (id, bytes) = (list.written?.id(), list.text_bytes());
+        let is_shapes_own =
+            bytes < LONG_BYTES || bytes <= corners * MOST_BYTES_PER_CORNER && self.handed_over.insert(id);
+        (!is_shapes_own).then_some(id)
     }
 }

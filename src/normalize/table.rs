@@ -10,7 +10,7 @@ use glam::{DMat4, DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
 use super::scope::{Argument, Scoped};
 use super::values::axis_angle;
 use crate::report::Result;
-use crate::syntax::Value;
+use crate::syntax::{Points, Value};
 
 /// Declares the nodes of one version of VRML. An entry looks like this:
 ///
@@ -124,20 +124,20 @@ impl<'a> Field<'a> for Option<Value<'a>> {
 
 /// What a [`List`] can hold.
 pub(super) trait Item: Copy + Send + Sync + 'static {
-    fn decode(value: Value) -> Result<Vec<Self>>;
+    fn decode(value: Value<'_>) -> Result<Cow<'_, [Self]>>;
 }
 
 impl Item for i32 {
-    fn decode(value: Value) -> Result<Vec<Self>> {
-        value.numbers()
+    fn decode(value: Value<'_>) -> Result<Cow<'_, [Self]>> {
+        value.list()
     }
 }
 
 macro_rules! vector_items {
     ($($type:ty),*) => {
         $(impl Item for $type {
-            fn decode(value: Value) -> Result<Vec<Self>> {
-                value.vectors()
+            fn decode(value: Value<'_>) -> Result<Cow<'_, [Self]>> {
+                value.vector_list()
             }
         })*
     };
@@ -158,19 +158,30 @@ impl<T: Item> Default for List<'_, T> {
     }
 }
 
-impl<T: Item> List<'_, T> {
+impl<'a, T: Item> List<'a, T> {
     /// A list that holds these items unless the file writes others.
     pub const fn of(default: &'static [T]) -> Self {
         Self { written: None, default }
     }
 
     pub fn decode(self) -> Result<Vec<T>> {
-        self.written.map_or_else(|| Ok(self.default.to_vec()), T::decode)
+        self.items().map(Cow::into_owned)
+    }
+
+    /// The same, without a copy of a very long list, which was decoded while the file was read.
+    pub fn items(self) -> Result<Cow<'a, [T]>> {
+        self.written.map_or(Ok(self.default.into()), T::decode)
     }
 
     /// How many bytes it takes in the file.
     pub fn text_bytes(self) -> usize {
         self.written.map_or(0, Value::written_length)
+    }
+}
+
+impl<'a> List<'a, Vec3> {
+    pub fn points(self) -> Result<Points<'a>> {
+        self.written.map_or(Ok(Points { origin: DVec3::ZERO, offsets: self.default.into() }), Value::points)
     }
 }
 

@@ -8,7 +8,6 @@ mod dialect;
 mod document;
 mod encoding;
 mod expected;
-mod fields;
 mod grammar;
 mod header;
 mod items;
@@ -18,6 +17,7 @@ mod numbers;
 mod outline;
 mod parse;
 mod phrases;
+mod points;
 mod repairs;
 #[allow(dead_code)]
 mod routes;
@@ -27,8 +27,8 @@ mod value;
 
 pub use dialect::Version;
 pub(crate) use document::{Document, NodeId};
-pub(crate) use fields::Fields;
 pub(crate) use node::{Node, Prototype};
+pub(crate) use points::Points;
 #[allow(unused_imports)]
 pub(crate) use routes::Route;
 pub(crate) use text::{Chunk, Text};

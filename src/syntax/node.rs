@@ -72,19 +72,16 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// Of a field that is written twice, the last counts.
-    pub(super) fn field(self, name: &str) -> Option<Value<'a>> {
-        let (text, items) = (self.0.document.text.as_bytes(), &self.0.document.tree.items);
-        let (mut index, mut found) = (self.0.index + 1, None);
-        while index < self.0.item().link {
-            let item = items[index as usize];
-            if item.kind == Kind::Field && text[item.start as usize..item.end as usize] == *name.as_bytes() {
-                found = Some(index);
-            }
-            index = item.after(index);
-        }
-        let value = (found? + 1..self.0.item().link).find(|&index| items[index as usize].kind != Kind::Name)?;
-        Some(Value(self.0.document.at(value)))
+    /// The value of a field, unless it is no number. Of a field that is written twice, the last counts.
+    pub fn value(self, name: &str) -> Option<Value<'a>> {
+        let (_, value) = self.fields().filter(|(field, _)| *field == name).last()?;
+        (!value.is_undefined()).then_some(value)
+    }
+
+    /// The fields that Inventor's `~` marks as having no effect.
+    #[allow(dead_code)]
+    pub fn ignored_fields(self) -> impl Iterator<Item = &'a str> {
+        self.0.members().filter(|member| member.kind() == Kind::IgnoredField).map(Cursor::text)
     }
 
     /// The nodes that stand directly in this one, as in VRML 1.0. A USE without a DEF holds its place as `None`.

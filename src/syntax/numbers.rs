@@ -10,6 +10,11 @@ use crate::parallel;
 /// Longer spans are decoded in pieces of about this size, side by side.
 const PIECE_BYTES: usize = 256 << 10;
 
+/// Whether 32 bits hold a point no better than to about a hundredth of a unit.
+pub(super) fn is_far(point: &[f32]) -> bool {
+    point.iter().any(|coordinate| coordinate.abs() >= 65536.0)
+}
+
 /// Numbers that were decoded while the file was read.
 pub(crate) enum Decoded {
     Reals(Vec<f32>),
@@ -221,7 +226,8 @@ impl Decoder {
     }
 
     fn piece<T: Number>(&mut self, text: &[u8]) -> Result<Vec<T>, usize> {
-        let mut numbers = Vec::with_capacity(text.len() / 4 + 4);
+        // A vector of numbers becomes one of pairs or triples without a copy only if its capacity divides too.
+        let mut numbers = Vec::with_capacity((text.len() / 4 + 4).next_multiple_of(12));
         self.each(text, |number| numbers.push(number))?;
         Ok(numbers)
     }

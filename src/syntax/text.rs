@@ -3,19 +3,18 @@
 //! A scan is nearly all numbers, and as text they take twice the memory. So where whole chunks of a list arrive, their
 //! numbers are kept and their text is not. Their line ends stay, so every later place keeps its line and column.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::dialect::Dialect;
 use super::grammar::Rule;
 use super::header::declared_dialect;
-use super::numbers::{Decoded, Decoder};
+use super::numbers::{Decoded, Decoder, is_far};
 use super::phrases::parse_phrases;
 use crate::parallel;
 use crate::report::Result;
 
 /// The fields whose lists are decoded ahead as real numbers. Those that end in `Index` hold whole numbers.
 const REAL_FIELDS: [&str; 7] = ["point", "vector", "color", "vertex", "normal", "height", "diffuseColor"];
-
-/// Numbers from this size up keep their text, since a model far from the origin is read again in 64 bits.
-const FAR: f32 = 8192.0;
 
 /// The text of a file.
 #[derive(Default)]
@@ -52,12 +51,20 @@ impl Text {
         let mut collector = Collector { text: Self::default(), dialect, statement_start: 0, is_decoding: false };
         collector.text.string.reserve(expected_length);
         collector.add(first, None);
+        let is_wanted = AtomicBool::new(true);
         let decode = |chunk: Result<Chunk>| {
             let chunk = chunk?;
-            let lines = dialect.and_then(|dialect| decode_lines(dialect, &chunk.string));
+            let lines = dialect
+                .filter(|_| is_wanted.load(Ordering::Relaxed))
+                .and_then(|dialect| decode_lines(dialect, &chunk.string));
             Ok((chunk, lines))
         };
-        parallel::in_order(chunks, decode, |made: Result<_>| made.map(|(chunk, lines)| collector.add(chunk, lines)))?;
+        parallel::in_order(chunks, decode, |made: Result<_>| {
+            let (chunk, lines) = made?;
+            collector.add(chunk, lines);
+            is_wanted.store(collector.dialect.is_some(), Ordering::Relaxed);
+            Ok(())
+        })?;
         Ok(collector.text)
     }
 }
@@ -79,13 +86,11 @@ fn decode_lines(dialect: Dialect, text: &str) -> Option<NumberLines> {
     Some(NumberLines { numbers, count: memchr::memchr_iter(b'\n', bytes).count() + lone_returns })
 }
 
-/// The numbers in `text`, unless something about them would need the text later, for a message or for precision.
+/// The numbers in `text`, unless something about them would need the text later, for a message.
 fn decode(dialect: Dialect, text: &str, are_real: bool) -> Option<Decoded> {
     let mut decoder = Decoder::new(dialect);
     let numbers = if are_real {
-        let reals = decoder.list::<f32>(text.as_bytes()).ok()?;
-        // Unlike `all`, a fold has no early exit, and so is vectorised.
-        reals.iter().fold(true, |are_near, real| are_near & (real.abs() < FAR)).then_some(Decoded::Reals(reals))?
+        Decoded::Reals(decoder.list(text.as_bytes()).ok()?)
     } else {
         Decoded::Integers(decoder.list(text.as_bytes()).ok()?)
     };
@@ -149,6 +154,10 @@ impl Collector {
             return None;
         }
         let numbers = decode(dialect, head, are_real)?;
+        // Points that are far from the origin are read again from their text, in 64 bits.
+        if matches!(&numbers, Decoded::Reals(reals) if reals.len() < 3 || is_far(&reals[..3])) {
+            return None;
+        }
         Some(DecodedList { start: list.start as usize, end, dropped_length: 0, numbers })
     }
 

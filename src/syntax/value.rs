@@ -75,15 +75,25 @@ impl<'a> Value<'a> {
         Ok(numbers)
     }
 
-    /// A list of groups of numbers, such as points. They need not be finite.
+    /// A list of groups of numbers, such as colours. They need not be finite.
     pub fn vectors<V: Pod>(self) -> Result<Vec<V>> {
-        let numbers = self.groups::<f32>(size_of::<V>() / size_of::<f32>())?;
-        Ok(bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| bytemuck::pod_collect_to_vec(&numbers)))
+        self.vector_list().map(Cow::into_owned)
+    }
+
+    /// The same, without a copy of a very long list.
+    pub fn vector_list<V: Pod>(self) -> Result<Cow<'a, [V]>> {
+        let copy = |numbers: &[f32]| Cow::Owned(bytemuck::pod_collect_to_vec(numbers));
+        Ok(match self.groups::<f32>(size_of::<V>() / size_of::<f32>())? {
+            Cow::Borrowed(numbers) => bytemuck::try_cast_slice(numbers).map_or_else(|_| copy(numbers), Cow::Borrowed),
+            Cow::Owned(numbers) => {
+                bytemuck::try_cast_vec(numbers).map_or_else(|(_, numbers)| copy(&numbers), Cow::Owned)
+            }
+        })
     }
 
     /// The numbers of a list that is made of groups of `width`.
-    pub fn groups<T: Number>(self, width: usize) -> Result<Vec<T>> {
-        let numbers = self.numbers::<T>()?;
+    pub fn groups<T: Number>(self, width: usize) -> Result<Cow<'a, [T]>> {
+        let numbers = self.list::<T>()?;
         if numbers.len() % width != 0 {
             return Err(self.wrong_count(&format!("numbers in groups of {width}"), numbers.len()));
         }
