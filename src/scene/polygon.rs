@@ -1,7 +1,12 @@
 //! The shape of one face, and its triangles. A face is given as its corners' indices into a list of points.
 
+use std::cmp::Reverse;
+
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
+
+/// Anything that bends by less than this counts as straight or flat.
+const SLOPE: f64 = 1e-3;
 
 /// Points out of the face's front, and is twice as long as its area.
 #[inline]
@@ -28,7 +33,6 @@ pub(crate) fn is_convex(points: &[Vec3], face: &[u32]) -> bool {
 
 /// Whether the face is so nearly flat that every triangulation gives the same surface.
 pub(crate) fn is_flat(points: &[Vec3], face: &[u32]) -> bool {
-    const SLOPE: f64 = 1e-3;
     if face.len() == 3 {
         return true;
     }
@@ -63,21 +67,71 @@ impl Triangulator {
         let spokes = face.iter().map(|&corner| points[corner as usize].as_dvec3() - first);
         // The outline runs anticlockwise in this frame, and so do earcut's triangles.
         self.earcut.earcut(spokes.map(|spoke| [spoke.dot(across), spoke.dot(up)]), &[], &mut self.ears);
-        // earcut passes over corners that add no area. A sliver keeps each, so that no point of the face is lost.
-        let mut used = vec![false; face.len()];
-        self.ears.iter().for_each(|&corner| used[corner as usize] = true);
-        let count = face.len() as u32;
         let has_ears = !self.ears.is_empty();
-        for corner in (0..count).filter(|&corner| !used[corner as usize]) {
-            self.ears.extend([(corner + count - 1) % count, corner, (corner + 1) % count]);
+        if has_ears && self.ears.len() < 3 * (face.len() - 2) {
+            self.add_slivers(points, face);
         }
         has_ears
+    }
+
+    /// earcut passes over corners that lie in a line with their neighbours. That leaves gaps without area between its
+    /// triangles, where a solid would be open. This fills them.
+    fn add_slivers(&mut self, points: &[Vec3], face: &[u32]) {
+        // Each side is a chord from a lower corner to a higher. A triangle lies behind its chord that spans the most
+        // corners, and behind any other is either a further triangle or a gap.
+        let mut chords = vec![(face.len() as u32 - 1, Reverse(0), true)];
+        for &(mut ear) in self.ears.as_chunks::<3>().0 {
+            ear.sort_unstable();
+            let [low, middle, high] = ear;
+            chords.extend([(high, Reverse(low), false), (middle, Reverse(low), true), (high, Reverse(middle), true)]);
+        }
+        // This puts each chord after those behind it.
+        chords.sort_unstable();
+
+        let is_sliver = |corners: [u32; 3]| {
+            let [a, b, c] = corners.map(|corner| points[face[corner as usize] as usize].as_dvec3());
+            (b - a).cross(c - b).length() <= SLOPE * a.distance(b) * b.distance(c)
+        };
+        // The corners that are not yet behind a chord.
+        let mut outline = vec![0];
+        for (high, Reverse(low), may_be_gap) in chords {
+            outline.extend(outline[outline.len() - 1] + 1..=high);
+            let behind = outline.split_off(outline.partition_point(|&corner| corner <= low));
+            if may_be_gap {
+                let mut rim = vec![low];
+                for corner in behind {
+                    while let [.., before, last] = rim[..]
+                        && is_sliver([before, last, corner])
+                    {
+                        self.ears.extend([before, last, corner]);
+                        rim.pop();
+                    }
+                    rim.push(corner);
+                }
+            }
+            outline.push(high);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn corners_in_a_line_leave_no_gap_between_the_triangles() {
+        let outline =
+            [[0, 0], [1, 0], [2, 0], [3, 0], [3, 1], [3, 2], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3], [0, 1]];
+        let points = outline.map(|[x, y]| Vec3::new(x as f32, y as f32, 0.0));
+        for start in 0..13 {
+            let face: Vec<u32> = (0..13).map(|corner| (corner + start) % 13).collect();
+            // With the face's outline walked backwards, each edge must be walked once in each direction.
+            let mut edges: Vec<_> = (0..13).map(|corner| [(corner + 1) % 13, corner]).collect();
+            Triangulator::default().triangulate(&points, &face, |[a, b, c]| edges.extend([[a, b], [b, c], [c, a]]));
+            assert_eq!(edges.len(), 13 + 3 * 11);
+            assert!(edges.iter().all(|&[from, to]| edges.contains(&[to, from])), "{start}");
+        }
+    }
 
     #[test]
     fn a_concave_face_keeps_its_area_and_winding_from_any_corner() {
