@@ -6,6 +6,7 @@
 mod context;
 mod diagnostics;
 mod files;
+mod images;
 mod lists;
 mod scope;
 mod table;

@@ -7,6 +7,7 @@ mod docs;
 mod glb;
 mod halo;
 mod halo_source;
+mod images;
 mod limits;
 mod looks;
 mod outputs;

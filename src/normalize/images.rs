@@ -1,0 +1,131 @@
+//! Turns image files and pixels into the PNG and JPEG that every output can hold.
+
+use std::io::Cursor;
+
+use image::codecs::bmp::BmpDecoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::error::{LimitError, LimitErrorKind};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, ImageResult};
+
+use crate::scene::{Image, ImageFormat, Opacity};
+
+/// An image, and which of a material's values it has of its own.
+pub(super) struct DecodedImage {
+    pub image: Image,
+    pub has_color: bool,
+    pub has_alpha: bool,
+}
+
+/// An intact PNG or JPEG file is kept as it is, and is decoded only to look at its alpha. Any other becomes a PNG.
+pub(super) fn from_file(bytes: &[u8], pixel_limit: u64) -> ImageResult<DecodedImage> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let file_format = reader.format();
+    reader.no_limits();
+    let decoder = reader.into_decoder()?;
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    if u64::from(width) * u64::from(height) > pixel_limit {
+        return Err(ImageError::Limits(LimitError::from_kind(LimitErrorKind::DimensionError)));
+    }
+    let has_color = color.has_color() && !has_grey_palette(bytes, file_format);
+    let format = match file_format {
+        Some(image::ImageFormat::Png) if is_intact_png(bytes) => ImageFormat::Png,
+        Some(image::ImageFormat::Jpeg) if has_intact_jpeg_header(bytes) => ImageFormat::Jpeg,
+        _ => {
+            let decoded = DynamicImage::from_decoder(decoder)?;
+            let pixels = if has_color { decoded } else { decoded.into_luma_alpha8().into() };
+            let image = as_png(pixels)?;
+            // A GIF is always decoded with alpha, whether or not it has a clear colour.
+            return Ok(DecodedImage { has_alpha: image.opacity != Opacity::Solid, image, has_color });
+        }
+    };
+    let opacity = if color.has_alpha() { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
+    let image = Image { name: None, bytes: bytes.to_vec(), format, opacity };
+    Ok(DecodedImage { image, has_color, has_alpha: color.has_alpha() })
+}
+
+/// The pixels of an SFImage, whose rows run from the bottom up. They must be whole rows, of 1 to 4 components.
+pub(super) fn from_pixels(pixels: &[u32], width: u32, components: u32) -> DecodedImage {
+    fn unpack<const N: usize>(pixels: &[u32], width: u32) -> Vec<u8> {
+        let mut bytes = Vec::<[u8; N]>::with_capacity(pixels.len());
+        for row in pixels.chunks(width as usize).rev() {
+            bytes.extend(row.iter().map(|pixel| std::array::from_fn(|i| pixel.to_be_bytes()[4 - N + i])));
+        }
+        bytes.into_flattened()
+    }
+    let height = (pixels.len() / width as usize) as u32;
+    let image = match components {
+        1 => ImageBuffer::from_raw(width, height, unpack::<1>(pixels, width)).map(DynamicImage::ImageLuma8),
+        2 => ImageBuffer::from_raw(width, height, unpack::<2>(pixels, width)).map(DynamicImage::ImageLumaA8),
+        3 => ImageBuffer::from_raw(width, height, unpack::<3>(pixels, width)).map(DynamicImage::ImageRgb8),
+        _ => ImageBuffer::from_raw(width, height, unpack::<4>(pixels, width)).map(DynamicImage::ImageRgba8),
+    };
+    let image = image.and_then(|image| as_png(image).ok()).expect("the bytes fill the image");
+    DecodedImage { image, has_color: components >= 3, has_alpha: matches!(components, 2 | 4) }
+}
+
+/// VRML counts an image with a palette as grey by that palette, whichever of its colours the pixels use.
+fn has_grey_palette(bytes: &[u8], format: Option<image::ImageFormat>) -> bool {
+    let palette = || match format? {
+        image::ImageFormat::Png => {
+            let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+            // A PNG in full colour may suggest a palette, which its pixels do not refer to.
+            let is_indexed = reader.info().color_type == png::ColorType::Indexed;
+            if is_indexed { reader.info().palette.as_deref().map(<[u8]>::to_vec) } else { None }
+        }
+        image::ImageFormat::Gif => {
+            let mut decoder = gif::Decoder::new(bytes).ok()?;
+            decoder.next_frame_info().ok()?;
+            decoder.palette().ok().map(<[u8]>::to_vec)
+        }
+        image::ImageFormat::Bmp => Some(BmpDecoder::new(Cursor::new(bytes)).ok()?.get_palette()?.concat()),
+        _ => None,
+    };
+    palette()
+        .is_some_and(|palette| palette.as_chunks().0.iter().all(|[red, green, blue]| red == green && green == blue))
+}
+
+/// Whether every chunk is there and has its checksum. This does not unpack the pixels.
+fn is_intact_png(bytes: &[u8]) -> bool {
+    png::Decoder::new(Cursor::new(bytes)).read_info().and_then(|mut reader| reader.finish()).is_ok()
+}
+
+/// Whether each segment starts where the one before ends, up to the picture's data. Decoders search past a gap, but
+/// glTF's validator and some viewers do not.
+fn has_intact_jpeg_header(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    let mut position = 2;
+    loop {
+        position += match *bytes.get(position..).unwrap_or_default() {
+            [0xFF, START_OF_SCAN, ..] => return true,
+            // Any number of 0xFF may come before a marker.
+            [0xFF, 0xFF, ..] => 1,
+            [0xFF, _, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => return false,
+        };
+    }
+}
+
+/// An alpha that is solid all over is left out, since in VRML output it would override the material's transparency.
+fn as_png(image: DynamicImage) -> ImageResult<Image> {
+    let color = image.color();
+    let opacity = if color.has_alpha() { opacity(&image) } else { Opacity::Solid };
+    let image = match opacity {
+        Opacity::Solid if color.has_color() => image.into_rgb8().into(),
+        Opacity::Solid => image.into_luma8().into(),
+        _ => image,
+    };
+    // Trying every filter on each row takes several times as long, and saves little.
+    let mut bytes = Vec::new();
+    image.write_with_encoder(PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Paeth))?;
+    Ok(Image { name: None, bytes, format: ImageFormat::Png, opacity })
+}
+
+fn opacity(image: &DynamicImage) -> Opacity {
+    let of_pixel = |pixel: &image::Rgba<u8>| match pixel[3] {
+        u8::MAX => Opacity::Solid,
+        0 => Opacity::CutOut,
+        _ => Opacity::Blended,
+    };
+    let of_image = |image: &image::RgbaImage| image.pixels().map(of_pixel).max().unwrap_or(Opacity::Solid);
+    image.as_rgba8().map_or_else(|| of_image(&image.to_rgba8()), of_image)
+}
