@@ -15,10 +15,13 @@ pub struct Limits {
     /// Triangles, line segments and points, after USE and PROTO expansion.
     pub triangles: u64,
     /// Triangles in copies of shapes that cannot share a mesh, since they are sheared, mirrored or painted anew.
-    /// Each byte of the model's files allows 16 more, so this holds back only files that are small for what they ask.
+    /// The same number bounds the triangles and keys that are generated for extrusions, text and animation. Each byte of
+    /// the model's files allows 16 more, so this holds back only files that are small for what they ask.
     pub copied_triangles: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,
+    /// Corners in one concave face.
+    pub concave_corners: usize,
     /// Pixels in one texture.
     pub image_pixels: u64,
     /// Keys that a glTF animation gains by repeating quick cycles beside a slow one. Past this, the input is not
@@ -36,6 +39,7 @@ impl Default for Limits {
             triangles: 100_000_000,
             copied_triangles: 5_000_000,
             grid_cells: 20_000_000,
+            concave_corners: 50_000,
             image_pixels: 100_000_000,
             repeated_keys: 2_000_000,
         }

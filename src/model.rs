@@ -132,6 +132,11 @@ impl Model {
                 format!("the scale must be above zero, not {}", options.scale),
             ));
         }
+        if !Options::SEGMENTS.contains(&options.segments) {
+            let (fewest, most) = Options::SEGMENTS.into_inner();
+            let message = format!("the segments must be from {fewest} to {most}, not {}", options.segments);
+            return Err(Error::new(ErrorCode::BadOption, message));
+        }
         let document = text.parse(file, &options.limits)?;
         let mut resolver = Resolver::new(assets, options.skip_outside_files);
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };

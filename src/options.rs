@@ -1,5 +1,6 @@
 //! How an input is read.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use encoding_rs::Encoding;
@@ -22,6 +23,12 @@ pub struct Options {
     pub lights: Lights,
     /// The text encoding of the input and of the files that it refers to. A byte order mark overrules it.
     pub encoding: &'static Encoding,
+    /// How many sides go round a sphere, a cone or a cylinder, within [`Options::SEGMENTS`].
+    pub segments: u32,
+    /// Whether each shape stays an object of its own. Otherwise unnamed shapes merge into the object around them.
+    pub split: bool,
+    /// Whether routes from clocks become animations. Otherwise the model is at rest.
+    pub animation: bool,
     /// Whether Halo problems get tubes and locators beside their exact geometry.
     pub markers: bool,
     /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
@@ -39,6 +46,11 @@ pub struct Options {
     pub limits: Limits,
 }
 
+impl Options {
+    /// The values that [`segments`](Self::segments) can have.
+    pub const SEGMENTS: RangeInclusive<u32> = 3..=512;
+}
+
 impl Default for Options {
     fn default() -> Self {
         let limits = Limits::default();
@@ -49,6 +61,9 @@ impl Default for Options {
             up: None,
             lights: Lights::default(),
             encoding: encoding_rs::UTF_8,
+            segments: 32,
+            split: false,
+            animation: true,
             markers: true,
             source: None,
             with_level: false,

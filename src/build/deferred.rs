@@ -6,11 +6,9 @@
 
 use std::sync::mpsc::{self, Receiver};
 
-use glam::DAffine3;
 use rayon::prelude::*;
 
-use super::graph::{Change, Graph};
-use super::materials::Appearance;
+use super::graph::{Change, Graph, ShapeUse};
 use crate::mesh::Shape;
 use crate::mesh::indexed::Flaws;
 use crate::parallel;
@@ -31,7 +29,7 @@ type Made = Result<(Shape, Flaws)>;
 
 /// How to make a shape on any thread.
 pub(crate) struct ShapeJob<'a> {
-    corners: usize,
+    pub(super) corners: usize,
     make: Box<dyn FnOnce() -> Made + Send + 'a>,
 }
 
@@ -56,8 +54,8 @@ pub(crate) struct FlawedShape<'a> {
 
 /// Its shape is first a [`ShapeJob`], and then what that job made.
 pub(super) enum Step<'a, S> {
-    Change(Change<'a>),
-    Shape { shape: S, appearance: Appearance, at: DAffine3, place: Place<'a> },
+    Change(Change<'a>, Place<'a>),
+    Shape(S, ShapeUse, Place<'a>),
 }
 
 #[derive(Default)]
@@ -69,10 +67,8 @@ struct Batch<'a> {
 impl<'a> Batch<'a> {
     fn make_shapes(self) -> Vec<Step<'a, Made>> {
         let make = |step: Step<'a, ShapeJob<'a>>| match step {
-            Step::Change(change) => Step::Change(change),
-            Step::Shape { shape, appearance, at, place } => {
-                Step::Shape { shape: (shape.make)(), appearance, at, place }
-            }
+            Step::Change(change, place) => Step::Change(change, place),
+            Step::Shape(job, purpose, place) => Step::Shape((job.make)(), purpose, place),
         };
         if self.corners < CORNERS_PER_TASK {
             return self.steps.into_iter().map(make).collect();
@@ -84,7 +80,7 @@ impl<'a> Batch<'a> {
 
 /// What passes to a task with each batch, and comes back when the task is done.
 struct Worker<'a> {
-    graph: Graph,
+    graph: Graph<'a>,
     /// The steps whose shapes are made, but which are not yet applied.
     made: Vec<Step<'a, Made>>,
     flawed: Vec<FlawedShape<'a>>,
@@ -105,13 +101,13 @@ impl<'a> Worker<'a> {
     fn apply(&mut self) -> Result<()> {
         for step in self.made.drain(..) {
             match step {
-                Step::Change(change) => self.graph.change(change)?,
-                Step::Shape { shape, appearance, at, place } => {
+                Step::Change(change, place) => self.graph.change(change, place).map_err(|error| error.at(place))?,
+                Step::Shape(shape, purpose, place) => {
                     let (shape, flaws) = shape?;
                     if flaws != Flaws::default() {
                         self.flawed.push(FlawedShape { flaws, topology: shape.geometry.topology, place });
                     }
-                    self.graph.add_shape(shape, &appearance, at).map_err(|error| error.at(place))?;
+                    self.graph.take_shape(shape, purpose, place).map_err(|error| error.at(place))?;
                 }
             }
         }
@@ -129,13 +125,13 @@ pub(super) struct Deferred<'a, 's> {
 }
 
 impl<'a, 's> Deferred<'a, 's> {
-    pub fn new(scope: &'s rayon::Scope<'a>, graph: Graph) -> Self {
+    pub fn new(scope: &'s rayon::Scope<'a>, graph: Graph<'a>) -> Self {
         let worker = Box::new(Worker { graph, made: Vec::new(), flawed: Vec::new() });
         Self { scope, batch: Batch::default(), worker: Some(Ok(worker)), task: None }
     }
 
     pub fn push(&mut self, step: Step<'a, ShapeJob<'a>>) -> Result<()> {
-        self.batch.corners += CORNERS_PER_STEP + if let Step::Shape { shape, .. } = &step { shape.corners } else { 0 };
+        self.batch.corners += CORNERS_PER_STEP + if let Step::Shape(job, ..) = &step { job.corners } else { 0 };
         self.batch.steps.push(step);
         if self.batch.corners < CORNERS_PER_BATCH {
             return Ok(());
@@ -150,14 +146,14 @@ impl<'a, 's> Deferred<'a, 's> {
     }
 
     /// Applies every step. Gives the graph, and the shapes that were found flawed since the last call.
-    pub fn flush(&mut self) -> Result<(&Graph, Vec<FlawedShape<'a>>)> {
+    pub fn flush(&mut self) -> Result<(&Graph<'a>, Vec<FlawedShape<'a>>)> {
         let mut worker = self.take_worker()?;
         let applied = worker.advance(std::mem::take(&mut self.batch)).and_then(|()| worker.apply());
         let worker = self.worker.insert(applied.map(|()| worker)).as_mut().map_err(|error| error.clone())?;
         Ok((&worker.graph, std::mem::take(&mut worker.flawed)))
     }
 
-    pub fn finish(mut self) -> Result<Graph> {
+    pub fn finish(mut self) -> Result<Graph<'a>> {
         self.flush()?;
         Ok(self.take_worker()?.graph)
     }

@@ -1,40 +1,63 @@
 //! Expands the graph of objects into the scene's tree, with transforms that every format can hold.
 //!
-//! glTF has no shear, and VRML 2.0 no mirroring. What a node's transform cannot hold is passed down, as a baked
-//! matrix, until it reaches points.
+//! glTF has no shear, and VRML 2.0 no mirroring. What a node's transform cannot hold is passed down as a matrix, and
+//! baked into the points that it reaches.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::graph::{FinishedGraph, Object, copy_cost, too_many_copies};
-use crate::report::Result;
-use crate::scene::{Camera, Light, MAX_DEPTH, Mesh, MeshId, Node, Scene, Transform};
+use super::content::{PlacedMesh, copy_cost, too_many_copies};
+use super::graph::{FinishedGraph, Motion, Object, ObjectId};
+use super::matrices::{MIRROR, split, split_for_motion};
+use crate::report::{Place, Result};
+use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property, Scene, Track, Transform};
 
 pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<Scene> {
-    let FinishedGraph { mut root, objects, meshes, materials, most_copied } = graph;
-    let properties = std::mem::take(&mut root.properties);
-    let children = std::mem::take(&mut root.children);
-    let mut expander = Expander { objects: &objects, variants: Vec::new(), variant_for: FxHashMap::default() };
+    let FinishedGraph { root, objects, meshes, entry_camera, most_copied } = graph;
+    let mut expander = Expander {
+        objects: &objects,
+        meshes_of: &meshes.of_content,
+        entry_camera,
+        camera_count: 0,
+        variants: Vec::new(),
+        variant_for: FxHashMap::default(),
+        moved_keys: FxHashMap::default(),
+        keys_left: most_copied,
+    };
     let mut roots = Vec::new();
     let top = Frame { baked: DAffine3::from_mat3(axes), scale: 1.0, depth: 1 };
-    if root.mesh.is_some() {
-        // The model's own points are in no hierarchy, so they take the whole matrix and need no transform.
-        roots.push(Node { mesh: root.mesh.map(|mesh| expander.variant(mesh, axes)), ..Node::default() });
+    for &(mesh, at) in expander.meshes_in(&root) {
+        if at.matrix3 == DMat3::IDENTITY {
+            // The model's own points are in no hierarchy, so they take the axes, and need no rotation or scale.
+            let transform = Transform { translation: axes * at.translation, ..Transform::default() };
+            roots.push(Node { transform, mesh: Some(expander.variant(mesh, axes)), ..Node::default() });
+        } else {
+            roots.push(expander.mesh_node((mesh, at), top));
+        }
     }
-    for (child, at) in children {
-        expander.add(&objects[child.0], at, top, &mut roots);
-    }
-    let meshes = bake(meshes, &expander.variants, most_copied)?;
-    Ok(Scene { roots, meshes, materials, properties, ..Scene::default() })
+    expander.add_children(&root, top, &mut roots);
+    let baked = bake(meshes.meshes, &expander.variants, most_copied)?;
+    Ok(Scene { roots, meshes: baked, materials: meshes.materials, properties: root.properties, ..Scene::default() })
 }
 
 struct Expander<'g> {
     objects: &'g [Object],
+    meshes_of: &'g [Vec<PlacedMesh>],
+    /// The camera that has to come first, until it has been placed.
+    entry_camera: Option<ObjectId>,
+    camera_count: usize,
     /// Each mesh of the scene, as a mesh of the graph and the matrix to bake into its points.
     variants: Vec<(usize, DMat3)>,
     variant_for: FxHashMap<(usize, [u32; 9]), MeshId>,
+    /// Keys by their address, with an offset added to them and perhaps mirrored.
+    moved_keys: FxHashMap<(usize, [u32; 3], bool), Arc<Keys>>,
+    /// How many more keys may be copied only to spare a node.
+    keys_left: u64,
 }
 
+/// Where in the tree a node is being added.
 #[derive(Clone, Copy)]
 struct Frame {
     /// From the parent object's coordinates to those of the parent node.
@@ -44,47 +67,160 @@ struct Frame {
     depth: usize,
 }
 
-impl Expander<'_> {
-    fn add(&mut self, object: &Object, at: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
-        let matrix = frame.baked * at;
-        let (transform, baked) = if object.camera.is_some() || object.light.is_some() {
-            (Transform::aimed_like(matrix), DMat3::IDENTITY)
-        } else {
-            split(matrix)
-        };
-        let world_scale = frame.scale * matrix.matrix3.determinant().abs().cbrt();
-        let world_scale = if (world_scale as f32).is_normal() { world_scale } else { 1.0 };
-        let mut node = Node {
-            name: object.name.clone(),
-            transform,
-            mesh: object.mesh.map(|mesh| self.variant(mesh, baked)),
-            camera: object.camera.map(|camera| match camera {
-                Camera::Orthographic { height } => Camera::Orthographic { height: height * world_scale },
-                lens => lens,
-            }),
-            light: object.light.as_deref().map(|&light| {
-                Box::new(Light {
-                    attenuation: light.attenuation / DVec3::new(1.0, world_scale, world_scale * world_scale),
-                    ..light
-                })
-            }),
-            tracks: Vec::new(),
-            properties: object.properties.clone(),
-            children: Vec::new(),
-        };
-        let inner = Frame {
+impl Frame {
+    /// The frame of a node's children.
+    fn inside(self, transform: &Transform, baked: DMat3) -> Self {
+        Self {
             baked: DAffine3::from_mat3(baked),
-            scale: frame.scale * transform.scale.element_product().cbrt(),
-            depth: frame.depth + 1,
-        };
-        for &(child, at) in &object.children {
-            if frame.depth < MAX_DEPTH {
-                self.add(&self.objects[child.0], at, inner, &mut node.children);
-            } else {
-                self.add(&self.objects[child.0], at, Frame { baked: matrix, ..frame }, siblings);
+            scale: self.scale * mean_scale(transform.scale.element_product()),
+            depth: self.depth + 1,
+        }
+    }
+}
+
+fn mean_scale(volume_scale: f64) -> f64 {
+    if volume_scale == 1.0 { 1.0 } else { volume_scale.abs().cbrt() }
+}
+
+fn changes_transform(track: &Track) -> bool {
+    matches!(track.property, Property::Translation | Property::Rotation | Property::Scale)
+}
+
+impl<'g> Expander<'g> {
+    fn meshes_in(&self, object: &Object) -> &'g [PlacedMesh] {
+        object.content.map_or(&[], |content| &self.meshes_of[content])
+    }
+
+    /// Adds the objects inside `parent`. The branch with the entry camera goes in front of any other camera.
+    fn add_children(&mut self, parent: &Object, frame: Frame, siblings: &mut Vec<Node>) {
+        siblings.reserve(parent.children.len());
+        let cameras_at_start = self.camera_count;
+        for &(child, at) in &parent.children {
+            let (is_entry_ahead, has_cameras, first_new) =
+                (self.entry_camera.is_some(), self.camera_count > cameras_at_start, siblings.len());
+            self.add(child, at, frame, siblings);
+            if is_entry_ahead && self.entry_camera.is_none() && has_cameras {
+                siblings.rotate_left(first_new);
             }
         }
+    }
+
+    fn add(&mut self, id: ObjectId, at: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
+        // A moving object may take two nodes above its own, and its children need a level below.
+        const LEVELS_FOR_MOTION: usize = 3;
+        let object = &self.objects[id.0];
+        self.camera_count += usize::from(object.camera.is_some());
+        self.entry_camera = self.entry_camera.filter(|&entry| entry != id);
+        match object.motion.as_deref() {
+            Some(motion)
+                if motion.tracks.iter().any(changes_transform) && frame.depth + LEVELS_FOR_MOTION <= MAX_DEPTH =>
+            {
+                siblings.push(self.moving_node(object, motion, frame.baked * at, frame));
+            }
+            Some(motion) => self.add_still(object, frame.baked * at * motion.pose.matrix(), frame, siblings),
+            None => self.add_still(object, frame.baked * at, frame, siblings),
+        }
+    }
+
+    fn add_still(&mut self, object: &Object, mut matrix: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
+        let mut meshes = self.meshes_in(object);
+        let only_mesh;
+        if let (&[(mesh, at)], []) = (meshes, &object.children[..]) {
+            // An object that is nothing but one mesh stands where that mesh does.
+            matrix *= at;
+            only_mesh = [(mesh, DAffine3::IDENTITY)];
+            meshes = &only_mesh;
+        }
+        let is_aimed = object.camera.is_some() || object.light.is_some();
+        let (transform, baked) =
+            if is_aimed { (Transform::aimed_like(matrix), DMat3::IDENTITY) } else { split(matrix) };
+        let mut node = describe(object, transform, frame.scale * mean_scale(matrix.matrix3.determinant()));
+        let other_meshes = self.take_own_mesh(&mut node, meshes, baked);
+        // At the greatest depth, what is inside the node goes beside it.
+        let (inner, children) = if frame.depth < MAX_DEPTH {
+            (frame.inside(&transform, baked), &mut node.children)
+        } else {
+            (Frame { baked: matrix, ..frame }, &mut *siblings)
+        };
+        self.add_inside(object, other_meshes, inner, children);
+        let has_mesh = node.mesh.is_some();
+        node.tracks.retain(|track| !changes_transform(track) && (has_mesh || track.property != Property::Shape));
         siblings.push(node);
+    }
+
+    /// The node of an object that moves, inside whatever nodes it takes to hold the `matrix` that places it.
+    fn moving_node(&mut self, object: &Object, motion: &Motion, matrix: DAffine3, mut frame: Frame) -> Node {
+        let (outer, inner, mirror) = split_for_motion(matrix);
+        let key_count: usize = motion.tracks.iter().map(|track| track.keys.fractions.len()).sum();
+        let only_shifts = outer.rotation == DQuat::IDENTITY && outer.scale == DVec3::ONE && inner.is_none();
+        // A shift goes into the translation and its keys, if it is not so far that they would lose their detail.
+        let takes_shift = only_shifts
+            && (outer.translation == DVec3::ZERO
+                || outer.translation.length() < 1e4 && key_count as u64 <= self.keys_left);
+        let (offset, holders) =
+            if takes_shift { (outer.translation, [None, None]) } else { (DVec3::ZERO, [Some(outer), inner]) };
+        for holder in holders.iter().flatten() {
+            frame = frame.inside(holder, DMat3::IDENTITY);
+        }
+
+        let is_mirrored = mirror == MIRROR;
+        let Transform { translation, rotation, scale } = motion.pose;
+        let rotation =
+            if is_mirrored { DQuat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w) } else { rotation };
+        let pose = Transform { translation: mirror * translation + offset, rotation, scale };
+        let mut node = describe(object, pose, frame.scale);
+        for track in &mut node.tracks {
+            track.keys = self.move_keys(track, offset.as_vec3(), is_mirrored);
+        }
+        let other_meshes = self.take_own_mesh(&mut node, self.meshes_in(object), mirror);
+        self.add_inside(object, other_meshes, frame.inside(&pose, mirror), &mut node.children);
+        for transform in holders.into_iter().flatten().rev() {
+            node = Node { transform, children: vec![node], ..Node::default() };
+        }
+        node
+    }
+
+    /// A track's keys as they are seen in [`MIRROR`], if so, and then with `offset` added to any translation.
+    fn move_keys(&mut self, Track { property, keys, .. }: &Track, offset: Vec3, is_mirrored: bool) -> Arc<Keys> {
+        let sign = if is_mirrored { -1.0 } else { 1.0 };
+        let (factors, offset): (&[f32], _) = match property {
+            Property::Translation if is_mirrored || offset != Vec3::ZERO => (&[sign, 1.0, 1.0], offset),
+            Property::Rotation if is_mirrored => (&[1.0, sign, sign, 1.0], Vec3::ZERO),
+            _ => return Arc::clone(keys),
+        };
+        let cache_key = (Arc::as_ptr(keys).addr(), offset.to_array().map(f32::to_bits), is_mirrored);
+        let moved = self.moved_keys.entry(cache_key).or_insert_with(|| {
+            self.keys_left = self.keys_left.saturating_sub(keys.fractions.len() as u64);
+            let mut moved = Keys::clone(keys);
+            for value in moved.values.chunks_mut(factors.len()) {
+                for ((number, factor), offset) in value.iter_mut().zip(factors).zip(offset.extend(0.0).to_array()) {
+                    *number = *number * factor + offset;
+                }
+            }
+            Arc::new(moved)
+        });
+        Arc::clone(moved)
+    }
+
+    /// Gives the node the first of the meshes, if that is in the node's own place, and returns the others.
+    fn take_own_mesh<'m>(&mut self, node: &mut Node, meshes: &'m [PlacedMesh], baked: DMat3) -> &'m [PlacedMesh] {
+        match meshes {
+            [(mesh, at), others @ ..] if *at == DAffine3::IDENTITY => {
+                node.mesh = Some(self.variant(*mesh, baked));
+                others
+            }
+            _ => meshes,
+        }
+    }
+
+    fn add_inside(&mut self, object: &Object, meshes: &[PlacedMesh], frame: Frame, children: &mut Vec<Node>) {
+        children.extend(meshes.iter().map(|&placed| self.mesh_node(placed, frame)));
+        self.add_children(object, frame, children);
+    }
+
+    fn mesh_node(&mut self, (mesh, at): PlacedMesh, frame: Frame) -> Node {
+        let (transform, baked) = split(frame.baked * at);
+        Node { transform, mesh: Some(self.variant(mesh, baked)), ..Node::default() }
     }
 
     fn variant(&mut self, mesh: usize, baked: DMat3) -> MeshId {
@@ -96,35 +232,49 @@ impl Expander<'_> {
     }
 }
 
-/// Splits a matrix into a transform, and a matrix to bake that acts before it.
-fn split(matrix: DAffine3) -> (Transform, DMat3) {
-    const SHEAR_TOLERANCE: f64 = 1e-5;
-    const SMALLEST_SCALE: f64 = 1e-12;
-    let mirror = DMat3::from_diagonal(DVec3::new(matrix.matrix3.determinant().signum(), 1.0, 1.0));
-    let proper = matrix.matrix3 * mirror;
-    let scale = DVec3::new(proper.x_axis.length(), proper.y_axis.length(), proper.z_axis.length());
-    let axes = proper * DMat3::from_diagonal(scale.recip());
-    let translation = matrix.translation;
-    if scale.min_element() > SMALLEST_SCALE && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, SHEAR_TOLERANCE) {
-        (Transform { translation, rotation: DQuat::from_mat3(&axes).normalize(), scale }, mirror)
-    } else {
-        (Transform { translation, ..Transform::default() }, matrix.matrix3)
+/// An object's node, without its mesh and children. The lengths of a camera or a light are put into world units.
+fn describe(object: &Object, transform: Transform, world_scale: f64) -> Node {
+    let scale = if (world_scale as f32).is_normal() { world_scale } else { 1.0 };
+    let camera = object.camera.map(|camera| match camera {
+        Camera::Orthographic { height } => Camera::Orthographic { height: height * scale },
+        lens => lens,
+    });
+    let light = object.light.as_deref().map(|&light| {
+        Box::new(Light { attenuation: light.attenuation / DVec3::new(1.0, scale, scale * scale), ..light })
+    });
+    Node {
+        name: object.name.clone(),
+        transform,
+        mesh: None,
+        camera,
+        light,
+        tracks: object.motion.as_ref().map_or(Vec::new(), |motion| motion.tracks.clone()),
+        properties: object.properties.clone(),
+        children: Vec::new(),
     }
 }
 
-fn bake(mut meshes: Vec<Mesh>, variants: &[(usize, DMat3)], most_copied: u64) -> Result<Vec<Mesh>> {
+/// Makes each variant. The last one of a mesh takes that mesh, and the others copy it.
+fn bake(mut meshes: Vec<(Mesh, Place)>, variants: &[(usize, DMat3)], most_copied: u64) -> Result<Vec<Mesh>> {
     let mut uses_left = vec![0_usize; meshes.len()];
-    variants.iter().for_each(|&(mesh, _)| uses_left[mesh] += 1);
-    let copied: u64 =
-        meshes.iter().zip(&uses_left).map(|(mesh, &uses)| copy_cost(mesh) * uses.saturating_sub(1) as u64).sum();
-    if copied > most_copied {
-        return Err(too_many_copies(most_copied));
+    let mut copied = 0;
+    for &(index, _) in variants {
+        let (mesh, place) = &meshes[index];
+        copied += if uses_left[index] > 0 { copy_cost(mesh) } else { 0 };
+        uses_left[index] += 1;
+        if copied > most_copied {
+            return Err(too_many_copies(most_copied).at(*place));
+        }
     }
-    let bake_one = |&(index, baked): &(usize, DMat3)| {
+    let mut baked = Vec::with_capacity(variants.len());
+    for &(index, matrix) in variants {
         uses_left[index] -= 1;
-        let mut mesh = if uses_left[index] == 0 { std::mem::take(&mut meshes[index]) } else { meshes[index].clone() };
-        mesh.primitives.iter_mut().for_each(|primitive| primitive.geometry.transform(&DAffine3::from_mat3(baked)));
-        mesh
-    };
-    Ok(variants.iter().map(bake_one).collect())
+        let mut mesh =
+            if uses_left[index] == 0 { std::mem::take(&mut meshes[index].0) } else { meshes[index].0.clone() };
+        for primitive in &mut mesh.primitives {
+            primitive.geometry.transform(&DAffine3::from_mat3(matrix));
+        }
+        baked.push(mesh);
+    }
+    Ok(baked)
 }

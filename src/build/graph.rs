@@ -5,48 +5,58 @@
 
 use std::borrow::Cow;
 
-use glam::DAffine3;
-use rustc_hash::FxHashMap;
+use glam::{DAffine3, DVec3};
 use serde_json::Value;
 
-use super::materials::{self, Appearance};
+use super::content::{Content, Contents, Meshes, Origin, ShapeId, too_many_copies};
+use super::materials::Appearance;
 use crate::limits::Limits;
 use crate::mesh::Shape;
-use crate::report::{Error, Result};
-use crate::scene::{Camera, Geometry, Light, Material, MaterialId, Mesh, Primitive, Properties, Topology};
-
-/// How many earlier meshes of the same origin are compared with a new one.
-const VARIANTS_COMPARED: usize = 32;
-
-/// Enough for a molecule in which each line of text asks for a sphere in a colour of its own.
-const COPIED_TRIANGLES_PER_BYTE: u64 = 16;
+use crate::report::{Error, Place, Result};
+use crate::scene::{Camera, Geometry, Light, Properties, Topology, Track, Transform, is_convex};
 
 /// Objects are numbered in the order that they are opened.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ObjectId(pub(super) usize);
 
-/// Stands for the part of the input that an object was made from. Objects of one origin share their mesh if it is equal.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Origin(pub usize);
-
-/// What [`SceneBuilder`](super::SceneBuilder) can ask of the graph, besides adding a shape.
+/// What [`SceneBuilder`](super::SceneBuilder) can ask of the graph, besides taking a new shape.
 pub(super) enum Change<'a> {
     Open(ObjectId, Option<Cow<'a, str>>),
     Close(Origin, DAffine3),
     PlaceAgain(ObjectId, DAffine3),
-    Camera(Camera),
+    PlaceShape { shape: ShapeId, appearance: Appearance, at: DAffine3, size: DVec3 },
+    Camera { camera: Camera, may_be_entry: bool },
     Light(Light),
+    Motion(Box<Motion>),
     Property(Cow<'a, str>, Vec<Cow<'a, str>>),
     KeepIfEmpty,
-    AllowCopies { file_bytes: usize },
+    AllowCopies(u64),
+}
+
+/// What a new shape is for.
+pub(super) enum ShapeUse {
+    /// It is drawn once, in the current object.
+    Draw(Appearance, DAffine3),
+    /// It gets the next [`ShapeId`].
+    Define,
+}
+
+/// How an object changes over time.
+#[derive(Default)]
+pub(crate) struct Motion {
+    /// The transform that the tracks change, as it is at rest. It acts before the matrix that places the object.
+    pub pose: Transform,
+    pub tracks: Vec<Track>,
 }
 
 #[derive(Default)]
 pub(super) struct Object {
     pub name: Option<String>,
-    pub mesh: Option<usize>,
+    /// An index into [`Meshes::of_content`].
+    pub content: Option<usize>,
     pub camera: Option<Camera>,
     pub light: Option<Box<Light>>,
+    pub motion: Option<Box<Motion>>,
     pub properties: Properties,
     pub children: Vec<(ObjectId, DAffine3)>,
     /// What it adds to the expanded scene.
@@ -55,11 +65,12 @@ pub(super) struct Object {
     depth: usize,
 }
 
-pub(super) struct FinishedGraph {
+pub(super) struct FinishedGraph<'a> {
     pub root: Object,
     pub objects: Vec<Object>,
-    pub meshes: Vec<Mesh>,
-    pub materials: Vec<Material>,
+    pub meshes: Meshes<'a>,
+    /// The camera that a viewer starts from.
+    pub entry_camera: Option<ObjectId>,
     /// The limit on copied triangles, for files of this size.
     pub most_copied: u64,
 }
@@ -67,52 +78,40 @@ pub(super) struct FinishedGraph {
 #[derive(Clone, Copy, Default)]
 struct Size {
     objects: u64,
+    /// Placements of defined shapes, which may become objects too.
+    placements: u64,
     triangles: u64,
-}
-
-/// What one more copy of a mesh counts for. Even the smallest takes the memory of a hundred triangles.
-pub(super) fn copy_cost(mesh: &Mesh) -> u64 {
-    mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count().max(100) as u64).sum()
 }
 
 pub(crate) fn too_deep(limit: usize) -> Error {
     Error::limit("nested nodes, counting USE, PROTO and inlines", limit)
 }
 
-pub(super) fn too_many_copies(limit: u64) -> Error {
-    Error::limit("triangles in copies of shapes that cannot share a mesh", limit)
-}
-
-/// Geometry merges if it has the same material, topology and attributes.
-type MergeKey = (MaterialId, Topology, [bool; 3]);
-
 #[derive(Default)]
 struct OpenObject {
     index: usize,
     object: Object,
-    primitives: Vec<Primitive>,
-    primitive_for: FxHashMap<MergeKey, usize>,
+    content: Content,
     keep_if_empty: bool,
     total_before: Size,
 }
 
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct Graph<'a> {
     limits: Limits,
+    /// Whether each shape becomes an object.
+    split: bool,
     current: OpenObject,
     outer: Vec<OpenObject>,
     objects: Vec<Object>,
-    meshes: Vec<Mesh>,
-    meshes_by_origin: FxHashMap<Origin, Vec<usize>>,
-    materials: FxHashMap<Material, MaterialId>,
+    contents: Contents<'a>,
+    entry_camera: Option<ObjectId>,
     total: Size,
-    /// The size of the meshes that came out differently for an origin that already had one.
-    copied: u64,
 }
 
-impl Graph {
-    pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), ..Self::default() }
+impl<'a> Graph<'a> {
+    pub fn new(limits: &Limits, split: bool) -> Self {
+        Self { limits: limits.clone(), split, contents: Contents::new(split), ..Self::default() }
     }
 
     /// The triangles, segments and points so far.
@@ -120,44 +119,48 @@ impl Graph {
         self.total.triangles
     }
 
-    pub fn change(&mut self, change: Change) -> Result<()> {
+    pub fn change(&mut self, change: Change, place: Place<'a>) -> Result<()> {
+        let object = &mut self.current.object;
         match change {
             Change::Open(id, name) => return self.open(id, name.map(Cow::into_owned)),
-            Change::Close(origin, at) => return self.close(origin, at),
+            Change::Close(origin, at) => return self.close(origin, at, place),
             Change::PlaceAgain(id, at) => return self.place_again(id, at),
-            Change::Camera(camera) => self.current.object.camera = Some(camera),
-            Change::Light(light) => self.current.object.light = Some(Box::new(light)),
-            Change::Property(key, texts) => add_texts(&mut self.current.object.properties, &key, &texts),
+            Change::PlaceShape { shape, appearance, at, size } => return self.place_shape(shape, appearance, at, size),
+            Change::Camera { camera, may_be_entry } => {
+                object.camera = Some(camera);
+                self.entry_camera = self.entry_camera.or(may_be_entry.then_some(ObjectId(self.current.index)));
+            }
+            Change::Light(light) => object.light = Some(Box::new(light)),
+            Change::Motion(motion) => object.motion = Some(motion),
+            Change::Property(key, texts) => add_texts(&mut object.properties, &key, &texts),
             Change::KeepIfEmpty => self.current.keep_if_empty = true,
-            Change::AllowCopies { file_bytes } => {
-                let more = COPIED_TRIANGLES_PER_BYTE * file_bytes as u64;
-                self.limits.copied_triangles = self.limits.copied_triangles.saturating_add(more);
+            Change::AllowCopies(triangles) => self.limits.copied_triangles = triangles,
+        }
+        Ok(())
+    }
+
+    pub fn take_shape(&mut self, shape: Shape, purpose: ShapeUse, place: Place<'a>) -> Result<()> {
+        check_faces(&shape.geometry, &self.limits)?;
+        match purpose {
+            ShapeUse::Define => self.contents.define_shape(shape, place),
+            ShapeUse::Draw(..) if shape.geometry.ends.is_empty() => {}
+            ShapeUse::Draw(appearance, at) => {
+                let triangles = shape.geometry.simplex_count() as u64;
+                self.grow(Size { objects: self.split.into(), placements: 0, triangles })?;
+                self.contents.add_shape(&mut self.current.content, shape, &appearance, at, DVec3::ONE);
             }
         }
         Ok(())
     }
 
-    /// Adds a shape to the current object, and merges it with what is there where it can.
-    pub fn add_shape(&mut self, shape: Shape, appearance: &Appearance, at: DAffine3) -> Result<()> {
-        if shape.geometry.ends.is_empty() {
-            return Ok(());
-        }
-        self.grow(Size { objects: 0, triangles: shape.geometry.simplex_count() as u64 })?;
-        materials::assign(shape, appearance, self.current.primitives.len(), |mut geometry, material| {
-            geometry.transform(&at);
-            self.merge(geometry, material);
-        });
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> FinishedGraph {
-        let OpenObject { object: mut root, primitives, .. } = std::mem::take(&mut self.current);
-        root.mesh = self.share(Origin::default(), primitives);
-        let mut materials: Vec<_> = self.materials.into_iter().collect();
-        materials.sort_unstable_by_key(|&(_, id)| id);
-        let materials = materials.into_iter().map(|(material, _)| material).collect();
+    /// `place` is the start of the input.
+    pub fn finish(mut self, place: Place<'a>) -> Result<FinishedGraph<'a>> {
+        let OpenObject { object: mut root, content, .. } = self.current;
+        root.content = self.contents.keep(content, Origin::default(), place);
+        let has_room = self.total.objects + self.total.placements <= self.limits.instances;
         let most_copied = self.limits.copied_triangles;
-        FinishedGraph { root, objects: self.objects, meshes: self.meshes, materials, most_copied }
+        let meshes = self.contents.into_meshes(has_room, most_copied)?;
+        Ok(FinishedGraph { root, objects: self.objects, meshes, entry_camera: self.entry_camera, most_copied })
     }
 
     fn open(&mut self, ObjectId(index): ObjectId, name: Option<String>) -> Result<()> {
@@ -165,23 +168,24 @@ impl Graph {
         let object = Object { name, ..Object::default() };
         let opened = OpenObject { index, object, total_before: self.total, ..OpenObject::default() };
         self.outer.push(std::mem::replace(&mut self.current, opened));
-        self.grow(Size { objects: 1, triangles: 0 })
+        self.grow(Size { objects: 1, ..Size::default() })
     }
 
-    fn close(&mut self, origin: Origin, at: DAffine3) -> Result<()> {
+    fn close(&mut self, origin: Origin, at: DAffine3, place: Place<'a>) -> Result<()> {
         let parent = self.outer.pop().expect("each close follows an open");
-        let OpenObject { index, mut object, primitives, keep_if_empty, total_before, .. } =
+        let OpenObject { index, mut object, content, keep_if_empty, total_before } =
             std::mem::replace(&mut self.current, parent);
-        object.mesh = self.share(origin, primitives);
-        if self.copied > self.limits.copied_triangles {
+        object.content = self.contents.keep(content, origin, place);
+        if self.contents.copied > self.limits.copied_triangles {
             return Err(too_many_copies(self.limits.copied_triangles));
         }
-        let has_content = object.mesh.is_some() || object.camera.is_some() || object.light.is_some();
+        let has_content = object.content.is_some() || object.camera.is_some() || object.light.is_some();
         if !has_content && object.children.is_empty() && object.properties.is_empty() && !keep_if_empty {
             return Ok(());
         }
         object.size = Size {
             objects: self.total.objects - total_before.objects,
+            placements: self.total.placements - total_before.placements,
             triangles: self.total.triangles - total_before.triangles,
         };
         object.depth = 1 + object.children.iter().map(|(child, _)| self.objects[child.0].depth).max().unwrap_or(0);
@@ -202,20 +206,19 @@ impl Graph {
         self.grow(size)
     }
 
-    fn merge(&mut self, geometry: Geometry, material: Material) {
-        let next = MaterialId::new(self.materials.len());
-        let material = *self.materials.entry(material).or_insert(next);
-        let attributes = [geometry.normals.is_some(), geometry.uvs.is_some(), geometry.colors.is_some()];
-        let OpenObject { primitives, primitive_for, .. } = &mut self.current;
-        let index = *primitive_for.entry((material, geometry.topology, attributes)).or_insert(primitives.len());
-        match primitives.get_mut(index) {
-            Some(primitive) => primitive.geometry.append(&geometry),
-            None => primitives.push(Primitive { geometry, material }),
+    fn place_shape(&mut self, shape: ShapeId, appearance: Appearance, at: DAffine3, size: DVec3) -> Result<()> {
+        let triangles = self.contents.triangles_in(shape);
+        if triangles == 0 {
+            return Ok(());
         }
+        self.contents.place_shape(&mut self.current.content, shape, appearance, at, size);
+        self.grow(Size { objects: self.split.into(), placements: (!self.split).into(), triangles })
     }
 
     fn grow(&mut self, by: Size) -> Result<()> {
-        self.total = Size { objects: self.total.objects + by.objects, triangles: self.total.triangles + by.triangles };
+        self.total.objects += by.objects;
+        self.total.placements += by.placements;
+        self.total.triangles += by.triangles;
         if self.total.triangles > self.limits.triangles {
             return Err(Error::limit("triangles once USE and PROTO are expanded", self.limits.triangles));
         }
@@ -224,24 +227,21 @@ impl Graph {
         }
         Ok(())
     }
+}
 
-    /// The index of a mesh of these primitives: an earlier one of the same origin if there is one, or else a new one.
-    fn share(&mut self, origin: Origin, primitives: Vec<Primitive>) -> Option<usize> {
-        if primitives.is_empty() {
-            return None;
-        }
-        let mesh = Mesh { primitives };
-        let variants = self.meshes_by_origin.entry(origin).or_default();
-        if let Some(&same) = variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.meshes[known] == mesh) {
-            return Some(same);
-        }
-        if !variants.is_empty() {
-            self.copied += copy_cost(&mesh);
-        }
-        variants.push(self.meshes.len());
-        self.meshes.push(mesh);
-        variants.last().copied()
+/// The time to cut a concave face into triangles grows with the square of its corners.
+fn check_faces(geometry: &Geometry, limits: &Limits) -> Result<()> {
+    let limit = limits.concave_corners;
+    // What the other faces leave over, if they are all triangles.
+    let most_in_one_face = (geometry.corners.len() + 3).saturating_sub(3 * geometry.ends.len());
+    let is_too_large = |face: &[u32]| face.len() > limit && !is_convex(&geometry.points, face);
+    if geometry.topology == Topology::Faces
+        && most_in_one_face > limit
+        && geometry.elements().any(|face| is_too_large(&geometry.corners[face]))
+    {
+        return Err(Error::limit("corners in one concave face", limit));
     }
+    Ok(())
 }
 
 fn add_texts(properties: &mut Properties, key: &str, texts: &[Cow<str>]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3};
 
 use crate::mesh::{Shape, compact};
-use crate::scene::{Attribute, Geometry, Material, Texture, Topology};
+use crate::scene::{Attribute, Geometry, Material, Property, Texture, Topology};
 
 /// Up to this many colours on a shape become one material each, since Blender's solid view ignores vertex colours.
 const FEW_COLORS: usize = 64;
@@ -17,11 +17,20 @@ const MANY_MATERIALS: usize = 1024;
 pub(crate) trait Palette: Send + Sync {
     /// The material for one of the shape's [slots](Shape::slots), without its texture.
     fn material(&self, slot: u32) -> Material;
+
+    /// Two palettes are the same if they have the same first material, and take the others from the same address.
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
 }
 
 impl Palette for Material {
     fn material(&self, _: u32) -> Material {
         self.clone()
+    }
+
+    fn address(&self) -> usize {
+        0
     }
 }
 
@@ -45,20 +54,33 @@ impl LoadedTexture {
 pub(crate) struct Appearance {
     pub palette: Arc<dyn Palette>,
     pub texture: Option<LoadedTexture>,
+    /// The name of the texture, if it could not be read.
+    pub missing_texture: Option<Arc<str>>,
     pub uv_transform: Affine2,
     pub double_sided: bool,
 }
 
+/// Equal for appearances that give a shape the same materials.
+pub(super) type AppearanceKey = (Material, usize, [u32; 6], bool);
+
 impl Appearance {
+    pub(super) fn key_for(&self, shape: &Shape) -> AppearanceKey {
+        let address = if shape.slots.is_some() { self.palette.address() } else { 0 };
+        (self.textured(0), address, self.uv_transform.to_cols_array().map(f32::to_bits), self.double_sided)
+    }
+
     fn textured(&self, slot: u32) -> Material {
         let mut material = self.palette.material(slot);
+        material.missing_texture.clone_from(&self.missing_texture);
         if let Some(loaded) = self.texture {
             material.texture = Some(loaded.texture);
             if loaded.replaces_color {
                 material.color = Vec3::ONE;
+                material.tracks.retain(|track| track.property != Property::Color);
             }
             if loaded.replaces_alpha {
                 material.alpha = 1.0;
+                material.tracks.retain(|track| track.property != Property::Alpha);
             }
         }
         material
@@ -68,10 +90,13 @@ impl Appearance {
         // Blender's solid view shows no emissive colour, so a surface that has no other gets it as its own.
         let only_glows =
             material.color == Vec3::ZERO && material.specular == Vec3::ZERO && material.emissive != Vec3::ZERO;
-        if material.unlit || only_glows || topology != Topology::Faces {
+        // A texture or a track would change that colour, where they leave the emissive one alone.
+        let is_plain = material.texture.is_none() && material.tracks.is_empty();
+        if material.unlit || only_glows && is_plain || topology != Topology::Faces {
             let color = if material.color == Vec3::ZERO { material.emissive } else { material.color };
-            material =
-                Material { name: material.name, texture: material.texture, ..Material::unlit(color, material.alpha) };
+            let plain = Material::unlit(color, material.alpha);
+            let Material { ambient, specular, emissive, shininess, unlit, .. } = plain;
+            material = Material { color, ambient, specular, emissive, shininess, unlit, ..material };
         }
         material.double_sided = self.double_sided || topology != Topology::Faces;
         material
@@ -80,7 +105,7 @@ impl Appearance {
 
 /// Calls `add` with each part of the shape that has one material. The shape's object has `primitive_count` already.
 pub(super) fn assign(
-    Shape { mut geometry, slots }: Shape,
+    Shape { mut geometry, slots, .. }: Shape,
     appearance: &Appearance,
     primitive_count: usize,
     mut add: impl FnMut(Geometry, Material),

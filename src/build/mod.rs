@@ -1,53 +1,83 @@
 //! Builds a scene from what a reader finds. Nothing here knows VRML's syntax.
 //!
-//! A reader opens and closes objects, adds shapes to them, and places an earlier object again. `deferred` makes the
-//! shapes side by side while the reader goes on, `materials` colours them, `graph` collects them into objects, and
-//! `expand` turns the graph into the scene's tree.
+//! A reader opens and closes objects, adds shapes to them, and places an earlier object or shape again. `deferred` makes
+//! the shapes side by side while the reader goes on, and `graph` collects the objects. `content` holds what each draws,
+//! in `parts` that have their `materials`. At the end, `expand` turns the graph into the scene's tree.
 
+mod content;
 mod deferred;
 mod expand;
 mod graph;
 mod materials;
+mod matrices;
+mod parts;
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3};
+use glam::{DAffine3, DMat3, Vec3};
 
+pub(crate) use self::content::{Origin, ShapeId};
 use self::deferred::{Deferred, Step};
 pub(crate) use self::deferred::{FlawedShape, ShapeJob};
-use self::graph::{Change, Graph};
-pub(crate) use self::graph::{ObjectId, Origin, too_deep};
+use self::graph::{Change, Graph, ShapeUse};
+pub(crate) use self::graph::{Motion, ObjectId, too_deep};
 pub(crate) use self::materials::{Appearance, LoadedTexture, Palette};
 use crate::limits::Limits;
-use crate::report::{Place, Result};
+use crate::report::{Error, Place, Result};
 use crate::scene::{Camera, Light, Scene};
+
+/// Enough for a molecule in which each line of text asks for a sphere in a colour of its own.
+const TRIANGLES_PER_BYTE: u64 = 16;
 
 /// Any call may return the error of an earlier one, since the work is done later.
 pub(crate) struct SceneBuilder<'a, 's> {
     deferred: Deferred<'a, 's>,
-    /// The objects that are open, outermost first.
-    open: Vec<ObjectId>,
+    start: Place<'a>,
+    /// Where the reader is, for errors and warnings.
+    place: Place<'a>,
+    /// The objects that are open, outermost first, with where each was opened.
+    open: Vec<(ObjectId, Place<'a>)>,
     object_count: usize,
+    shape_count: usize,
+    /// About how many triangles the shapes have that were asked for, and how many the size of the files allows.
+    made_triangles: u64,
+    allowed_triangles: u64,
 }
 
 impl<'a, 's> SceneBuilder<'a, 's> {
-    /// Shapes are made by tasks in `scope`.
-    pub fn new(scope: &'s rayon::Scope<'a>, limits: &Limits) -> Self {
-        Self { deferred: Deferred::new(scope, Graph::new(limits)), open: Vec::new(), object_count: 0 }
+    /// Shapes are made by tasks in `scope`. With `split`, each of them stays an object of its own.
+    pub fn new(scope: &'s rayon::Scope<'a>, start: Place<'a>, limits: &Limits, split: bool) -> Self {
+        Self {
+            deferred: Deferred::new(scope, Graph::new(limits, split)),
+            start,
+            place: start,
+            open: Vec::new(),
+            object_count: 0,
+            shape_count: 0,
+            made_triangles: 0,
+            allowed_triangles: limits.copied_triangles,
+        }
+    }
+
+    /// Says which part of the input the following calls are for.
+    pub fn move_to(&mut self, place: Place<'a>) {
+        self.place = place;
     }
 
     /// Starts an object inside the current one. What follows is in the new object's own coordinates.
     pub fn open(&mut self, name: Option<Cow<'a, str>>) -> Result<()> {
         let id = ObjectId(self.object_count);
         self.object_count += 1;
-        self.open.push(id);
+        self.open.push((id, self.place));
         self.change(Change::Open(id, name))
     }
 
     /// Ends the current object, and places it in its parent unless it is empty.
     pub fn close(&mut self, origin: Origin, at: DAffine3) -> Result<ObjectId> {
+        let id;
+        (id, self.place) = self.open.pop().expect("each close follows an open");
         self.change(Change::Close(origin, at))?;
-        Ok(self.open.pop().expect("each close follows an open"))
+        Ok(id)
     }
 
     /// Places an object that has been closed in the current one too.
@@ -63,15 +93,32 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         at: DAffine3,
         place: Place<'a>,
     ) -> Result<()> {
-        self.deferred.push(Step::Shape { shape: job, appearance, at, place })
+        self.make_shape(job, ShapeUse::Draw(appearance, at), place)
     }
 
-    pub fn set_camera(&mut self, camera: Camera) -> Result<()> {
-        self.change(Change::Camera(camera))
+    /// Makes a shape that may be placed many times, and draws nothing yet.
+    pub fn define_shape(&mut self, job: ShapeJob<'a>, place: Place<'a>) -> Result<ShapeId> {
+        self.make_shape(job, ShapeUse::Define, place)?;
+        self.shape_count += 1;
+        Ok(ShapeId(self.shape_count - 1))
+    }
+
+    /// Adds a defined shape to the current object, scaled by `size` and then placed by `at`.
+    pub fn place_shape(&mut self, shape: ShapeId, appearance: Appearance, at: DAffine3, size: Vec3) -> Result<()> {
+        self.change(Change::PlaceShape { shape, appearance, at, size: size.as_dvec3() })
+    }
+
+    /// Makes the current object a camera. The first that `may_be_entry` is the one that a viewer starts from.
+    pub fn set_camera(&mut self, camera: Camera, may_be_entry: bool) -> Result<()> {
+        self.change(Change::Camera { camera, may_be_entry })
     }
 
     pub fn set_light(&mut self, light: Light) -> Result<()> {
         self.change(Change::Light(light))
+    }
+
+    pub fn set_motion(&mut self, motion: Motion) -> Result<()> {
+        self.change(Change::Motion(Box::new(motion)))
     }
 
     /// Gives the current object a property. Several texts under one key make it a list.
@@ -84,9 +131,20 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         self.change(Change::KeepIfEmpty)
     }
 
-    /// Raises the limit on copied triangles for a file of this size.
+    /// Raises the limit on made and copied triangles for a file of this size.
     pub fn allow_copies_for(&mut self, file_bytes: usize) -> Result<()> {
-        self.change(Change::AllowCopies { file_bytes })
+        self.allowed_triangles = self.allowed_triangles.saturating_add(TRIANGLES_PER_BYTE * file_bytes as u64);
+        self.change(Change::AllowCopies(self.allowed_triangles))
+    }
+
+    /// Counts something that a small file can ask for in any amount, as so many triangles, before it takes any memory.
+    pub fn reserve(&mut self, triangles: usize, place: Place) -> Result<()> {
+        self.made_triangles = self.made_triangles.saturating_add(triangles as u64);
+        if self.made_triangles > self.allowed_triangles {
+            let what = "triangles and keys in extrusions, text and animation, for a file of this size";
+            return Err(Error::limit(what, self.allowed_triangles).at(place));
+        }
+        Ok(())
     }
 
     /// Does all the work that waits. Gives the triangles, segments and points so far, and the shapes that have been found
@@ -96,12 +154,17 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         Ok((graph.drawn(), flawed))
     }
 
-    /// The scene, with `axes` applied to all of it. It has no images yet.
+    /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet.
     pub fn finish(self, axes: DMat3) -> Result<Scene> {
-        expand::expand(self.deferred.finish()?.finish(), axes)
+        expand::expand(self.deferred.finish()?.finish(self.start)?, axes)
+    }
+
+    fn make_shape(&mut self, job: ShapeJob<'a>, purpose: ShapeUse, place: Place<'a>) -> Result<()> {
+        self.reserve(job.corners / 2, place)?;
+        self.deferred.push(Step::Shape(job, purpose, place))
     }
 
     fn change(&mut self, change: Change<'a>) -> Result<()> {
-        self.deferred.push(Step::Change(change))
+        self.deferred.push(Step::Change(change, self.place))
     }
 }

@@ -161,6 +161,15 @@ pub struct ReadArgs {
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
     #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
+    /// How many sides go round a sphere, a cone or a cylinder
+    #[arg(long, value_name = "N", default_value_t = Options::default().segments, value_parser = segments)]
+    segments: u32,
+    /// Keep each shape as an object, where unnamed ones would merge
+    #[arg(long)]
+    split: bool,
+    /// Carry what moves into animations, or convert the model at rest
+    #[arg(long, default_value = "on", ignore_case = true)]
+    animation: Switch,
     /// The text encoding of the input, such as windows-1252, shift_jis or utf-16le
     #[arg(long, value_name = "LABEL", default_value = "utf-8", value_parser = encoding)]
     encoding: &'static Encoding,
@@ -208,6 +217,9 @@ impl ReadArgs {
             lights: self.lights,
             up: self.up,
             encoding: self.encoding,
+            segments: self.segments,
+            split: self.split,
+            animation: self.animation == Switch::On,
             markers: self.markers == Switch::On,
             source: self.source.clone(),
             with_level: self.with_level,
@@ -231,6 +243,12 @@ fn positive(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|&number: &f64| number > 0.0 && (number as f32).is_normal())
         .ok_or("expected a number above zero")
+}
+
+fn segments(text: &str) -> Result<u32, String> {
+    let (fewest, most) = Options::SEGMENTS.into_inner();
+    let count = text.parse().ok().filter(|count| Options::SEGMENTS.contains(count));
+    count.ok_or_else(|| format!("expected a whole number from {fewest} to {most}"))
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

@@ -1,10 +1,10 @@
 //! Keeps only the values that are used. The cost follows the number of indices, not the length of the list.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 
-use crate::scene::{Attribute, Geometry};
-
-const LARGE: usize = 1 << 16;
+use crate::scene::{Attribute, Geometry, MorphTarget};
 
 /// The value for each distinct index, in the indices' rising order, and each index as a position among those.
 pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -> (Vec<T>, Vec<u32>) {
@@ -30,33 +30,25 @@ pub(crate) fn compact_with<T>(mut indices: Vec<u32>, value: impl Fn(u32) -> T) -
 }
 
 /// The values that `indices` use, and the indices into those.
-pub(crate) fn compact<T: Copy + Send + Sync>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
-    match copy_if_all_used(values, &indices) {
-        Some(copy) => (copy, indices),
-        None => compact_with(indices, |index| values[index as usize]),
-    }
+pub(crate) fn compact<T: Copy>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<u32>) {
+    compact_with(indices, |index| values[index as usize])
 }
 
-/// Gives a geometry, whose corners are indices into `list`, the points of the list that it uses.
-pub(crate) fn take_points(geometry: &mut Geometry, list: &[Vec3]) {
-    if let Some(copy) = copy_if_all_used(list, &geometry.corners) {
-        geometry.points = copy;
+/// Gives a geometry the points that its corners use. If that is all of them, an owned list is not copied.
+pub(crate) fn keep_used_points(geometry: &mut Geometry, points: Cow<[Vec3]>) {
+    let corners = &mut geometry.corners;
+    if points.len() <= corners.len() && !mark_used(corners, 0, points.len()).contains(&false) {
+        geometry.points = points.into_owned();
         return;
     }
-    let (ids, corners) = compact_with(std::mem::take(&mut geometry.corners), |index| index);
-    geometry.corners = corners;
-    geometry.points = ids.iter().map(|&id| list[id as usize]).collect();
-    geometry.point_ids = (ids.len() < list.len()).then_some(ids);
+    let used;
+    (used, *corners) = compact_with(std::mem::take(corners), |point| point);
+    geometry.points = gather(&points, &used);
+    geometry.point_ids = Some(used);
 }
 
-/// A large mesh nearly always uses all of its values, so they are copied while that is found out.
-fn copy_if_all_used<T: Copy + Send + Sync>(values: &[T], indices: &[u32]) -> Option<Vec<T>> {
-    if !(LARGE..indices.len()).contains(&values.len()) {
-        return None;
-    }
-    let (copy, are_all_used) =
-        rayon::join(|| values.to_vec(), || !mark_used(indices, 0, values.len()).contains(&false));
-    are_all_used.then_some(copy)
+pub(crate) fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&index| values[index as usize]).collect()
 }
 
 /// Whether each of the `span` numbers from `low` is among the indices.
@@ -73,25 +65,30 @@ pub(crate) fn pick(geometry: &Geometry, elements: &[u32], of_corners: &[u32]) ->
 
 /// Some of the elements, as geometry of their own.
 pub(crate) fn select(whole: &Geometry, elements: &[u32]) -> Geometry {
-    fn narrow<T: Copy + Send + Sync>(
-        of: &Attribute<T>,
-        whole: &Geometry,
-        elements: &[u32],
-        part: &Geometry,
-    ) -> Attribute<T> {
-        let (values, indices) = compact(&of.values, pick(whole, elements, of.indices(&whole.corners)));
-        Attribute::indexed(values, indices, part)
+    let mut part = Geometry::new(whole.topology);
+    let used_points;
+    (used_points, part.corners) = compact_with(pick(whole, elements, &whole.corners), |point| point);
+    part.points = gather(&whole.points, &used_points);
+    part.point_ids = Some(used_points.iter().map(|&point| whole.point_id(point)).collect());
+    let mut end = 0;
+    for &element in elements {
+        end += whole.element(element as usize).len() as u32;
+        part.ends.push(end);
     }
-    let corners = pick(whole, elements, &whole.corners);
-    let ends = elements.iter().scan(0, |end, &element| {
-        *end += whole.element(element as usize).len() as u32;
-        Some(*end)
-    });
-    let mut part = Geometry { corners, ends: ends.collect(), ..Geometry::new(whole.topology) };
-    take_points(&mut part, &whole.points);
-    part.point_ids = Some((0..part.points.len() as u32).map(|point| whole.point_id(part.point_id(point))).collect());
-    part.normals = whole.normals.as_ref().map(|normals| narrow(normals, whole, elements, &part));
-    part.uvs = whole.uvs.as_ref().map(|uvs| narrow(uvs, whole, elements, &part));
-    part.colors = whole.colors.as_ref().map(|colors| narrow(colors, whole, elements, &part));
+    let (normals, used_normals) = whole.normals.as_ref().map(|normals| narrow(normals, whole, elements, &part)).unzip();
+    part.normals = normals;
+    part.uvs = whole.uvs.as_ref().map(|uvs| narrow(uvs, whole, elements, &part).0);
+    part.colors = whole.colors.as_ref().map(|colors| narrow(colors, whole, elements, &part).0);
+    let narrow_target = |target: &MorphTarget| MorphTarget {
+        points: gather(&target.points, &used_points),
+        normals: gather(&target.normals, used_normals.as_deref().unwrap_or_default()),
+    };
+    part.targets = whole.targets.iter().map(narrow_target).collect();
     part
+}
+
+/// An attribute of `whole` for the `part` of it that has these elements, and which of its values were kept.
+fn narrow<T: Copy>(of: &Attribute<T>, whole: &Geometry, elements: &[u32], part: &Geometry) -> (Attribute<T>, Vec<u32>) {
+    let (used, indices) = compact_with(pick(whole, elements, of.indices(&whole.corners)), |index| index);
+    (Attribute::indexed(gather(&of.values, &used), indices, part), used)
 }

@@ -10,6 +10,8 @@ pub(crate) struct Extrusion {
     pub section: Vec<Vec2>,
     /// At least two points.
     pub spine: Vec<Vec3>,
+    /// What the spine is relative to.
+    pub origin: DVec3,
     /// One for each spine point. Where there are too few, the last repeats.
     pub scales: Vec<Vec2>,
     pub orientations: Vec<DQuat>,

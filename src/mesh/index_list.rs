@@ -1,5 +1,7 @@
 //! Reads a `coordIndex` list into elements, and ties other lists to their corners.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 
 use super::compact;
@@ -46,9 +48,9 @@ pub(crate) struct Repairs {
 
 pub(crate) struct IndexList<'l> {
     pub topology: Topology,
-    pub points: &'l [Vec3],
+    pub points: Cow<'l, [Vec3]>,
     /// Elements, with a negative number after each.
-    pub index: Vec<i32>,
+    pub index: Cow<'l, [i32]>,
     /// Whether faces are to be turned over.
     pub clockwise: bool,
     /// Whether each segment of a polyline is to be an element.
@@ -70,24 +72,13 @@ impl IndexList<'_> {
         let mut geometry = Geometry::new(self.topology);
         let mut repairs = Repairs::default();
         if self.is_sound() {
-            // The list becomes the corners where it lies, which spares a large mesh a second one.
-            let (mut index, mut kept) = (self.index, 0);
-            geometry.ends.reserve(index.len() / (self.topology.min_corners() + 1) + 1);
-            for at in 0..index.len() {
-                index[kept] = index[at];
-                kept += usize::from(index[at] >= 0);
-                if index[at] < 0 || at + 1 == index.len() {
-                    geometry.ends.push(kept as u32);
-                }
-            }
-            index.truncate(kept);
-            geometry.corners = bytemuck::cast_vec(index);
+            (geometry.corners, geometry.ends) = split_at_negatives(&self.index, self.topology);
         } else {
             repairs = self.walk(|origin, corners| {
                 geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
             });
         }
-        compact::take_points(&mut geometry, self.points);
+        compact::keep_used_points(&mut geometry, self.points);
         (geometry, repairs)
     }
 
@@ -201,4 +192,15 @@ impl IndexList<'_> {
             kept[1..].reverse();
         }
     }
+}
+
+/// The corners of a list whose elements can all be taken as they are written, and where each element ends among them.
+fn split_at_negatives(index: &[i32], topology: Topology) -> (Vec<u32>, Vec<u32>) {
+    let mut corners = Vec::with_capacity(index.len());
+    let mut ends = Vec::with_capacity(index.len() / (topology.min_corners() + 1) + 1);
+    for element in index.split(|&point| point < 0).filter(|element| !element.is_empty()) {
+        corners.extend(element.iter().map(|&point| point as u32));
+        ends.push(corners.len() as u32);
+    }
+    (corners, ends)
 }

@@ -42,7 +42,8 @@ impl IndexedSet<'_> {
         let uvs = bind(&elements, self.uvs, &mut flaws.too_few_uvs);
         let slots = self.colors.filter(|&(binding, _)| !matches!(binding, Binding::Overall)).map(|(binding, count)| {
             let bound = elements.bind(binding);
-            flaws.too_few_colors = !bound.fits(count);
+            // One colour for all the faces is a common way to write an overall colour.
+            flaws.too_few_colors = count > 1 && !bound.fits(count);
             bound.indices
         });
         let mut geometry;
@@ -65,12 +66,12 @@ impl IndexedSet<'_> {
         };
         let uvs = uvs.map(|(values, indices)| Attribute::indexed(values, indices, &geometry));
         geometry.uvs = uvs.or_else(|| self.uvs.and_then(|_| default_uvs(&geometry.points)));
-        (Shape { geometry, slots }, flaws)
+        (Shape { slots, ..geometry.into() }, flaws)
     }
 }
 
 /// The values that are used and each corner's index into them, if there are any, and enough for every corner.
-fn bind<T: Copy + Send + Sync>(
+fn bind<T: Copy>(
     elements: &IndexList,
     list: Option<(Binding, &[T])>,
     too_few: &mut bool,

@@ -6,13 +6,14 @@ pub(crate) mod font;
 pub(crate) mod grid;
 pub(crate) mod index_list;
 pub(crate) mod indexed;
+pub(crate) mod morph;
 mod normals;
 #[cfg(feature = "fonts")]
 pub(crate) mod outlines;
 pub(crate) mod solids;
 pub(crate) mod text;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use crate::scene::{Attribute, Bounds, Geometry};
 
@@ -22,6 +23,14 @@ pub(crate) struct Shape {
     pub geometry: Geometry,
     /// Which of the shape's materials or colours each corner takes. Without them, all take the first.
     pub slots: Option<Vec<u32>>,
+    /// What the points are relative to. It is zero unless they lie too far out for 32-bit numbers to keep their detail.
+    pub origin: DVec3,
+}
+
+impl From<Geometry> for Shape {
+    fn from(geometry: Geometry) -> Self {
+        Self { geometry, slots: None, origin: DVec3::ZERO }
+    }
 }
 
 /// A surface that is made from a description, in the form of an IndexedFaceSet's fields.

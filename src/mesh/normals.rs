@@ -54,7 +54,7 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
 
 /// Zero if the face has no area. Working it out again is quicker than keeping a large mesh's normals in memory.
 #[inline]
-fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
+pub(super) fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     let face = &geometry.corners[geometry.element(face)];
     if let [a, b, c] | [a, b, c, _] = *face {
         // The cross product of the diagonals, where a triangle is a quad that ends at its first corner.

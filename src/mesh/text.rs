@@ -96,5 +96,5 @@ pub(crate) fn set(lines: &[Line], lengths: &[f32], style: &TextStyle) -> Shape {
     let uv = |point: &Vec3| (point.truncate() - origin.unwrap_or_default()) / style.size;
     geometry.uvs = Some(Attribute::per_point(geometry.points.iter().map(uv).collect()));
     geometry.normals = Some(Attribute::per_point(vec![Vec3::Z; geometry.points.len()]));
-    Shape { geometry, slots: None }
+    geometry.into()
 }

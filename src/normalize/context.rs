@@ -1,6 +1,9 @@
 //! What the readers of both versions share during one conversion, and the steps of the walk that they have in common.
 
-use glam::{DAffine3, DMat3};
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, Vec3};
+use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::diagnostics::Diagnostics;
@@ -10,7 +13,9 @@ use super::scope::{Instance, Interface};
 use super::table::Strings;
 use super::text::Glyphs;
 use super::textures::Textures;
-use crate::build::{self, LoadedTexture, ObjectId, Origin, SceneBuilder};
+use crate::build::{self, Appearance, LoadedTexture, ObjectId, Origin, SceneBuilder, ShapeId, ShapeJob};
+use crate::mesh::Shape;
+use crate::mesh::solids::Solid;
 use crate::options::Options;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
@@ -34,6 +39,8 @@ pub(super) struct Context<'a, 's> {
     textures: Textures,
     pub lists: ListCache<'a>,
     pub glyphs: Glyphs,
+    /// The solids that have been defined, and whether their parts can have different materials.
+    solids: FxHashMap<(Solid, bool), ShapeId>,
     /// The nodes being walked, outermost first.
     open_nodes: Vec<NodeId>,
     /// The files being walked, outermost first.
@@ -49,16 +56,18 @@ impl<'a, 's> Context<'a, 's> {
         arenas: &'a Arenas<'a>,
         resolver: &'s mut Resolver,
         options: &'a Options,
+        start: Place<'a>,
     ) -> Self {
         Self {
             options,
             arenas,
-            builder: SceneBuilder::new(scope, &options.limits),
+            builder: SceneBuilder::new(scope, start, &options.limits, options.split),
             diagnostics: Diagnostics::default(),
             files: Files::new(resolver, texts, &arenas.documents, options),
             textures: Textures::default(),
             lists: ListCache::default(),
             glyphs: Glyphs::default(),
+            solids: FxHashMap::default(),
             open_nodes: Vec::new(),
             open_files: Vec::new(),
             documents: Vec::new(),
@@ -186,6 +195,36 @@ impl<'a, 's> Context<'a, 's> {
         Ok(None)
     }
 
+    /// Draws a solid, scaled by `size`. Unless it is coloured `by_part`, all of it takes the first material.
+    pub fn add_solid(
+        &mut self,
+        solid: Solid,
+        size: Vec3,
+        by_part: bool,
+        appearance: Appearance,
+        at: DAffine3,
+        place: Place<'a>,
+    ) -> Result<()> {
+        let shape = match self.solids.get(&(solid, by_part)) {
+            Some(&defined) => defined,
+            None => {
+                let segments = self.options.segments;
+                let make = move || {
+                    if by_part { solid.shape(segments) } else { Shape { slots: None, ..solid.shape(segments) } }
+                };
+                let defined = self.builder.define_shape(ShapeJob::flawless(0, make), place)?;
+                self.solids.insert((solid, by_part), defined);
+                defined
+            }
+        };
+        self.builder.place_shape(shape, appearance, at, size)
+    }
+
+    /// Whether the walk is in a file that the input inlines.
+    pub fn is_in_inline(&self) -> bool {
+        self.open_files.len() > 1
+    }
+
     /// The texture that a list of URLs names.
     pub fn load_texture(&mut self, urls: Strings) -> Result<Option<LoadedTexture>> {
         let Some(urls) = urls.0 else { return Ok(None) };
@@ -221,4 +260,11 @@ pub(super) fn origin_of(node: Node) -> Origin {
 
 pub(super) fn origin_of_file(document: &Document) -> Origin {
     Origin(std::ptr::from_ref(document).addr())
+}
+
+/// The name to keep on a material whose texture could not be read from any of its `urls`.
+pub(super) fn missing_texture(urls: Strings) -> Result<Option<Arc<str>>> {
+    let urls = urls.decode()?;
+    let mut names = urls.iter().map(|url| url.trim()).filter(|url| !url.is_empty() && !url.starts_with("data:"));
+    Ok(names.next().map(Arc::from))
 }

@@ -22,7 +22,7 @@ use glam::{DAffine3, DMat3};
 use self::context::{Arenas, Context};
 use self::files::Texts;
 use crate::options::Options;
-use crate::report::{Result, Warning};
+use crate::report::{Place, Result, Warning};
 use crate::resolve::Resolver;
 use crate::scene::Scene;
 use crate::syntax::{Document, Version};
@@ -41,7 +41,8 @@ pub(crate) fn normalize(
         let texts = Texts::default();
         let arenas = Arenas::default();
         rayon::in_place_scope(|scope| {
-            let mut context = Context::new(scope, &texts, &arenas, resolver, options);
+            let start = Place { file: document.file, text: document.text, offset: 0 };
+            let mut context = Context::new(scope, &texts, &arenas, resolver, options, start);
             let walked = context.start(document).and_then(|()| match document.version {
                 Version::Vrml1 => vrml1::read(&mut context, &mut document.roots(), DAffine3::IDENTITY),
                 Version::Vrml2 => vrml2::Reader::new(vrml1::read).read_document(&mut context, document),

@@ -39,7 +39,13 @@ pub(super) fn spot(inner: f64, outer: f64) -> LightKind {
     LightKind::Spot { inner: inner.clamp(0.0, outer), outer }
 }
 
-pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, written: Camera, placement: Placement<'a>) -> Result<()> {
+/// A viewer starts from the first camera of the input itself that `may_be_entry`.
+pub(super) fn add_camera<'a>(
+    cx: &mut Context<'a, '_>,
+    written: Camera,
+    may_be_entry: bool,
+    placement: Placement<'a>,
+) -> Result<()> {
     let camera = match written {
         Camera::Perspective { field_of_view } if !(1e-6..PI - 1e-6).contains(&field_of_view) => {
             Camera::Perspective { field_of_view: FRAC_PI_4 }
@@ -53,7 +59,7 @@ pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, written: Camera, placemen
     }
     let matrix = placement.matrix();
     cx.builder.open(placement.name)?;
-    cx.builder.set_camera(camera)?;
+    cx.builder.set_camera(camera, may_be_entry && !cx.is_in_inline())?;
     cx.builder.close(Origin::default(), matrix).map(drop)
 }
 

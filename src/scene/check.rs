@@ -177,6 +177,8 @@ fn check_geometry(geometry: &Geometry) -> Verdict {
         *used.get_mut(point as usize).ok_or(SceneError("a point index is out of range"))? = true;
     }
     require(!used.contains(&false), "a point is unused")?;
+    let ids_fit = geometry.point_ids.as_ref().is_none_or(|ids| ids.len() == geometry.points.len());
+    require(ids_fit, "points and their numbers do not pair up")?;
     require(geometry.normals.is_none() || geometry.topology == Topology::Faces, "lines or points have normals")?;
     check_attribute(geometry, &geometry.normals, |normal| normal.is_normalized())?;
     check_attribute(geometry, &geometry.uvs, |uv| uv.is_finite())?;

@@ -172,7 +172,8 @@ impl Geometry {
                 *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
             }
         }
-        if matrix.matrix3 == DMat3::IDENTITY {
+        let scale = matrix.matrix3.x_axis.x;
+        if scale > 0.0 && matrix.matrix3 == DMat3::IDENTITY * scale {
             return;
         }
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;

@@ -47,6 +47,7 @@ fn the_limits_are_stated() {
         triangles,
         copied_triangles,
         grid_cells,
+        concave_corners,
         image_pixels,
         ..
     } = Limits::default();
@@ -59,6 +60,7 @@ fn the_limits_are_stated() {
         triangles,
         copied_triangles,
         grid_cells,
+        concave_corners as u64,
         image_pixels,
     ] {
         assert!(guide.contains(&format!("| {limit} ")), "docs/reference.md lacks {limit}");

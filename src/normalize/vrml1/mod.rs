@@ -70,9 +70,10 @@ impl<'a> Reader<'a> {
 
     fn visit(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
         let Some(kind) = kind_of(cx, node) else { return Ok(()) };
+        cx.builder.move_to(node.place());
         match kind.category() {
             Category::Property => state.apply(kind, node, &mut cx.diagnostics),
-            Category::Camera => viewing::add_camera(cx, kind, node, state.transform),
+            Category::Camera => viewing::add_camera(cx, kind, node, state),
             Category::Shape | Category::Light | Category::Info if state.attributes.cameras_only => Ok(()),
             Category::Light => viewing::add_light(cx, kind, node, state.transform),
             Category::Info => add_info(cx, node),

@@ -10,16 +10,16 @@ use crate::mesh::Shape;
 use crate::mesh::font::{Family, Font};
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
-use crate::mesh::solids::Solid;
+use crate::mesh::solids::{Solid, round_scale};
 use crate::mesh::text::{Justify, TextStyle};
-use crate::normalize::context::Context;
+use crate::normalize::context::{Context, missing_texture};
 use crate::normalize::diagnostics::Diagnostics;
 use crate::normalize::lists::corners_in;
 use crate::normalize::table::List;
 use crate::normalize::text::Label;
 use crate::report::Result;
 use crate::scene::Topology;
-use crate::syntax::{Node, Value};
+use crate::syntax::{Node, Points, Value};
 
 /// What ShapeHints say.
 #[derive(Clone, Copy)]
@@ -60,24 +60,37 @@ pub(super) fn draw<'a>(
     let palette = palettes.get(attributes.material, topology == Topology::Faces, &mut cx.diagnostics)?;
     let texture = if topology == Topology::Points { None } else { materials::texture(cx, attributes.texture)? };
     let hints = Hints::read(attributes.hints, &mut cx.diagnostics)?;
-    let (job, shows_back) = match kind {
-        Kind::IndexedFaceSet | Kind::IndexedLineSet | Kind::PointSet => {
-            (indexed_set(cx, node, topology, attributes, &palette, hints, texture.is_some())?, false)
+    let missing_texture = match attributes.texture {
+        Some(node) if texture.is_none() && topology != Topology::Points => {
+            missing_texture(nodes::Texture2::read(node)?.filename)?
         }
-        Kind::AsciiText => (ascii_text(cx, node, attributes.font)?, true),
+        _ => None,
+    };
+    let appearance = |palette, shows_back: bool| Appearance {
+        palette,
+        texture,
+        missing_texture,
+        uv_transform: attributes.uv_transform(),
+        double_sided: hints.double_sided || shows_back,
+    };
+    match kind {
+        Kind::IndexedFaceSet | Kind::IndexedLineSet | Kind::PointSet => {
+            let job = indexed_set(cx, node, topology, attributes, &palette, hints, texture.is_some())?;
+            cx.builder.add_shape(job, appearance(palette, false), state.transform, node.place())
+        }
+        Kind::AsciiText => {
+            let job = ascii_text(cx, node, attributes.font)?;
+            cx.builder.add_shape(job, appearance(palette, true), state.transform, node.place())
+        }
         _ => {
-            let solid = solid(kind, node, &mut cx.diagnostics)?;
+            let (solid, size) = solid(kind, node, &mut cx.diagnostics)?;
             let by_part = matches!(
                 (attributes.material_binding, kind),
                 (Some(BindingMode::PerPart { .. }), _) | (Some(BindingMode::PerFace { .. }), Kind::Cube)
             );
-            let make = move || if by_part { solid.shape() } else { Shape { slots: None, ..solid.shape() } };
-            (ShapeJob::flawless(1000, make), solid.is_open())
+            cx.add_solid(solid, size, by_part, appearance(palette, solid.is_open()), state.transform, node.place())
         }
-    };
-    let double_sided = hints.double_sided || shows_back;
-    let appearance = Appearance { palette, texture, uv_transform: attributes.uv_transform(), double_sided };
-    cx.builder.add_shape(job, appearance, state.transform, node.place())
+    }
 }
 
 fn indexed_set<'a>(
@@ -95,22 +108,21 @@ fn indexed_set<'a>(
     let fields = nodes::IndexedFaceSet::read_or_default((topology != Topology::Points).then_some(node))?;
     let corners = if topology == Topology::Points { corners_in(points) } else { corners_in(fields.coord_index) };
     let (points, normals, uvs) =
-        (cx.lists.get_lazy(points, corners)?, cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
+        (cx.lists.get_points(points, corners)?, cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
     let color_mode = attributes.material_binding.filter(|_| palette.varies()).unwrap_or(BindingMode::Overall);
     let normal_mode = attributes.normal_binding.unwrap_or(BindingMode::PerVertex { indexed: true });
     let color_count = palette.count;
     Ok(ShapeJob::new(corners, move || {
-        let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+        let (Points { origin, offsets: points }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
         let index = if topology == Topology::Points {
-            point_set_index(node, points.len())?
+            point_set_index(node, points.len())?.into()
         } else {
-            fields.coord_index.decode()?
+            fields.coord_index.items()?
         };
         let material_index = optional_index(fields.material_index)?;
         let normal_index = optional_index(fields.normal_index)?;
         let uv_index = optional_index(fields.texture_coord_index)?;
-        let mut elements =
-            IndexList { topology, points: &points, index, clockwise: hints.clockwise, split_segments: false };
+        let mut elements = IndexList { topology, points, index, clockwise: hints.clockwise, split_segments: false };
         let colors = binding(color_mode, &material_index, color_count, &elements);
         elements.split_segments = matches!(colors, Binding::PerSegment(_));
         let set = IndexedSet {
@@ -121,7 +133,8 @@ fn indexed_set<'a>(
             crease_angle: hints.crease_angle,
             double_sided: hints.double_sided,
         };
-        Ok(set.into_shape())
+        let (shape, flaws) = set.into_shape();
+        Ok((Shape { origin, ..shape }, flaws))
     }))
 }
 
@@ -157,25 +170,26 @@ fn binding<'l>(mode: BindingMode, list: &'l [i32], count: usize, elements: &Inde
     }
 }
 
-fn solid(kind: Kind, node: Node, diagnostics: &mut Diagnostics) -> Result<Solid> {
+/// The solid, and the scale that gives it its size.
+fn solid(kind: Kind, node: Node, diagnostics: &mut Diagnostics) -> Result<(Solid, Vec3)> {
     let mut size = |size| diagnostics.positive_size(size, node.place());
     let has =
         |parts: Option<Value>, part| parts.is_none_or(|parts| parts.words().any(|word| word == part || word == "ALL"));
     Ok(match kind {
         Kind::Cube => {
             let cube = nodes::Cube::read(node)?;
-            Solid::Box { size: Vec3::from([cube.width, cube.height, cube.depth].map(size)) }
+            (Solid::Box, Vec3::from([cube.width, cube.height, cube.depth].map(size)) / 2.0)
         }
-        Kind::Sphere => Solid::Sphere { radius: size(nodes::Sphere::read(node)?.radius) },
+        Kind::Sphere => (Solid::Sphere, Vec3::splat(size(nodes::Sphere::read(node)?.radius))),
         Kind::Cone => {
             let cone = nodes::Cone::read(node)?;
             let parts = ["SIDES", "BOTTOM"].map(|part| has(cone.parts, part));
-            Solid::Cone { radius: size(cone.bottom_radius), height: size(cone.height), parts }
+            (Solid::Cone { parts }, round_scale(size(cone.bottom_radius), size(cone.height)))
         }
         _ => {
             let cylinder = nodes::Cylinder::read(node)?;
             let parts = ["SIDES", "TOP", "BOTTOM"].map(|part| has(cylinder.parts, part));
-            Solid::Cylinder { radius: size(cylinder.radius), height: size(cylinder.height), parts }
+            (Solid::Cylinder { parts }, round_scale(size(cylinder.radius), size(cylinder.height)))
         }
     })
 }

@@ -3,13 +3,14 @@
 use glam::{DAffine3, DVec3};
 
 use super::nodes::{self, Kind};
+use super::state::State;
 use crate::normalize::context::Context;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
 use crate::scene::{Camera, Light, LightKind};
 use crate::syntax::Node;
 
-pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, at: DAffine3) -> Result<()> {
+pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, state: &State) -> Result<()> {
     let (camera, position, orientation) = if kind == Kind::OrthographicCamera {
         let fields = nodes::OrthographicCamera::read(node)?;
         (Camera::Orthographic { height: fields.height }, fields.position, fields.orientation)
@@ -17,7 +18,8 @@ pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a
         let fields = nodes::PerspectiveCamera::read(node)?;
         (Camera::Perspective { field_of_view: fields.height_angle }, fields.position, fields.orientation)
     };
-    viewing::add_camera(cx, camera, Placement { name: node.name(), at, position, orientation, place: node.place() })
+    let placement = Placement { name: node.name(), at: state.transform, position, orientation, place: node.place() };
+    viewing::add_camera(cx, camera, !state.attributes.cameras_only, placement)
 }
 
 pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, at: DAffine3) -> Result<()> {

@@ -65,7 +65,7 @@ impl Surface {
             Some(colors) => Arc::new(ColoredMaterial { material, colors }),
             None => Arc::new(material),
         };
-        Appearance { palette, texture, uv_transform, double_sided }
+        Appearance { palette, texture, missing_texture: None, uv_transform, double_sided }
     }
 }
 

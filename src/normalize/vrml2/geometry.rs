@@ -8,20 +8,21 @@ use super::appearance::Surface;
 use super::nodes::{self, IndexedFaceSet, Kind};
 use super::prototypes::{Prototypes, Standard};
 use crate::build::ShapeJob;
+use crate::mesh::Shape;
 use crate::mesh::extrusion::Extrusion;
 use crate::mesh::font::{Family, Font};
 use crate::mesh::grid::Grid;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
-use crate::mesh::solids::Solid;
+use crate::mesh::solids::{Solid, round_scale};
 use crate::mesh::text::{Justify, TextStyle};
-use crate::mesh::{GeneratedFaces, Shape};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
 use crate::normalize::text::Label;
 use crate::normalize::values::axis_angle;
 use crate::report::{Error, Result, WarningCode};
 use crate::scene::Topology;
+use crate::syntax::Points;
 
 /// What a geometry node gives to its shape.
 struct Geometry<'a> {
@@ -48,7 +49,7 @@ pub(super) fn draw<'a>(
 ) -> Result<()> {
     let geometry = match node.kind {
         Kind::Text => text(cx, prototypes, node)?,
-        Kind::Box | Kind::Sphere | Kind::Cone | Kind::Cylinder => solid(cx, node)?,
+        Kind::Box | Kind::Sphere | Kind::Cone | Kind::Cylinder => return draw_solid(cx, node, surface, at),
         _ => match as_face_set(cx, node)? {
             Some((elements, fields)) => indexed_set(cx, prototypes, elements, fields, surface.texture.is_some())?,
             None => return Ok(()),
@@ -58,28 +59,28 @@ pub(super) fn draw<'a>(
     cx.builder.add_shape(geometry.job, appearance, at, node.scoped.node.place())
 }
 
-fn solid<'a>(cx: &mut Context, node: Standard) -> Result<Geometry<'a>> {
+fn draw_solid<'a>(cx: &mut Context<'a, '_>, node: Standard<'a>, surface: Surface, at: DAffine3) -> Result<()> {
     let mut size = |size| cx.diagnostics.positive_size(size, node.scoped.node.place());
-    let (solid, is_one_sided) = match node.kind {
+    let (solid, size, is_one_sided) = match node.kind {
         Kind::Box => {
             let fields = nodes::Box::read(node)?;
-            (Solid::Box { size: fields.size.to_array().map(size).into() }, fields.solid)
+            (Solid::Box, Vec3::from(fields.size.to_array().map(size)) / 2.0, fields.solid)
         }
         Kind::Sphere => {
             let fields = nodes::Sphere::read(node)?;
-            (Solid::Sphere { radius: size(fields.radius) }, fields.solid)
+            (Solid::Sphere, Vec3::splat(size(fields.radius)), fields.solid)
         }
         Kind::Cone => {
             let nodes::Cone { bottom_radius, height, side, bottom, solid, .. } = nodes::Cone::read(node)?;
-            (Solid::Cone { radius: size(bottom_radius), height: size(height), parts: [side, bottom] }, solid)
+            (Solid::Cone { parts: [side, bottom] }, round_scale(size(bottom_radius), size(height)), solid)
         }
         _ => {
             let nodes::Cylinder { radius, height, side, top, bottom, solid, .. } = nodes::Cylinder::read(node)?;
-            (Solid::Cylinder { radius: size(radius), height: size(height), parts: [side, top, bottom] }, solid)
+            (Solid::Cylinder { parts: [side, top, bottom] }, round_scale(size(radius), size(height)), solid)
         }
     };
-    let job = ShapeJob::flawless(1000, move || Shape { slots: None, ..solid.shape() });
-    Ok(Geometry { job, colors: None, double_sided: !is_one_sided || solid.is_open() })
+    let appearance = surface.into_appearance(None, !is_one_sided || solid.is_open());
+    cx.add_solid(solid, size, false, appearance, at, node.scoped.node.place())
 }
 
 /// Describes a set, a grid or an extrusion by the fields of an IndexedFaceSet. Gives `None` if it draws nothing.
@@ -142,33 +143,42 @@ fn indexed_set<'a>(
     let colors = if colors.written.is_some() { Some(cx.lists.get(colors)?) } else { None };
     let color_count = colors.as_ref().map_or(0, |colors| colors.len());
     let has_own_uvs = uvs.written.is_some();
-    let points = cx.lists.get_lazy(coordinate.point, corners)?;
+    let points = cx.lists.get_points(coordinate.point, corners)?;
     let (normals, uvs) = (cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
     let job = ShapeJob::new(corners, move || {
-        let (points, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
-        let faces = match elements {
-            Elements::Grid(grid) => grid.faces(),
-            Elements::Extrusion(extrusion) => extrusion.faces(),
-            Elements::Points => GeneratedFaces { index: point_index(0..points.len()), ..GeneratedFaces::default() },
-            Elements::Faces | Elements::Lines => GeneratedFaces {
-                index: coord_index.decode()?,
-                uv_index: fields.tex_coord_index.decode()?,
-                ..GeneratedFaces::default()
-            },
+        let (Points { mut origin, offsets: mut points }, normals, mut uvs) =
+            (points.decode()?, normals.decode()?, uvs.decode()?);
+        let (mut index, mut uv_index) = (coord_index.items()?, fields.tex_coord_index.items()?);
+        let generated = match elements {
+            Elements::Grid(grid) => Some(grid.faces()),
+            Elements::Extrusion(extrusion) => {
+                origin = extrusion.origin;
+                Some(extrusion.faces())
+            }
+            Elements::Points => {
+                index = point_index(0..points.len()).into();
+                None
+            }
+            Elements::Faces | Elements::Lines => None,
         };
-        let (color_index, normal_index) = (fields.color_index.decode()?, fields.normal_index.decode()?);
+        if let Some(faces) = generated {
+            (points, index, uv_index) = (faces.points.into(), faces.index.into(), faces.uv_index.into());
+            if !has_own_uvs {
+                uvs = faces.uvs.into();
+            }
+        }
+        let (color_index, normal_index) = (fields.color_index.items()?, fields.normal_index.items()?);
         let binding = |per_vertex, list| if per_vertex { Binding::PerPoint(list) } else { Binding::PerElement(list) };
-        let points = if faces.points.is_empty() { &*points } else { &faces.points };
         let set = IndexedSet {
-            elements: IndexList { topology, points, index: faces.index, clockwise: !fields.ccw, split_segments: false },
+            elements: IndexList { topology, points, index, clockwise: !fields.ccw, split_segments: false },
             colors: (color_count > 0).then_some((binding(fields.color_per_vertex, &color_index), color_count)),
             normals: (binding(fields.normal_per_vertex, &normal_index), &normals),
-            uvs: is_textured
-                .then(|| (Binding::PerPoint(&faces.uv_index), if has_own_uvs { &*uvs } else { &faces.uvs })),
+            uvs: is_textured.then(|| (Binding::PerPoint(&uv_index), &*uvs)),
             crease_angle: fields.crease_angle as f32,
             double_sided: !fields.solid,
         };
-        Ok(set.into_shape())
+        let (shape, flaws) = set.into_shape();
+        Ok((Shape { origin, ..shape }, flaws))
     });
     Ok(Geometry { job, colors, double_sided: !fields.solid })
 }
@@ -190,7 +200,7 @@ fn read_grid(cx: &mut Context, node: Standard, fields: &nodes::ElevationGrid) ->
 }
 
 fn read_extrusion(cx: &mut Context, node: Standard, fields: &nodes::Extrusion) -> Result<Option<Extrusion>> {
-    let (section, spine) = (fields.cross_section.decode()?, fields.spine.decode()?);
+    let (section, Points { origin, offsets: spine }) = (fields.cross_section.decode()?, fields.spine.points()?);
     count_cells(cx, node, section.len(), spine.len())?;
     if section.len() < 2 || spine.len() < 2 || !spine.iter().all(|joint| joint.is_finite()) {
         let message = "an Extrusion needs two sound points in its spine and in its cross-section; it was left out";
@@ -199,7 +209,8 @@ fn read_extrusion(cx: &mut Context, node: Standard, fields: &nodes::Extrusion) -
     }
     Ok(Some(Extrusion {
         section,
-        spine,
+        spine: spine.into_owned(),
+        origin,
         scales: fields.scale.decode()?,
         orientations: fields
             .orientation

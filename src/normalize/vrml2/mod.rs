@@ -59,6 +59,7 @@ impl<'a> Reader<'a> {
         at: DAffine3,
         passed_in: bool,
     ) -> Result<()> {
+        cx.builder.move_to(written.node.place());
         let Some(node) = self.prototypes.expand(cx, written)? else { return Ok(()) };
         let is_instance = node.scoped != written;
         let name = written.node.name().or_else(|| is_instance.then(|| written.node.kind().into()));

@@ -20,7 +20,7 @@ pub(super) fn add_viewpoint<'a>(
     let nodes::Viewpoint { position, orientation, field_of_view, description, .. } = nodes::Viewpoint::read(node)?;
     let name = name.or(description.decode()?.into_iter().next()).filter(|name| !name.is_empty());
     let placement = Placement { name, at, position, orientation, place: node.scoped.node.place() };
-    viewing::add_camera(cx, Camera::Perspective { field_of_view }, placement)
+    viewing::add_camera(cx, Camera::Perspective { field_of_view }, true, placement)
 }
 
 pub(super) fn add_light<'a>(

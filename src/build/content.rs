@@ -1,0 +1,224 @@
+//! What each object draws, and how equal shapes become meshes.
+//!
+//! A shape that may come again, such as a sphere or the geometry in a PROTO, is made once and then only placed. When the
+//! whole model is known, these placements merge into their objects like any other shape, since Blender imports few
+//! objects quickest. But if that would make too many triangles, as in a molecule, they share a mesh instead.
+
+use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::materials::{Appearance, AppearanceKey};
+use super::parts::{Materials, Part, Parts};
+use crate::mesh::Shape;
+use crate::report::{Error, Place, Result};
+use crate::scene::{Geometry, Material, Mesh};
+
+/// Equal shapes share a mesh if their copies would have more triangles than this.
+const MOST_MERGED_TRIANGLES: u64 = 1_000_000;
+
+/// How many earlier contents of the same origin are compared with a new one.
+const VARIANTS_COMPARED: usize = 32;
+
+/// Even the smallest mesh takes the memory of this many triangles.
+const TRIANGLES_PER_MESH: u64 = 100;
+
+/// A shape that has been defined, to be placed any number of times. They are numbered in that order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ShapeId(pub(super) usize);
+
+/// Stands for the part of the input that an object was made from. Objects of one origin share their content if it is equal.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Origin(pub usize);
+
+/// A defined shape under one appearance.
+struct Prototype {
+    shape: ShapeId,
+    appearance: Appearance,
+}
+
+#[derive(PartialEq)]
+struct Placement {
+    prototype: usize,
+    at: DAffine3,
+    /// A scale that acts before `at`, such as a sphere's radius.
+    size: DVec3,
+}
+
+/// What one object draws.
+#[derive(Default, PartialEq)]
+pub(super) struct Content {
+    parts: Parts,
+    placements: Vec<Placement>,
+}
+
+/// A mesh of the finished graph, and its place in its object.
+pub(super) type PlacedMesh = (usize, DAffine3);
+
+/// The contents of all objects, as meshes.
+pub(super) struct Meshes<'a> {
+    /// Each mesh, with the place in the input that it came from.
+    pub meshes: Vec<(Mesh, Place<'a>)>,
+    pub materials: Vec<Material>,
+    pub of_content: Vec<Vec<PlacedMesh>>,
+}
+
+/// What one more copy of a mesh counts for.
+pub(super) fn copy_cost(mesh: &Mesh) -> u64 {
+    mesh.primitives.iter().map(|primitive| (primitive.geometry.simplex_count() as u64).max(TRIANGLES_PER_MESH)).sum()
+}
+
+pub(super) fn too_many_copies(limit: u64) -> Error {
+    Error::limit("triangles in copies of shapes that cannot share a mesh", limit)
+}
+
+#[derive(Default)]
+pub(super) struct Contents<'a> {
+    /// Whether each shape stays a mesh of its own.
+    split: bool,
+    contents: Vec<(Content, Place<'a>)>,
+    by_origin: FxHashMap<Origin, Vec<usize>>,
+    shapes: Vec<(Shape, Place<'a>)>,
+    prototypes: Vec<Prototype>,
+    prototype_for: FxHashMap<(ShapeId, AppearanceKey), usize>,
+    materials: Materials,
+    /// The triangles in contents that came out differently for an origin that already had one.
+    pub copied: u64,
+}
+
+impl<'a> Contents<'a> {
+    pub fn new(split: bool) -> Self {
+        Self { split, ..Self::default() }
+    }
+
+    pub fn add_shape(
+        &mut self,
+        content: &mut Content,
+        shape: Shape,
+        appearance: &Appearance,
+        at: DAffine3,
+        size: DVec3,
+    ) {
+        if self.split {
+            content.parts.add_apart(shape, appearance, at, size, &mut self.materials);
+        } else {
+            content.parts.merge(shape, appearance, at * DAffine3::from_scale(size), &mut self.materials);
+        }
+    }
+
+    pub fn define_shape(&mut self, shape: Shape, place: Place<'a>) {
+        self.shapes.push((shape, place));
+    }
+
+    /// The triangles, segments or points in a defined shape.
+    pub fn triangles_in(&self, shape: ShapeId) -> u64 {
+        self.shapes[shape.0].0.geometry.simplex_count() as u64
+    }
+
+    pub fn place_shape(
+        &mut self,
+        content: &mut Content,
+        shape: ShapeId,
+        appearance: Appearance,
+        at: DAffine3,
+        size: DVec3,
+    ) {
+        let key = (shape, appearance.key_for(&self.shapes[shape.0].0));
+        let prototype = *self.prototype_for.entry(key).or_insert_with(|| {
+            self.prototypes.push(Prototype { shape, appearance });
+            self.prototypes.len() - 1
+        });
+        content.placements.push(Placement { prototype, at, size });
+    }
+
+    /// Gives the index of a finished content: that of an equal one from the same origin if there is one.
+    pub fn keep(&mut self, content: Content, origin: Origin, place: Place<'a>) -> Option<usize> {
+        if content == Content::default() {
+            return None;
+        }
+        let variants = self.by_origin.entry(origin).or_default();
+        if let Some(&same) =
+            variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.contents[known].0 == content)
+        {
+            return Some(same);
+        }
+        if !variants.is_empty() {
+            let in_parts: u64 = content.parts.0.iter().map(|part| copy_cost(&part.mesh)).sum();
+            self.copied += (in_parts + content.placements.len() as u64).max(TRIANGLES_PER_MESH);
+        }
+        variants.push(self.contents.len());
+        self.contents.push((content, place));
+        variants.last().copied()
+    }
+
+    /// Makes the meshes. Equal shapes share one only if the scene `has_room` for an object at each placement.
+    pub fn into_meshes(mut self, has_room: bool, most_copied: u64) -> Result<Meshes<'a>> {
+        let mut placement_counts = vec![0_u64; self.prototypes.len()];
+        for placement in self.contents.iter().flat_map(|(content, _)| &content.placements) {
+            placement_counts[placement.prototype] += 1;
+        }
+        let is_sharing =
+            has_room && self.copied_triangles(&self.copies(&placement_counts, false)) > MOST_MERGED_TRIANGLES;
+        let mut copies_left = self.copies(&placement_counts, is_sharing);
+        if self.copied_triangles(&copies_left) > most_copied {
+            let worst =
+                (0..self.shapes.len()).max_by_key(|&shape| copies_left[shape] * self.triangles_in(ShapeId(shape)));
+            return Err(too_many_copies(most_copied).at(self.shapes[worst.unwrap_or_default()].1));
+        }
+
+        let (prototypes, mut meshes, mut of_content) = (std::mem::take(&mut self.prototypes), Vec::new(), Vec::new());
+        // The mesh of each prototype that is shared, and the origin of its points.
+        let mut shared: Vec<Option<(usize, DVec3)>> = vec![None; prototypes.len()];
+        for (mut content, place) in std::mem::take(&mut self.contents) {
+            let mut placed = Vec::new();
+            for Placement { prototype, at, size } in std::mem::take(&mut content.placements) {
+                let Prototype { shape, appearance } = &prototypes[prototype];
+                if !is_sharing || placement_counts[prototype] == 1 {
+                    let shape = self.copy_of(*shape, &mut copies_left);
+                    self.add_shape(&mut content, shape, appearance, at, size);
+                    continue;
+                }
+                let (mesh, origin) = *shared[prototype].get_or_insert_with(|| {
+                    let (shape_place, shape) = (self.shapes[shape.0].1, self.copy_of(*shape, &mut copies_left));
+                    let origin = shape.origin;
+                    meshes
+                        .push((Part::of(shape, appearance, DAffine3::IDENTITY, &mut self.materials).mesh, shape_place));
+                    (meshes.len() - 1, origin)
+                });
+                placed.push((mesh, at * DAffine3::from_scale(size) * DAffine3::from_translation(origin)));
+            }
+            let first_mesh = meshes.len();
+            placed.splice(0..0, (first_mesh..).zip(content.parts.0.iter().map(|part| part.at)));
+            meshes.extend(content.parts.0.into_iter().map(|part| (part.mesh, place)));
+            of_content.push(placed);
+        }
+        Ok(Meshes { meshes, materials: self.materials.into_list(), of_content })
+    }
+
+    /// How many copies of each shape the meshes take, given how often each prototype is placed.
+    fn copies(&self, placement_counts: &[u64], is_sharing: bool) -> Vec<u64> {
+        let mut copies = vec![0; self.shapes.len()];
+        for (prototype, &count) in self.prototypes.iter().zip(placement_counts) {
+            copies[prototype.shape.0] += if is_sharing { count.min(1) } else { count };
+        }
+        copies
+    }
+
+    /// The triangles in all but the first copy of each shape.
+    fn copied_triangles(&self, copies: &[u64]) -> u64 {
+        copies
+            .iter()
+            .enumerate()
+            .map(|(shape, copies)| copies.saturating_sub(1) * self.triangles_in(ShapeId(shape)))
+            .sum()
+    }
+
+    /// The last copy is the defined shape itself.
+    fn copy_of(&mut self, ShapeId(index): ShapeId, copies_left: &mut [u64]) -> Shape {
+        copies_left[index] -= 1;
+        let shape = &mut self.shapes[index].0;
+        if copies_left[index] > 0 {
+            return shape.clone();
+        }
+        std::mem::replace(shape, Geometry::new(shape.geometry.topology).into())
+    }
+}
