@@ -29,6 +29,9 @@ pub struct Options {
     pub split: bool,
     /// Whether routes from clocks become animations. Otherwise the model is at rest.
     pub animation: bool,
+    /// Whether glTF output also lists each mesh's polygons, in a form that is private to the Blender extension.
+    #[doc(hidden)]
+    pub polygons: bool,
     /// Whether Halo problems get tubes and locators beside their exact geometry.
     pub markers: bool,
     /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
@@ -64,6 +67,7 @@ impl Default for Options {
             segments: 32,
             split: false,
             animation: true,
+            polygons: false,
             markers: true,
             source: None,
             with_level: false,

@@ -11,11 +11,11 @@ from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
 from .loading import draw_halo_options, holds_errors, show_errors
 from .model import add_model
-from .model.options import ModelOptions
+from .model.options import ModelOptions, draw_model_options
 from .program import ConversionError, Options, convert
 
 # Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
-EXTENSIONS = (".wrl", ".wrz", ".vrml", ".gz")
+EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz")
 
 NOT_AN_OPTION = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
@@ -113,8 +113,13 @@ class Import(Operator, ImportHelper, Importer):
 
     def draw(self, _context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("profile", "scale", "up", "asset_root"):
+        for name in ("profile", "scale", "up"):
             self.layout.prop(self, name)
+        header, model = self.layout.panel("wrlconv_model")
+        header.label(text="Model")
+        if model:
+            model.active = self.profile != "HALO"
+            draw_model_options(model, self)
         halo = self.layout.column(heading="Halo")
         halo.active = self.profile != "PLAIN"
         draw_halo_options(halo, self)

@@ -24,6 +24,7 @@ ADVICE = {
     "use --profile plain": "set Read As to Model",
     "with --source": "in the Source option",
     "with --encoding": "in the Encoding option",
+    "'--encoding <LABEL>'": "Encoding",
 }
 
 
@@ -124,7 +125,8 @@ def run(arguments: list[str]) -> Json:
     try:
         return json.loads(finished.stdout)
     except ValueError as cause:
-        message = finished.stderr.decode(errors="replace").strip()
+        # After a blank line comes only a pointer to the program's help.
+        message = for_blender(finished.stderr.decode(errors="replace").strip().partition("\n\n")[0])
         raise ConversionError(f"wrlconv ended with status {finished.returncode}. {message}") from cause
 
 
@@ -134,7 +136,10 @@ def describe(message: Json, path: str) -> str:
     if "line" in message:
         place += f":{message['line']}:{message['column']}"
     repeats = f" ({message['count']} times)" if message.get("count", 1) > 1 else ""
-    text = message["message"]
+    return f"{place}: {for_blender(message['message'])}{repeats}"
+
+
+def for_blender(text: str) -> str:
     for with_flag, with_option in ADVICE.items():
         text = text.replace(with_flag, with_option)
-    return f"{place}: {text}{repeats}"
+    return text

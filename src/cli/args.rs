@@ -158,6 +158,9 @@ pub struct ReadArgs {
     /// How bright glTF's lights are: unitless suits web viewers, and physical Blender's own importer
     #[arg(long, default_value = "unitless", value_parser = one_of(LIGHTS), ignore_case = true)]
     lights: Lights,
+    /// List each mesh's polygons beside its triangles, for the Blender extension
+    #[arg(long, hide = true)]
+    polygons: bool,
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
     #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
@@ -215,6 +218,7 @@ impl ReadArgs {
             scale: self.scale,
             units: self.units,
             lights: self.lights,
+            polygons: self.polygons,
             up: self.up,
             encoding: self.encoding,
             segments: self.segments,

@@ -8,6 +8,7 @@ mod mark;
 mod mtl;
 mod names;
 mod obj;
+mod polygons;
 mod shading;
 mod simplices;
 mod stl;
@@ -79,6 +80,7 @@ pub(crate) trait Sidecars {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub lights: Lights,
+    pub polygons: bool,
     /// Whether the input's unit is known, so that the scene's lengths are metres.
     pub is_in_metres: bool,
     pub repeated_keys: u64,
@@ -88,6 +90,7 @@ impl From<&Options> for Settings {
     fn from(options: &Options) -> Self {
         Self {
             lights: options.lights,
+            polygons: options.polygons,
             is_in_metres: options.units.is_some(),
             repeated_keys: options.limits.repeated_keys,
         }

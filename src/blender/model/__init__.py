@@ -4,14 +4,65 @@ from pathlib import Path
 
 import bpy
 
-from ..program import Conversion, ConversionError
+from ..program import Conversion, ConversionError, Json
+from . import animation, instances
+from .gltf import Gltf
+from .objects import make_objects
 from .options import ModelOptions
+from .world import set_world
 
 
-def add_model(conversion: Conversion, path: Path, _options: ModelOptions) -> None:
+def add_model(conversion: Conversion, path: Path, options: ModelOptions) -> None:
+    """Puts the model into a new collection inside the active one, and selects it."""
     if "io_scene_gltf2" not in bpy.context.preferences.addons:
         raise ConversionError(f"{path.name}: models need Blender's glTF 2.0 add-on. Enable it in Preferences > Add-ons")
-    try:
-        bpy.ops.import_scene.gltf(filepath=str(conversion.glb), import_pack_images=True)
-    except RuntimeError as cause:
-        raise ConversionError(f"{path.name}: Blender's glTF importer failed. {cause}") from cause
+    gltf = Gltf(conversion.glb)
+    name = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+    # The importer would write these over the properties of the user's scene.
+    properties = gltf.scene.pop("extras", {})
+    if conversion.outcome["counts"]["objects"]:
+        collection = bpy.data.collections.new(name)
+        bpy.context.collection.children.link(collection)
+        for key, value in properties.items():
+            collection[key] = value
+        try:
+            fill_collection(collection, gltf, conversion.outcome["animations"], options)
+        except RuntimeError as cause:
+            bpy.data.batch_remove([*collection.objects, collection])
+            raise ConversionError(f"{path.name}: Blender's glTF importer failed. {cause}") from cause
+    if options.world and "background" in properties:
+        set_world(bpy.context.scene, properties["background"], name)
+
+
+def fill_collection(
+    collection: bpy.types.Collection, gltf: Gltf, animations: list[Json], options: ModelOptions
+) -> None:
+    scene = bpy.context.scene
+    # A metre in the scene's units. The importer applies it to the objects' locations.
+    unit = 1 / scene.unit_settings.scale_length
+    crowds = {} if options.split else instances.gather_crowds(gltf)
+    plays_by_itself = any(each["plays_by_itself"] for each in animations)
+    if "animations" in gltf.root and not plays_by_itself:
+        animation.keep_at_rest(gltf)
+
+    objects = make_objects(gltf, collection, unit)
+
+    animated = animation.animation_data_of(objects)
+    length = animation.loop(animated) if plays_by_itself else animation.longest_action(animated)
+    animation.fit_frame_range(scene, length)
+    for index, copies in crowds.items():
+        instances.scatter(objects[index], copies, collection, unit)
+    scale_cameras_and_lights(objects, unit)
+    if not scene.camera:
+        scene.camera = next((each for each in objects if each.type == "CAMERA"), None)
+
+
+def scale_cameras_and_lights(objects: list[bpy.types.Object], unit: float) -> None:
+    """The importer leaves these in metres."""
+    for data in {each.data for each in objects}:
+        if isinstance(data, bpy.types.Camera):
+            data.clip_start *= unit
+            data.clip_end *= unit
+            data.ortho_scale *= unit
+        elif isinstance(data, bpy.types.PointLight | bpy.types.SpotLight):
+            data.energy *= unit**2

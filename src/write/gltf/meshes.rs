@@ -63,6 +63,10 @@ impl<'g> Layout<'g> {
         Self { geometry, vertices, cut, bounds }
     }
 
+    pub fn vertex_of(&self, corner: u32) -> u32 {
+        self.vertices.of_corners[corner as usize]
+    }
+
     fn add(&'g self, material: &Material, buffer: &mut Buffer<'g>) -> json::mesh::Primitive {
         let Geometry { topology, points, normals, uvs, colors, targets, .. } = self.geometry;
         let mut attributes = BTreeMap::new();

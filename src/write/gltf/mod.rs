@@ -9,6 +9,7 @@ mod lights;
 mod materials;
 mod meshes;
 mod nodes;
+mod polygons;
 
 use std::io::{self, BufWriter, Write};
 
@@ -104,6 +105,9 @@ fn describe<'s>(
     }
     materials::describe(scene, &mut root, losses);
     meshes::describe(scene, layouts, &mut root, buffer);
+    if settings.polygons {
+        polygons::describe(scene, layouts, &mut root, buffer);
+    }
     let (nodes, moving) = nodes::describe(scene, settings.lights, &mut root);
 
     let animations = animations(scene, settings.repeated_keys);

@@ -1,0 +1,123 @@
+"""Where a model arrives, its cameras, lights and sky, and the options of the dialog."""
+
+import gzip
+
+import numpy as np
+import pytest
+
+from install import bpy
+from models import empty_the_scene, import_mesh, import_text, render, world_triangles
+from scene import load, names
+
+BOX = "Shape { geometry Box { } }"
+BALL = "Shape { appearance Appearance { material Material { diffuseColor %s } } geometry Sphere { radius 0.5 } }"
+
+# A white wall that fills the camera's picture.
+WALL = """Viewpoint { position 0 0 5 fieldOfView 0.05 }
+Shape { appearance Appearance { material Material { diffuseColor 1 1 1 } } geometry Box { size 4 4 0.01 } }"""
+
+
+def test_arrives_selected_in_a_collection_of_its_name(tmp_path):
+    path = tmp_path / "old.chair.wrl.gz"
+    path.write_bytes(gzip.compress(f'#VRML V2.0 utf8\nWorldInfo {{ title "Chair" }} {BOX}'.encode()))
+    active = bpy.context.collection
+    load(path)
+    (collection,) = active.children
+    assert collection.name == "old.chair"
+    assert list(collection.objects) == bpy.context.selected_objects == [bpy.context.active_object]
+    assert not bpy.context.active_object.keys()
+    assert bpy.context.collection == active
+    assert collection["title"] == "Chair"
+    assert "title" not in bpy.context.scene
+
+
+def test_leaves_nothing_unused_behind(tmp_path):
+    before = names()
+    import_text(tmp_path, BALL % "1 0 0")
+    added = {kind: len(after) - len(before[kind]) for kind, after in names().items() if after != before[kind]}
+    assert added == {"objects": 1, "meshes": 1, "materials": 1, "collections": 1}
+
+
+def test_the_first_camera_is_the_scenes_only_if_that_has_none(tmp_path):
+    text = f"DEF Zoom Viewpoint {{ }} DEF Aside Viewpoint {{ position 9 0 0 }} {BOX}"
+    import_text(tmp_path, text)
+    assert bpy.context.scene.camera.name == "Camera"
+    empty_the_scene()
+    import_text(tmp_path, text)
+    assert bpy.context.scene.camera.name == "Zoom"
+
+
+@pytest.mark.parametrize("scale_length", [1, 0.01])
+@pytest.mark.parametrize("light", ["DirectionalLight { }", "PointLight { location 0 0 3 }"])
+def test_a_full_light_shows_a_white_wall_white(tmp_path, light, scale_length):
+    empty_the_scene()
+    bpy.context.scene.unit_settings.scale_length = scale_length
+    import_text(tmp_path, f"{light} {WALL}")
+    assert render(tmp_path).mean() == pytest.approx(1, abs=0.1)
+
+
+def test_without_lights(tmp_path):
+    assert [each.type for each in import_text(tmp_path, f"PointLight {{ }} {BOX}", lights=False)] == ["MESH"]
+
+
+@pytest.mark.parametrize(("units", "width"), [("AUTO", 2), ("MM", 0.002), ("IN", 0.0508), ("KICAD", 0.00508)])
+def test_units(tmp_path, units, width):
+    (box,) = import_text(tmp_path, BOX, units=units)
+    assert box.dimensions.x == pytest.approx(width)
+
+
+def test_segments(tmp_path):
+    assert len(import_mesh(tmp_path, "Shape { geometry Cylinder { } }", segments=6).vertices) == 12
+
+
+def test_split(tmp_path):
+    made = import_text(tmp_path, BOX + BALL % "1 0 0", split=True)
+    assert sorted(len(each.data.polygons) for each in made if each.type == "MESH") == [6, 512]
+
+
+def test_encoding(tmp_path):
+    path = tmp_path / "cyrillic.wrl"
+    path.write_bytes(f"#VRML V2.0 utf8\nDEF Стол {BOX} DEF Стул {BOX} USE Стол".encode("cp1251"))
+    with pytest.raises(RuntimeError, match="in the Encoding option"):
+        load(path)
+    with pytest.raises(RuntimeError, match=r"klingon") as refusal:
+        load(path, encoding="klingon")
+    assert "--" not in str(refusal.value)
+    load(path, encoding="windows-1251")
+    assert {"Стол", "Стул"} < set(bpy.data.objects.keys())
+
+
+def test_open_inventor(extension, tmp_path):
+    (tmp_path / "part.iv").write_text("#Inventor V2.1 ascii\nSeparator { Cube { width 5 } }")
+    load(tmp_path / "part.iv")
+    assert bpy.context.active_object.dimensions.x == 5
+    assert ".iv" in extension.importing.Drop.bl_file_extensions.split(";")
+
+
+def test_a_molecule_is_instances_on_a_few_objects(tmp_path):
+    atoms = [
+        f"Transform {{ translation {n % 100} {n // 100} 0 children {BALL % ('1 0 0' if n % 2 else '0 0 1')} }}"
+        for n in range(5000)
+    ]
+    assert len(import_text(tmp_path, "\n".join(atoms))) < 10
+    drawn = {}
+    for each in bpy.context.evaluated_depsgraph_get().object_instances:
+        if each.object.type == "MESH" and each.object.data.polygons and each.object.name != "Cube":
+            mesh = each.object.data
+            drawn.setdefault(mesh.materials[0].diffuse_color[:3], []).append(len(mesh.polygons))
+    assert {color: sum(faces) for color, faces in drawn.items()} == {(1, 0, 0): 2500 * 512, (0, 0, 1): 2500 * 512}
+
+
+def test_instances_lie_where_objects_would(extension, tmp_path, monkeypatch):
+    text = "DEF Brick Shape { geometry Box { size 1 2 3 } }" + "".join(
+        f"Transform {{ translation {n} 2 3 rotation 1 2 3 {n} scale 1 2 {n} children USE Brick }}" for n in range(1, 12)
+    )
+    text = f"DEF Wall Transform {{ rotation 0 0 1 1 children [ {text} ] }}"
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    corners = []
+    for many_nodes, object_count in ((100, 13), (5, 3)):
+        monkeypatch.setattr(extension.model.instances, "MANY_NODES", many_nodes)
+        assert len(import_text(tmp_path, text)) == object_count
+        corners.append(np.sort(world_triangles(bpy.data.collections["sample"]).reshape(-1, 3), axis=0))
+        bpy.data.collections["sample"].name = "earlier"
+    assert corners[1] == pytest.approx(corners[0], abs=1e-4)
