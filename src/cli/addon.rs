@@ -9,11 +9,9 @@ use wrlconv::{Error, Overwrite, Result, Staged};
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
 
-use super::args::{AddonArgs, usage_error};
+use super::args::{ADDON_FILE_NAME, AddonArgs, usage_error};
 use super::console::{self, GOOD, shown};
-use super::plan::STREAM;
-
-pub const FILE_NAME: &str = "wrlconv.zip";
+use super::inputs::STREAM;
 
 /// The archive's comment, by which a later run knows that it may replace it.
 const MARK: &str = "Written by wrlconv";
@@ -61,7 +59,7 @@ fn write(AddonArgs { output, force }: &AddonArgs) -> Result<()> {
         return written.map_err(|cause| Error::io("write", Path::new("the output"), cause));
     }
     let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-    let path = if is_folder { &output.join(FILE_NAME) } else { output };
+    let path = if is_folder { &output.join(ADDON_FILE_NAME) } else { output };
     let is_program = |file: &Path| program.canonicalize().is_ok_and(|program| program == file);
     Overwrite { force: *force || has_mark(path), protected: Some(&is_program) }.check(path)?;
     Staged::bytes(path, &archive)?.commit()?;

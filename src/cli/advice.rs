@@ -1,6 +1,6 @@
-//! Turns the library's hints into advice that names this program's options.
+//! Advice that names this program's options: what may cure a failure, and what had no effect.
 
-use wrlconv::{Error, Hint, Warning};
+use wrlconv::{Error, Hint, Model, Options, Profile, Warning};
 
 /// The error with its hint put into words. A second call adds nothing.
 pub fn error(error: Error) -> Error {
@@ -20,6 +20,25 @@ pub fn warning(mut warning: Warning) -> Warning {
         warning.message += &format!("; {}", words(hint));
     }
     warning
+}
+
+/// A note for each option that made no difference to `model`.
+pub fn unused_options(options: &Options, model: &Model) -> Vec<String> {
+    let mut notes = Vec::new();
+    let halo_options =
+        [("--source", options.source.is_some()), ("--with-level", options.with_level), ("--markers", !options.markers)];
+    for (option, is_given) in halo_options {
+        if is_given && model.profile == Profile::Plain {
+            notes.push(format!("{option} has no effect on a plain model; it is for the error files of Halo's Tool"));
+        }
+    }
+    for file in &options.allowed_files {
+        let real = file.canonicalize().ok();
+        if real.is_none() || model.references.iter().all(|reference| reference.path != real) {
+            notes.push(format!("--allow {} has no effect, since no such file was asked for", file.display()));
+        }
+    }
+    notes
 }
 
 fn words(hint: Hint) -> &'static str {

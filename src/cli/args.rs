@@ -7,6 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use wrlconv::{Encoding, Format, Lights, Options, Profile, Units, UpAxis};
 
+use super::strict::Strict;
+use super::window;
+
+pub const ADDON_FILE_NAME: &str = "wrlconv.zip";
+
 const EXAMPLES: &str = "\
 Examples:
   wrlconv level_errors.wrl              Write level_errors.glb beside it
@@ -53,7 +58,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Describe a model, or list the problems in a Halo error file
+    /// Describe models, or list the problems in Halo error files
     Inspect(InspectArgs),
     /// Convert each .wrl in a folder whenever it is written, and say what is new, fixed and left
     Watch(WatchArgs),
@@ -64,19 +69,42 @@ pub enum Command {
         /// The shell to write it for
         shell: clap_complete::Shell,
     },
+    /// Print the manual page, for `man`
+    ManPage,
+}
+
+#[derive(Args)]
+pub struct InputArgs {
+    /// Files, folders to search for .wrl, .wrz, .vrml, .iv and .wrl.gz, or - for standard input
+    #[arg(value_name = "INPUT", required_unless_present = "files_from", value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// Take more inputs from this list, which has one on each line, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub files_from: Option<PathBuf>,
+    /// Leave out the files and folders that match, such as 'drafts' or '*_old.wrl'; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = pattern)]
+    pub exclude: Vec<glob::Pattern>,
 }
 
 #[derive(Args)]
 pub struct ConvertArgs {
-    /// Files, folders to search for .wrl, .wrz, .vrml and .wrl.gz, or - for standard input
-    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
-    pub inputs: Vec<PathBuf>,
     /// A file, a folder to mirror the inputs in, or - for standard output [default: beside each input]
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
     /// Skip each input whose output is up to date
     #[arg(short, long)]
     pub update: bool,
+    /// Read the inputs and report as usual, but write nothing
+    #[arg(short = 'n', long)]
+    pub dry_run: bool,
+    /// List the files that each output was made from, for Make and Ninja
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
+    /// Print each warning of a batch, and not only its code
+    #[arg(short, long, conflicts_with = "quiet")]
+    pub verbose: bool,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = count)]
     pub jobs: Option<NonZeroUsize>,
@@ -88,14 +116,13 @@ pub struct ConvertArgs {
 
 #[derive(Args)]
 pub struct InspectArgs {
-    /// The file, or - for standard input
-    pub file: PathBuf,
-    /// Print one JSON object
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// Print one line of JSON for each input
     #[arg(long)]
     pub json: bool,
-    /// Fail if there are warnings
-    #[arg(long)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub strict: Strict,
     #[command(flatten)]
     pub read: ReadArgs,
 }
@@ -117,7 +144,7 @@ pub struct WatchArgs {
 #[derive(Args)]
 pub struct AddonArgs {
     /// The zip file to write, a folder for it, or - for standard output
-    #[arg(short, long, value_name = "PATH", default_value = super::addon::FILE_NAME)]
+    #[arg(short, long, value_name = "PATH", default_value = ADDON_FILE_NAME)]
     pub output: PathBuf,
     /// Replace a file that wrlconv did not write
     #[arg(short, long)]
@@ -129,12 +156,11 @@ pub struct WriteArgs {
     /// The format to write: glb, gltf, obj, vrml2 or stl [default: the output's extension, or glb]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
-    /// Replace files that wrlconv did not write
+    /// Replace files that wrlconv did not write, or that were edited since
     #[arg(short, long)]
     pub force: bool,
-    /// Fail, and write nothing, if there are warnings
-    #[arg(long)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub strict: Strict,
     /// Print one line of JSON for each input
     #[arg(long)]
     pub json: bool,
@@ -260,6 +286,11 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
         .ok_or("expected the label of an encoding, such as latin1, windows-1251, shift_jis, gbk or utf-16le")
 }
 
+/// People write the same folder as `a`, `./a` and `a/`.
+fn pattern(text: &str) -> Result<glob::Pattern, glob::PatternError> {
+    glob::Pattern::new(text.trim_start_matches("./").trim_end_matches(std::path::is_separator))
+}
+
 fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "expected a whole number above zero")
 }
@@ -272,6 +303,6 @@ pub fn usage_error(message: &str) -> ! {
 /// Ends the program with clap's message, which may also be the help.
 pub fn exit_with(message: clap::Error) -> ! {
     _ = message.print();
-    super::window::keep_open();
+    window::keep_open();
     std::process::exit(message.exit_code())
 }

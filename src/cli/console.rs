@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use wrlconv::{Error, Warning, is_unprintable, printable};
+use wrlconv::{Error, Warning, WarningCode, is_unprintable, printable};
 
 use super::advice;
 
@@ -16,7 +16,7 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const HEADING: Style = Style::new().bold();
 
-/// Whether an error has been put into words, which a closed pipe must not hide.
+/// Whether any input has failed. If so, a closed pipe does not end the program with success.
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Ends the program, and leaves no temporary file.
@@ -25,7 +25,7 @@ pub fn exit(status: i32) -> ! {
     std::process::exit(status)
 }
 
-/// A reader that closes the pipe has all that it wants.
+/// Ends the program quietly if the pipe was closed, as `head` does once it has read enough.
 fn unless_closed<T>(result: io::Result<T>) -> io::Result<T> {
     match result {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(HAS_FAILED.load(Ordering::Relaxed).into()),
@@ -55,10 +55,15 @@ pub fn print(text: &str) {
 }
 
 pub fn print_json(value: &impl Serialize) {
+    print(&json_line(value));
+}
+
+pub fn json_line(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("reports have only text for keys");
     // JSON escapes the ASCII control characters, but lets the others through.
     let escape = |c: char| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    print(&(if json.contains(is_unprintable) { json.chars().map(escape).collect() } else { json } + "\n"));
+    let line = if json.contains(is_unprintable) { json.chars().map(escape).collect() } else { json };
+    line + "\n"
 }
 
 /// Prints a message. There is nowhere to report a failure to.
@@ -73,6 +78,37 @@ pub fn shown(path: &Path) -> String {
 /// A number with its noun.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `most` items, and how many more there are.
+pub fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let rest = items.len().saturating_sub(most);
+    let list = printable(&items.take(most).collect::<Vec<_>>().join(", "));
+    match rest {
+        0 if list.is_empty() => "none".into(),
+        0 => list,
+        _ => format!("{list} and {rest} more"),
+    }
+}
+
+/// A code as JSON and `--strict` spell it.
+pub fn code_name(code: WarningCode) -> String {
+    serde_json::json!(code).as_str().unwrap_or_default().to_owned()
+}
+
+/// The codes of some warnings, each once.
+pub fn codes_text(warnings: &[Warning]) -> String {
+    let mut names = Vec::new();
+    for name in warnings.iter().map(|warning| code_name(warning.code)) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names.join(", ")
+}
+
+pub fn notes_text(notes: &[String]) -> String {
+    notes.iter().map(|note| labelled(HEADING, "note", None, printable(note))).collect()
 }
 
 pub fn error_text(input: Option<&Path>, error: &Error) -> String {

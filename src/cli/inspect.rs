@@ -1,16 +1,19 @@
-//! `wrlconv inspect`: what is in a file, as a table or as JSON.
+//! `wrlconv inspect`: what is in each file, as a table or as JSON.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use wrlconv::halo::{Problem, Severity};
+use wrlconv::halo::Problem;
 use wrlconv::scene::{Bounds, Counts};
-use wrlconv::{Animation, Model, Options, Profile, UpAxis, Version, Warning, printable};
+use wrlconv::{Animation, Error, Model, Options, Profile, Result, UpAxis, Version, Warning, printable};
 
 use super::args::InspectArgs;
-use super::console::{self, BAD, DOUBTFUL, HEADING, counted, shown};
-use super::convert::{self, tally};
+use super::console::{self, HEADING, counted, listed, shown};
+use super::inputs::{self, Input};
+use super::open::{catch_bugs, open};
+use super::outcome::ReferenceRow;
+use super::{advice, problems, workers};
 
 #[derive(Serialize)]
 struct Description<'m> {
@@ -25,9 +28,10 @@ struct Description<'m> {
     unit: Option<&'static str>,
     animations: Vec<Animation>,
     materials: Vec<MaterialRow<'m>>,
-    references: Vec<ReferenceRow<'m>>,
+    references: Vec<ReferenceRow>,
     source: Option<String>,
     warnings: &'m [Warning],
+    notes: &'m [String],
     problems: &'m [Problem],
 }
 
@@ -39,29 +43,71 @@ struct MaterialRow<'m> {
     textured: bool,
 }
 
-#[derive(Serialize)]
-struct ReferenceRow<'m> {
-    name: &'m str,
-    path: Option<String>,
+/// What there is to print about one input.
+struct Printout {
+    data: String,
+    messages: String,
+    has_failed: bool,
 }
 
 pub fn run(args: &InspectArgs) -> bool {
-    // The file is described as it is: in its own axes, and without markers.
-    let options = Options { up: Some(UpAxis::Y), markers: false, ..args.read.options(None) };
-    let verdict = convert::open(&args.file, &options).and_then(|model| {
-        let description = describe(&args.file, &model, &options);
-        if args.json {
-            console::print_json(&description);
-        } else {
-            console::print(&table(&description));
-            console::say(&console::warnings_text(&args.file, &model.warnings));
-        }
-        if args.strict { convert::expect_no_warnings(&model.warnings) } else { Ok(()) }
-    });
-    verdict.inspect_err(|error| console::say(&console::error_text(Some(&args.file), error))).is_ok()
+    let single = inputs::single(&args.input);
+    workers::start(None, single);
+    let inputs = inputs::from_args(&args.input);
+    let mut has_failed = false;
+    let mut print = |printout: Printout| {
+        let gap = if single.is_none() && !args.json && !printout.data.is_empty() { "\n" } else { "" };
+        console::print(&printout.data);
+        console::say(&printout.messages);
+        console::print(gap);
+        has_failed |= printout.has_failed;
+    };
+    let work = |input: &Input| {
+        catch_bugs(|| inspect(input, args)).unwrap_or_else(|error| failure(&input.path, error, args.json))
+    };
+    workers::for_each_in_order(&inputs.found, |input| &input.path, work, &mut print);
+    for (folder, error) in &inputs.unsearchable {
+        print(failure(folder, error.clone(), args.json));
+    }
+    console::say(&console::notes_text(&inputs.notes));
+    if inputs.found.is_empty() {
+        console::say(inputs::NONE_FOUND);
+    }
+    !has_failed
 }
 
-fn describe<'m>(input: &Path, model: &'m Model, options: &Options) -> Description<'m> {
+fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
+    let given = args.read.options(input.searched.as_deref());
+    // The file is described as it is: in its own axes, and without markers.
+    let options = Options { up: Some(UpAxis::Y), markers: false, skip_outside_files: true, ..given.clone() };
+    let mut model = open(&input.path, &options)?;
+    model.warnings = model.warnings.into_iter().map(advice::warning).collect();
+    let mut notes = advice::unused_options(&given, &model);
+    if given.up.is_some() {
+        notes.push("--up has no effect, since inspect gives the file's own axes".into());
+    }
+
+    let description = describe(&input.path, &model, &options, &notes);
+    let (data, mut messages) = if args.json {
+        (console::json_line(&description), String::new())
+    } else {
+        (table(&description), console::warnings_text(&input.path, &model.warnings) + &console::notes_text(&notes))
+    };
+    let verdict = args.strict.check(&model.warnings);
+    if let Err(error) = &verdict {
+        messages += &console::error_text(Some(&input.path), error);
+    }
+    Ok(Printout { data, messages, has_failed: verdict.is_err() })
+}
+
+fn failure(input: &Path, error: Error, json: bool) -> Printout {
+    let error = advice::error(error);
+    let line = || console::json_line(&serde_json::json!({ "input": input.to_string_lossy(), "error": error }));
+    let data = if json { line() } else { String::new() };
+    Printout { data, messages: console::error_text(Some(input), &error), has_failed: true }
+}
+
+fn describe<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [String]) -> Description<'m> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let materials = model.scene.materials.iter().map(|material| MaterialRow {
         name: material.name.as_deref(),
@@ -69,8 +115,6 @@ fn describe<'m>(input: &Path, model: &'m Model, options: &Options) -> Descriptio
         alpha: material.alpha,
         textured: material.texture.is_some(),
     });
-    // A Halo file refers to nothing: its references are only the names under which a source was looked for.
-    let references = model.references.iter().filter(|_| model.profile == Profile::Plain);
     let bounds = model.scene.bounds();
     Description {
         input: text(input),
@@ -83,11 +127,10 @@ fn describe<'m>(input: &Path, model: &'m Model, options: &Options) -> Descriptio
         unit: options.units.map(|_| "m"),
         animations: model.animations(),
         materials: materials.collect(),
-        references: references
-            .map(|reference| ReferenceRow { name: &reference.name, path: reference.path.as_deref().map(text) })
-            .collect(),
+        references: ReferenceRow::all_of(model),
         source: model.source.as_deref().map(text),
         warnings: &model.warnings,
+        notes,
         problems: &model.problems,
     }
 }
@@ -98,7 +141,7 @@ fn table(description: &Description) -> String {
     if description.profile == Profile::Halo {
         facts.push(("Profile", "halo".into()));
         facts.push(("Source", description.source.as_deref().map_or("none".into(), printable)));
-        facts.push(("Found", tally(problems)));
+        facts.push(("Found", problems::tally(problems)));
     } else {
         let drawn = [
             (counts.objects, "object"),
@@ -126,56 +169,15 @@ fn table(description: &Description) -> String {
             "Materials",
             format!("{}: {}", counts.materials, listed(description.materials.iter().map(material), 8)),
         ));
-        let file = |row: &ReferenceRow| {
-            format!("{}{}", printable(row.name), if row.path.is_some() { "" } else { " (missing)" })
-        };
-        facts.extend(description.references.iter().map(|row| ("Refers to", file(row))));
+        for ReferenceRow { name, path, outside } in &description.references {
+            let remark = match (path, outside) {
+                (Some(_), _) => "",
+                (None, Some(_)) => " (outside the asset root)",
+                (None, None) => " (missing)",
+            };
+            facts.push(("Refers to", printable(name) + remark));
+        }
     }
     let facts = facts.into_iter().map(|(label, fact)| format!("{HEADING}{label:<10}{HEADING:#} {fact}\n"));
-    facts.chain(problems.chunk_by(|a, b| a.cause == b.cause).map(section)).collect()
-}
-
-/// The problems that have one cause, under that cause and its fix.
-fn section(problems: &[Problem]) -> String {
-    let Problem { kind, severity, cause, fix, .. } = &problems[0];
-    let style = if *severity == Severity::Error { BAD } else { DOUBTFUL };
-    let width = problems.iter().map(|problem| problem.name.chars().count()).fold(7, usize::max).min(60);
-    let row = |name: &str, [lines, faces, x, y, z, size]: [String; 6], notes: &str| {
-        format!("  {name:<width$} {lines:>6} {faces:>6} {x:>10} {y:>10} {z:>10} {size:>9}  {notes}")
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    let mut text =
-        format!("\n{style}{}: {}{style:#}\n  Cause: {cause}\n  Fix:   {fix}\n\n", severity.word(), printable(kind));
-    text += &row("Problem", ["Lines", "Faces", "X", "Y", "Z", "Size"].map(Into::into), "");
-    for problem in problems {
-        let [x, y, z] = problem.center.map(|coordinate| format!("{coordinate:.1}"));
-        let cells = [problem.lines.to_string(), problem.faces.to_string(), x, y, z, format!("{:.2}", problem.size)];
-        text += &row(&printable(&problem.name), cells, &notes(problem));
-    }
-    text
-}
-
-/// What the source file says of a problem.
-pub fn notes(problem: &Problem) -> String {
-    let mut notes = Vec::from_iter(problem.hole.map(|hole| format!("hole, {:.1} round", hole.perimeter)));
-    if let Some(source) = &problem.source {
-        notes.extend(
-            (!source.objects.is_empty()).then(|| format!("object {}", listed(source.objects.iter().cloned(), 3))),
-        );
-        notes.push(format!("material {}", listed(source.materials.iter().cloned(), 3)));
-        notes.push(format!("triangle {}", listed(source.triangles.iter().map(u32::to_string), 3)));
-    }
-    notes.join("; ")
-}
-
-fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let rest = items.len().saturating_sub(most);
-    let list = printable(&items.take(most).collect::<Vec<_>>().join(", "));
-    match rest {
-        0 if list.is_empty() => "none".into(),
-        0 => list,
-        _ => format!("{list} and {rest} more"),
-    }
+    facts.collect::<String>() + &problems::report(problems)
 }

@@ -6,13 +6,22 @@ mod args;
 mod batch;
 mod console;
 mod convert;
+mod depfile;
+mod inputs;
 mod inspect;
+mod man;
 mod naming;
+mod open;
+mod outcome;
 mod plan;
+mod problems;
 mod search;
 mod stamp;
+mod strict;
+mod summary;
 mod watch;
 mod window;
+mod workers;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -33,6 +42,7 @@ pub fn run() -> ExitCode {
         Some(Command::Inspect(args)) => inspect::run(&args),
         Some(Command::Watch(args)) => watch::run(&args),
         Some(Command::BlenderAddon(args)) => addon::run(&args),
+        Some(Command::ManPage) => man::write(&mut console::Stdout).is_ok(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wrlconv", &mut script);
@@ -45,7 +55,8 @@ pub fn run() -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// Windows shells leave wildcards to the program. Brackets alone are none: a dropped `map[1].wrl` is not `map1.wrl`.
+/// Windows shells leave wildcards to the program. Brackets alone do not count as one, so that a dropped `map[1].wrl` is
+/// not taken for `map1.wrl`.
 fn arguments() -> Vec<OsString> {
     let has_wildcard = std::env::args_os().any(|argument| argument.to_string_lossy().contains(['*', '?']));
     if has_wildcard { wild::args_os().collect() } else { std::env::args_os().collect() }

@@ -1,17 +1,15 @@
-//! Decides from the arguments which files are converted, and where to.
+//! Decides from the arguments where each input is converted to.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use wrlconv::{Error, Format, is_own_output};
+use rustc_hash::FxHashSet;
+use wrlconv::{Error, Format};
 
 use super::args::{ConvertArgs, usage_error};
-use super::{naming, search};
-
-/// The name of standard input, and of standard output.
-pub const STREAM: &str = "-";
+use super::inputs::{self, Inputs, STREAM};
+use super::naming;
 
 pub struct Job {
     pub input: PathBuf,
@@ -26,6 +24,8 @@ pub struct Plan {
     pub format: Format,
     /// Every input, with links resolved.
     pub inputs: FxHashSet<PathBuf>,
+    /// What was passed over, and the options that have no effect.
+    pub notes: Vec<String>,
 }
 
 pub fn plan(args: &ConvertArgs) -> Plan {
@@ -35,28 +35,49 @@ pub fn plan(args: &ConvertArgs) -> Plan {
         usage_error("--to names another format than the output's extension does");
     }
     let format = args.write.to.or(by_extension).unwrap_or(Format::Glb);
-    if file == Some(Path::new(STREAM)) && (args.write.json || format == Format::Glb && std::io::stdout().is_terminal())
+    let mut plan = name_outputs(inputs::from_args(&args.input), args.output.as_deref(), format);
+    if let Some(file) = file
+        && let [job] = &mut plan.jobs[..]
     {
-        usage_error(
-            "standard output cannot take this model, since it is a terminal or has --json on it; name a file with -o",
-        );
+        job.output = Ok(file.to_owned());
     }
-    let mut plan = match file {
-        Some(file) => {
-            let job = Job { input: args.inputs[0].clone(), searched: None, output: Ok(file.to_owned()) };
-            Plan { jobs: vec![job], format, inputs: FxHashSet::default() }
+    if file.is_some_and(|file| file == STREAM) {
+        check_standard_output(args, format);
+        for (option, is_given) in [("--update", args.update), ("--force", args.write.force)] {
+            if is_given {
+                plan.notes.push(format!("{option} has no effect on standard output"));
+            }
         }
-        None => gather(&args.inputs, args.output.as_deref(), format),
-    };
+    }
     plan.inputs.extend(args.read.options(None).source.and_then(|source| source.canonicalize().ok()));
     plan
 }
 
+/// Plans to convert files and folders, under `mirror` or else in place.
+pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> Plan {
+    name_outputs(inputs::find(arguments, &[]), mirror, format)
+}
+
+fn name_outputs(Inputs { found, unsearchable, notes }: Inputs, mirror: Option<&Path>, format: Format) -> Plan {
+    let paths: Vec<_> = found.iter().map(|input| (&*input.path, input.searched.as_deref())).collect();
+    let outputs = naming::outputs(&paths, mirror, format);
+    // Each thread is given many paths at once, so that a few inputs wake no other thread.
+    let inputs = found.par_iter().with_min_len(64).filter_map(|input| input.path.canonicalize().ok()).collect();
+    let mut jobs = Vec::new();
+    for (input, output) in found.into_iter().zip(outputs) {
+        jobs.push(Job { input: input.path, searched: input.searched, output });
+    }
+    for (folder, error) in unsearchable {
+        jobs.push(Job { input: folder, searched: None, output: Err(error) });
+    }
+    Plan { jobs, format, inputs, notes }
+}
+
 /// The output, if it is one file or stream and not a folder.
 fn single_output(args: &ConvertArgs) -> Option<&Path> {
-    let has_stdin = args.inputs.iter().any(|input| input == STREAM);
+    let has_stdin = args.input.inputs.iter().any(|input| input == STREAM);
     let output = args.output.as_deref().or(has_stdin.then_some(Path::new(STREAM)))?;
-    let is_one_file = matches!(&args.inputs[..], [only] if !only.is_dir());
+    let is_one_file = inputs::single(&args.input).is_some();
     let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     let names_file = output == STREAM || !is_folder && (Format::of_path(output).is_some() || output.exists());
     if (names_file || has_stdin) && !is_one_file {
@@ -69,47 +90,20 @@ fn single_output(args: &ConvertArgs) -> Option<&Path> {
         !is_folder && is_one_file && output.extension().is_some() && Format::of_path(output).is_none();
     if has_other_extension && args.write.to.is_none() {
         usage_error(
-            "the output must end in .glb, .gltf, .obj or .wrl; end it in / for a folder, or give the format with --to",
+            "the output must end in .glb, .gltf, .obj, .stl or .wrl; end it in / for a folder, or give the format with --to",
         );
     }
     (names_file || has_stdin || has_other_extension).then_some(output)
 }
 
-/// Plans to convert files and folders, under `mirror` or else in place.
-pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> Plan {
-    let (mut found, mut unsearchable) = (Vec::new(), Vec::new());
-    for argument in arguments {
-        if argument.is_dir() {
-            for entry in search::inputs_in(argument) {
-                match entry {
-                    Ok(input) => found.push((input, Some(argument.as_path()))),
-                    Err((input, error)) => unsearchable.push(Job { input, searched: None, output: Err(error) }),
-                }
-            }
-        // A wildcard also matches what the last run wrote beside its inputs.
-        } else if arguments.len() == 1 || !(argument.to_string_lossy().ends_with(".v2.wrl") && is_own_output(argument))
-        {
-            found.push((argument.clone(), None));
-        }
+fn check_standard_output(args: &ConvertArgs, format: Format) {
+    let is_binary = matches!(format, Format::Glb | Format::Stl);
+    if args.write.json || is_binary && std::io::stdout().is_terminal() {
+        usage_error(
+            "standard output cannot take this model, since it is a terminal or has --json on it; name a file with -o",
+        );
     }
-    // A file that two arguments lead to is converted once. A link to it has a name of its own, and so an output.
-    let (mut seen, mut real_folders) = (FxHashSet::default(), FxHashMap::default());
-    let mut real_name = |input: &Path| {
-        let (folder, name) = input.parent().zip(input.file_name())?;
-        let real = real_folders.entry(folder.to_owned()).or_insert_with(|| naming::real_folder(folder));
-        Some(real.as_ref()?.join(name))
-    };
-    found.retain(|(input, _)| seen.insert(real_name(input).unwrap_or_else(|| input.clone())));
-    let outputs = naming::outputs(
-        &found.iter().map(|(input, searched)| (&**input, *searched)).collect::<Vec<_>>(),
-        mirror,
-        format,
-    );
-    let inputs = found.par_iter().filter_map(|(input, _)| input.canonicalize().ok()).collect();
-    let jobs = found.into_iter().zip(outputs).map(|((input, searched), output)| Job {
-        input,
-        searched: searched.map(Into::into),
-        output,
-    });
-    Plan { jobs: jobs.chain(unsearchable).collect(), format, inputs }
+    if args.depfile.is_some() {
+        usage_error("--depfile needs an output that has a name; name a file with -o");
+    }
 }

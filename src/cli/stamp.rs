@@ -2,63 +2,65 @@
 //!
 //! A stamp lists the content of every file that went into a conversion or came out of it. Stamps live in the user's
 //! cache folder, so that outputs stay the same bytes everywhere. Without one, `--update` converts and compares, which
-//! gives the same answer more slowly; so a stamp that cannot be read or written is no error.
+//! gives the same answer more slowly. So a stamp that cannot be read or written is no error.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use wrlconv::{Reference, Staged};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use wrlconv::{Digest, Reference, Staged};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::outcome::Remarks;
+
+/// The program's content. Its time would not do, since packages and copies keep that.
+static PROGRAM: LazyLock<Option<Digest>> = LazyLock::new(|| Digest::of_file(&std::env::current_exe().ok()?).ok());
 
 pub struct Stamp {
     file: PathBuf,
+    /// The program, the options, and the input with its content.
     recipe: String,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Record {
-    /// The program, the options, and the input with its content.
     recipe: String,
     references: Vec<Reference>,
-    contents: Vec<(PathBuf, String)>,
+    outputs: Vec<(PathBuf, Digest)>,
+    remarks: Remarks,
 }
 
 impl Stamp {
     /// Takes the input's content before it is converted, so that a change in the meantime is not missed.
     pub fn new(input: &Path, output: &Path, options: &str) -> Option<Self> {
         let name = xxh3_128(std::path::absolute(output).ok()?.as_os_str().as_encoded_bytes());
-        let program = std::env::current_exe().ok()?.metadata().ok()?.modified().ok()?;
-        let recipe = format!("{program:?} {:?} {options} {input:?} {}", std::env::current_dir().ok()?, digest(input)?);
+        let (program, content) = ((*PROGRAM)?, Digest::of_file(input).ok()?);
+        let recipe = format!("{program:?} {:?} {options} {input:?} {content:?}", std::env::current_dir().ok()?);
         Some(Self { file: dirs::cache_dir()?.join("wrlconv").join(format!("{name:032x}.json")), recipe })
     }
 
-    pub fn is_current(&self) -> bool {
-        let record = fs::read(&self.file).ok().and_then(|json| serde_json::from_slice::<Record>(&json).ok());
-        record.is_some_and(|Record { recipe, references, contents }| {
-            recipe == self.recipe
-                && references.iter().all(Reference::is_current)
-                && contents.iter().all(|(path, content)| digest(path).as_ref() == Some(content))
-        })
+    /// What the last conversion reported, if nothing has changed since.
+    pub fn current_remarks(&self) -> Option<Remarks> {
+        let record: Record = serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
+        let is_as_it_was_read = |reference: &Reference| match (&reference.path, reference.digest) {
+            (Some(path), Some(digest)) => holds(path, digest),
+            (path, _) => path.is_none(),
+        };
+        let is_current = record.recipe == self.recipe
+            && record.references.iter().all(|reference| reference.is_current() && is_as_it_was_read(reference))
+            && record.outputs.iter().all(|(path, digest)| holds(path, *digest));
+        is_current.then_some(record.remarks)
     }
 
-    pub fn save(self, references: &[Reference], outputs: &[PathBuf]) {
-        let files = references.iter().filter_map(|reference| reference.path.as_ref()).chain(outputs);
-        let Some(contents) = files.map(|path| Some((path.clone(), digest(path)?))).collect() else { return };
-        if let Ok(json) = serde_json::to_vec(&Record { recipe: self.recipe, references: references.to_vec(), contents })
-        {
+    /// Each digest is of the bytes that were read or written, and not of what the file holds by now.
+    pub fn save(self, references: Vec<Reference>, outputs: Vec<(PathBuf, Digest)>, remarks: Remarks) {
+        if let Ok(json) = serde_json::to_vec(&Record { recipe: self.recipe, references, outputs, remarks }) {
             _ = Staged::bytes(&self.file, &json).and_then(Staged::commit);
         }
     }
 }
 
-/// Only a regular file can be read twice.
-fn digest(path: &Path) -> Option<String> {
-    let mut file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    let (mut hasher, mut block) = (Xxh3Default::new(), vec![0; 64 << 10]);
-    while let length @ 1.. = file.read(&mut block).ok()? {
-        hasher.update(&block[..length]);
-    }
-    Some(format!("{:032x}", hasher.digest128()))
+fn holds(path: &Path, digest: Digest) -> bool {
+    Digest::of_file(path).is_ok_and(|found| found == digest)
 }

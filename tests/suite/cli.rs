@@ -121,7 +121,7 @@ fn json_describes_a_conversion_and_a_failure() {
     let counts = json!({ "objects": 1, "triangles": 12, "lines": 0, "points": 0, "materials": 1, "textures": 0 });
     assert_eq!(
         lines[0],
-        json!({ "input": "a.wrl", "output": "a.glb", "status": "converted", "profile": "plain", "version": "1.0", "counts": counts, "animations": [], "warnings": [warning], "error": null, "problems": [] })
+        json!({ "input": "a.wrl", "output": "a.glb", "status": "converted", "profile": "plain", "version": "1.0", "counts": counts, "animations": [], "references": [], "warnings": [warning], "notes": [], "error": null, "problems": [] })
     );
     assert_eq!(
         [&lines[1]["status"], &lines[1]["error"]["code"], &lines[1]["error"]["column"]],

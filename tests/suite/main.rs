@@ -2,6 +2,7 @@
 
 mod assets;
 mod batch;
+mod batch_controls;
 mod cli;
 mod docs;
 mod glb;

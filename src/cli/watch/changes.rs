@@ -8,7 +8,7 @@ use wrlconv::halo::Problem;
 use wrlconv::printable;
 
 use crate::cli::console::{BAD, GOOD, shown};
-use crate::cli::inspect::notes;
+use crate::cli::problems::notes;
 
 const ROWS_SHOWN: usize = 10;
 

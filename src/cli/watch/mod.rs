@@ -16,7 +16,8 @@ use self::changes::Changes;
 use self::pending::Pending;
 use super::args::{WatchArgs, usage_error};
 use super::console::{self, shown};
-use super::convert::{Converter, Outcome, Status};
+use super::convert::Converter;
+use super::outcome::{Outcome, Status};
 use super::plan::{self, Job};
 
 pub fn run(args: &WatchArgs) -> bool {
@@ -37,8 +38,7 @@ fn watch(args: &WatchArgs) -> notify::Result<()> {
     let real_folder = args.folder.canonicalize()?;
     watcher.watch(&real_folder, RecursiveMode::Recursive)?;
     let format = args.write.to.unwrap_or(Format::Glb);
-    let converter =
-        Converter { read: &args.read, write: &args.write, format, update: false, inputs: Default::default() };
+    let converter = Converter::new(&args.read, &args.write, format);
     let mut session = Session { args, converter, known: FxHashMap::default() };
     let mut pending = Pending::new(real_folder, args.folder.clone());
     if !args.write.quiet {
