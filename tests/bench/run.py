@@ -113,7 +113,7 @@ def main_inputs(bench: Bench, scale: float) -> None:
 
 def writers(bench: Bench, scale: float) -> None:
     beside_coin("Each writer, beside Coin's conversion to VRML 2.0")
-    for target in ("glb", "gltf", "obj", "vrml2"):
+    for target in ("glb", "gltf", "obj", "vrml2", "stl"):
         bench.compare(f"scan_v1 to {target}", bench.make(workloads.scan_v1, scale), "--to", target, coin_converts=True)
 
 

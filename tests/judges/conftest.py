@@ -41,3 +41,17 @@ def converted(tmp_path_factory):
         return batches[options]
 
     return convert
+
+
+@pytest.fixture(scope="session")
+def complaints_of_coin(tmp_path_factory):
+    """Has Coin read each file, and gives what it says about any."""
+    coin = tmp_path_factory.mktemp("coin") / "coin_peer"
+    subprocess.run(["g++", "-O2", PROJECT / "tests/bench/coin_peer.cpp", "-lCoin", "-o", coin], check=True)
+
+    def read(paths):
+        runs = {path: subprocess.run([coin, path], capture_output=True, check=False) for path in paths}
+        assert runs
+        return {path: run.stderr for path, run in runs.items() if run.returncode or run.stderr or run.stdout}
+
+    return read

@@ -29,7 +29,7 @@ def test_only_halo_files_get_the_halo_profile(converted):
     assert is_halo == {path: path.startswith(str(CORPUS / "halo")) for path in is_halo}
 
 
-@pytest.mark.parametrize("target", ["glb", "gltf", "obj", "vrml2"])
+@pytest.mark.parametrize("target", ["glb", "gltf", "obj", "vrml2", "stl"])
 def test_the_bytes_do_not_depend_on_the_threads(converted, target):
     def contents(jobs):
         folder, _ = converted("--to", target, "--jobs", jobs)
@@ -45,10 +45,6 @@ def test_the_khronos_validator_finds_no_error(converted, target):
     assert {path: found for path, found in findings.items() if any(level == "error" for level, *_ in found)} == {}
 
 
-def test_coin_reads_every_vrml_output_without_complaint(converted, tmp_path):
-    coin = tmp_path / "coin_peer"
-    subprocess.run(["g++", "-O2", PROJECT / "tests/bench/coin_peer.cpp", "-lCoin", "-o", coin], check=True)
+def test_coin_reads_every_vrml_output_without_complaint(converted, complaints_of_coin):
     _, lines = converted("--to", "vrml2", "--jobs", 2)
-    runs = {path: subprocess.run([coin, path], capture_output=True, check=False) for path in outputs(lines)}
-    assert runs
-    assert {path: run.stderr for path, run in runs.items() if run.returncode or run.stderr or run.stdout} == {}
+    assert complaints_of_coin(outputs(lines)) == {}
