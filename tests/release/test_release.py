@@ -90,5 +90,7 @@ if SYSTEM == "linux":
     def test_the_linux_program_needs_only_glibc_2_17(unpacked):
         headers = subprocess.run(["objdump", "-p", unpacked / PROGRAM], capture_output=True, text=True).stdout
         assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", headers)) <= 17
-        assert all(re.match(r"lib(c|m|dl|pthread|rt|util)\.|ld-", name) for name in re.findall(r"NEEDED +(.+)", headers))
+        assert all(
+            re.match(r"lib(c|m|dl|pthread|rt|util)\.|ld-", name) for name in re.findall(r"NEEDED +(.+)", headers)
+        )
         assert (unpacked / "wrlconv.1").read_text().count(".TH wrlconv 1") == 1

@@ -1,5 +1,7 @@
 //! The tables in the manual say what the program does.
 
+use std::collections::BTreeSet;
+
 use wrlconv::Limits;
 use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, Kind};
 
@@ -38,31 +40,17 @@ fn the_pipeline_guide_lists_every_code() {
 }
 
 #[test]
-fn the_limits_are_stated() {
-    let Limits {
-        input_bytes,
-        nesting,
-        inline_depth,
-        instances,
-        triangles,
-        copied_triangles,
-        grid_cells,
-        concave_corners,
-        image_pixels,
-        ..
-    } = Limits::default();
+fn each_limit_is_stated_in_a_row_that_names_it() {
+    let limits = format!("{:#?}", Limits::default()).replace(',', "");
+    let in_program: BTreeSet<_> = limits.lines().filter_map(|line| line.trim().split_once(": ")).collect();
     let guide = include_str!("../../docs/reference.md").replace(',', "");
-    for limit in [
-        input_bytes.into(),
-        nesting as u64,
-        inline_depth as u64,
-        instances,
-        triangles,
-        copied_triangles,
-        grid_cells,
-        concave_corners as u64,
-        image_pixels,
-    ] {
-        assert!(guide.contains(&format!("| {limit} ")), "docs/reference.md lacks {limit}");
-    }
+    let rows = guide.split("## Limits").nth(1).unwrap().lines().filter(|line| line.starts_with("| ")).skip(1);
+    let in_guide: BTreeSet<_> = rows
+        .map(|row| {
+            let cells: Vec<_> = row.split('|').collect();
+            (cells[3].trim().trim_matches('`'), cells[2].split_whitespace().next().unwrap())
+        })
+        .collect();
+    assert!(in_program.len() > 5);
+    assert_eq!(in_guide, in_program, "docs/reference.md and `Limits` differ");
 }
