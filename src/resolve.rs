@@ -112,6 +112,12 @@ impl Resolver {
         answer
     }
 
+    /// Whether [`resolve`](Self::resolve) would give a file. It leaves no record.
+    pub fn has(&mut self, name: &str, from: Option<&Path>) -> bool {
+        let folder = self.reference(name, from).folder;
+        matches!(look_up(&mut *self.assets, name, &folder, from), Lookup::Found(_))
+    }
+
     /// Records a file that the user named, which may be anywhere.
     pub fn admit(&mut self, path: &Path) -> PathBuf {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

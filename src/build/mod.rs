@@ -64,6 +64,10 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         self.place = place;
     }
 
+    pub fn place(&self) -> Place<'a> {
+        self.place
+    }
+
     /// Starts an object inside the current one. What follows is in the new object's own coordinates.
     pub fn open(&mut self, name: Option<Cow<'a, str>>) -> Result<()> {
         let id = ObjectId(self.object_count);

@@ -1,19 +1,25 @@
 //! Gives a geometry the other shapes that its points move to.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::normals::face_normal;
 use crate::scene::{Geometry, MorphTarget};
 
 /// Adds a morph target for each of `poses`, which are lists like the one that the geometry's points came from.
+/// The geometry's points are relative to `origin`.
 ///
 /// Edges that are smooth at rest stay smooth, and creases stay creases. Unless `normals_follow`, the normals stay as well.
-pub(crate) fn add_targets<'p>(geometry: &mut Geometry, poses: impl Iterator<Item = &'p [Vec3]>, normals_follow: bool) {
+pub(crate) fn add_targets<'p>(
+    geometry: &mut Geometry,
+    poses: impl Iterator<Item = &'p [Vec3]>,
+    origin: DVec3,
+    normals_follow: bool,
+) {
     let mut posed = geometry.clone();
     for pose in poses {
         for (point, position) in posed.points.iter_mut().enumerate() {
             let moved = pose.get(geometry.point_id(point as u32) as usize).filter(|moved| moved.is_finite());
-            *position = *moved.unwrap_or(&geometry.points[point]);
+            *position = moved.map_or(geometry.points[point], |moved| (moved.as_dvec3() - origin).as_vec3());
         }
         let normals = match &geometry.normals {
             Some(at_rest) if normals_follow => {

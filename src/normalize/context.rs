@@ -1,8 +1,9 @@
 //! What the readers of both versions share during one conversion, and the steps of the walk that they have in common.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
@@ -19,7 +20,7 @@ use crate::mesh::solids::Solid;
 use crate::options::Options;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
-use crate::scene::Scene;
+use crate::scene::{Clock, Environment, Scene};
 use crate::syntax::{Document, Node, NodeId, Value};
 
 /// What lives until the scene is built, and refers to the text of the files.
@@ -39,6 +40,10 @@ pub(super) struct Context<'a, 's> {
     textures: Textures,
     pub lists: ListCache<'a>,
     pub glyphs: Glyphs,
+    pub clocks: Vec<Clock>,
+    pub environment: Environment,
+    /// Whether to draw the nodes of prototypes that the standard leaves undrawn, because the file would else be empty.
+    pub draws_unused_nodes: bool,
     /// The solids that have been defined, and whether their parts can have different materials.
     solids: FxHashMap<(Solid, bool), ShapeId>,
     /// The nodes being walked, outermost first.
@@ -62,11 +67,14 @@ impl<'a, 's> Context<'a, 's> {
             options,
             arenas,
             builder: SceneBuilder::new(scope, start, &options.limits, options.split),
-            diagnostics: Diagnostics::default(),
+            diagnostics: Diagnostics::new(options.animation),
             files: Files::new(resolver, texts, &arenas.documents, options),
             textures: Textures::default(),
             lists: ListCache::default(),
             glyphs: Glyphs::default(),
+            clocks: Vec::new(),
+            environment: Environment::default(),
+            draws_unused_nodes: false,
             solids: FxHashMap::default(),
             open_nodes: Vec::new(),
             open_files: Vec::new(),
@@ -77,7 +85,7 @@ impl<'a, 's> Context<'a, 's> {
     /// Starts the walk at the input itself.
     pub fn start(&mut self, document: &'a Document<'a>) -> Result<()> {
         self.files.add_input(document);
-        self.open_files.push(document);
+        self.enter_file(document);
         self.check_document(document)
     }
 
@@ -92,8 +100,15 @@ impl<'a, 's> Context<'a, 's> {
         if drawn == 0 {
             self.diagnostics.report_empty()?;
         }
-        let scene = Scene { images: self.textures.into_images(), ..self.builder.finish(axes)? };
-        Ok((scene, self.diagnostics.into_warnings(self.open_files[0].file)))
+        let input = self.open_files[0];
+        let scene = Scene {
+            name: input.file.map(name_of),
+            images: self.textures.into_images(),
+            clocks: self.clocks,
+            environment: self.environment,
+            ..self.builder.finish(axes * input.unit_scale())?
+        };
+        Ok((scene, self.diagnostics.into_warnings(input.file)))
     }
 
     /// Runs `walk` inside `node`. Gives `None` if that would close a cycle.
@@ -131,12 +146,20 @@ impl<'a, 's> Context<'a, 's> {
 
     /// The file that an inline names, unless it cannot be read or is being walked already.
     pub fn find_inline(&mut self, urls: Strings<'a>, place: Place) -> Result<Option<&'a Document<'a>>> {
-        let Some((document, _)) = self.open_first("inline", urls, place)? else { return Ok(None) };
+        let Some(document) = self.open_first("inline", urls, place, |document, _| Ok(document))? else {
+            return Ok(None);
+        };
         if self.open_files.iter().any(|&open| std::ptr::eq(open, document)) {
             self.diagnostics.cut_cycle("a file inlines itself", place);
             return Ok(None);
         }
         Ok(Some(document))
+    }
+
+    /// The matrix that places an inlined file, whose unit of length may be another than that of the file around it.
+    pub fn inline_matrix(&self, document: &Document, at: DAffine3) -> DAffine3 {
+        let outer_unit = self.open_files.last().map_or(1.0, |outer| outer.unit_scale());
+        at * DAffine3::from_scale(DVec3::splat(document.unit_scale() / outer_unit))
     }
 
     /// Makes an object, named after an inlined file, of all that `walk` draws.
@@ -150,47 +173,53 @@ impl<'a, 's> Context<'a, 's> {
         if self.open_files.len() > self.options.limits.inline_depth {
             return Err(Error::limit("files inlined in one another", self.options.limits.inline_depth).at(place));
         }
-        self.open_files.push(document);
-        self.builder.open(document.file.and_then(|file| file.file_stem()).map(|stem| stem.to_string_lossy()))?;
+        self.enter_file(document);
+        self.builder.open(document.file.map(|file| name_of(file).into()))?;
         walk(self)?;
         self.open_files.pop();
+        self.files.walked = self.open_files.last().and_then(|outer| outer.file);
         self.builder.close(origin_of_file(document), at)
     }
 
-    /// The first of `urls` that is a VRML file, with what follows the `#` in its name. `role` says what it is for.
-    pub fn open_first(
+    /// What `pick` finds in the first of `urls` that is a VRML file and has it. `pick` gets what follows the `#` in the
+    /// URL, and says what the file lacks. `role` says what the file is for.
+    pub fn open_first<T>(
         &mut self,
         role: &str,
         urls: Strings<'a>,
         place: Place,
-    ) -> Result<Option<(&'a Document<'a>, String)>> {
-        let mut first_failure = None;
-        let mut is_outside_root = false;
+        pick: impl Fn(&'a Document<'a>, &str) -> std::result::Result<T, String>,
+    ) -> Result<Option<T>> {
+        let (mut first_failure, mut first_error, mut is_outside_root) = (None, None, false);
         for url in urls.decode()?.iter().filter(|url| !url.trim().is_empty()) {
             let (name, fragment) = url.rsplit_once('#').unwrap_or((url, ""));
             // A `#` may also be part of a file's name.
             let found = self.files.resolve(name, place).or_else(|_| self.files.resolve(url, place));
-            let reason = match found.map(|path| self.files.parse(path)) {
-                Ok(Ok((document, is_new))) => {
-                    if is_new {
-                        self.check_document(document)?;
-                    }
-                    return Ok(Some((document, fragment.to_owned())));
+            let reason = match found.map(|path| self.parse(path)) {
+                Ok(Ok(document)) => match pick(document, fragment) {
+                    Ok(picked) => return Ok(Some(picked)),
+                    Err(lack) => lack,
+                },
+                Ok(Err(error)) if error.code() == ErrorCode::NotVrml => "is not a VRML file".into(),
+                // The next URL may be the same model in a form that can be read.
+                Ok(Err(error)) if error.code() == ErrorCode::Syntax => {
+                    first_error.get_or_insert(error);
+                    continue;
                 }
-                Ok(Err(error)) if error.code() == ErrorCode::NotVrml => "is not a VRML file",
                 Ok(Err(error)) => return Err(error),
                 Err(unresolved) => {
                     is_outside_root |= unresolved == Unresolved::Outside;
-                    unresolved.reason_for(url)
+                    unresolved.reason_for(url).into()
                 }
             };
             first_failure.get_or_insert_with(|| format!("the {role} {} {reason}", quote(url)));
         }
-        match first_failure {
+        match (first_error, first_failure) {
+            (Some(error), _) => return Err(error),
             // Whether a file outside the asset root fails the conversion is for the resolver to say.
-            Some(message) if is_outside_root => self.diagnostics.warn(WarningCode::MissingFile, message, place),
-            Some(message) => self.diagnostics.warn_dropped(WarningCode::MissingFile, message, place),
-            None => {}
+            (None, Some(message)) if is_outside_root => self.diagnostics.warn(WarningCode::MissingFile, message, place),
+            (None, Some(message)) => self.diagnostics.warn_dropped(WarningCode::MissingFile, message, place),
+            (None, None) => {}
         }
         Ok(None)
     }
@@ -237,6 +266,19 @@ impl<'a, 's> Context<'a, 's> {
         self.textures.load_pixels(pixels, &mut self.diagnostics, &self.options.limits)
     }
 
+    fn enter_file(&mut self, document: &'a Document<'a>) {
+        self.open_files.push(document);
+        self.files.walked = document.file;
+    }
+
+    fn parse(&mut self, path: PathBuf) -> Result<&'a Document<'a>> {
+        let (document, is_new) = self.files.parse(path)?;
+        if is_new || document.cut_off.is_some() {
+            self.check_document(document)?;
+        }
+        Ok(document)
+    }
+
     /// Reports what is wrong with a file as a whole.
     fn check_document(&mut self, document: &'a Document<'a>) -> Result<()> {
         self.diagnostics.check_document(document)?;
@@ -267,4 +309,11 @@ pub(super) fn missing_texture(urls: Strings) -> Result<Option<Arc<str>>> {
     let urls = urls.decode()?;
     let mut names = urls.iter().map(|url| url.trim()).filter(|url| !url.is_empty() && !url.starts_with("data:"));
     Ok(names.next().map(Arc::from))
+}
+
+/// A file's name without its extension, or its two if the last is `.gz`.
+fn name_of(file: &Path) -> String {
+    let is_zipped = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let unzipped = if is_zipped { Path::new(file.file_stem().unwrap_or_default()) } else { file };
+    unzipped.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

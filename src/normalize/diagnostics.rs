@@ -7,6 +7,11 @@ use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, Warni
 use crate::scene::Topology;
 use crate::syntax::{Document, Node};
 
+pub(super) const SCRIPTS_LEFT_OUT: &str = "scripts are never run, so they and their routes were left out";
+
+/// A failure names this many of the things that were dropped.
+const MOST_CAUSES: usize = 8;
+
 /// Nodes that set up a viewer, and are no part of a model.
 const ENVIRONMENT: [&str; 5] = ["Background", "Fog", "NavigationInfo", "Sound", "AudioClip"];
 
@@ -19,11 +24,18 @@ pub(super) struct Diagnostics {
     warnings: Warnings,
     /// How often something that might have been drawn was dropped.
     loss_count: usize,
-    /// The error to give if nothing is drawn after such a loss.
-    nothing_left: Option<Error>,
+    /// The different causes of those losses, and an error at the first.
+    causes: Vec<String>,
+    first_loss: Option<Error>,
+    /// Whether clocks, interpolators and routes become animations.
+    carries_animation: bool,
 }
 
 impl Diagnostics {
+    pub fn new(carries_animation: bool) -> Self {
+        Self { carries_animation, ..Self::default() }
+    }
+
     pub fn warn(&mut self, code: WarningCode, message: impl AsRef<str>, place: Place) {
         self.warnings.add(code, message, Some(place));
     }
@@ -54,7 +66,9 @@ impl Diagnostics {
         for (name, place) in document.undefined_names() {
             self.warn_dropped(WarningCode::UndefinedName, format!("USE {} has no DEF before it", quote(name)), place);
         }
-        self.note_behaviour(None, document.routes());
+        if !self.carries_animation {
+            self.note_behaviour(None, document.routes());
+        }
         Ok(())
     }
 
@@ -90,8 +104,12 @@ impl Diagnostics {
     /// Warns of a node that is unknown, or that cannot stand where it does.
     pub fn skip_node(&mut self, node: Node) {
         let (kind, place) = (node.kind(), node.place());
-        if is_behaviour(kind) {
-            return self.note_behaviour(Some(place), 1);
+        match kind {
+            "Script" if self.carries_animation => return self.warn(WarningCode::Animation, SCRIPTS_LEFT_OUT, place),
+            // What these do is either carried, or reported with their routes.
+            _ if is_behaviour(kind) && self.carries_animation => return,
+            _ if is_behaviour(kind) => return self.note_behaviour(Some(place), 1),
+            _ => {}
         }
         if ENVIRONMENT.iter().any(|environment| kind.ends_with(environment)) {
             let message = format!("{} is no part of a model, and was left out", quote(kind));
@@ -171,7 +189,8 @@ impl Diagnostics {
     /// Reports that nothing is drawn: as an error if something was dropped on the way, and otherwise as a warning.
     pub fn report_empty(&mut self) -> Result<()> {
         self.warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
-        self.nothing_left.take().map_or(Ok(()), Err)
+        let Some(first_loss) = self.first_loss.take() else { return Ok(()) };
+        Err(first_loss.with_message(format!("nothing is left to convert: {}", self.causes.join("; also, "))))
     }
 
     /// The warnings in the order of the `input`, then those in other files, and then those that have no place.
@@ -190,9 +209,12 @@ impl Diagnostics {
         self.warnings.add_counted(WarningCode::Animation, message, place, count);
     }
 
-    fn note_loss(&mut self, cause: &str, place: Place) {
-        let error = || Error::new(ErrorCode::NothingLeft, format!("nothing is left to convert: {cause}")).at(place);
+    /// Notes that something was dropped which might have been drawn, without a warning.
+    pub fn note_loss(&mut self, cause: &str, place: Place) {
         self.loss_count += 1;
-        self.nothing_left.get_or_insert_with(error);
+        self.first_loss.get_or_insert_with(|| Error::new(ErrorCode::NothingLeft, cause).at(place));
+        if self.causes.len() < MOST_CAUSES && !self.causes.iter().any(|known| known == cause) {
+            self.causes.push(cause.to_owned());
+        }
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Files<'a, 's> {
     documents: &'a Arena<Document<'a>>,
     options: &'a Options,
     parsed: FxHashMap<PathBuf, &'a Document<'a>>,
+    /// The file whose nodes are being walked.
+    pub walked: Option<&'a Path>,
 }
 
 impl<'a, 's> Files<'a, 's> {
@@ -29,7 +31,7 @@ impl<'a, 's> Files<'a, 's> {
         documents: &'a Arena<Document<'a>>,
         options: &'a Options,
     ) -> Self {
-        Self { resolver, texts, documents, options, parsed: FxHashMap::default() }
+        Self { resolver, texts, documents, options, parsed: FxHashMap::default(), walked: None }
     }
 
     /// Notes the input itself, which another file may lead back to.
@@ -39,9 +41,11 @@ impl<'a, 's> Files<'a, 's> {
         }
     }
 
-    /// Finds a file that the text at `place` names.
+    /// Finds a file that the text at `place` names. A name in an external prototype is tried first beside the file that
+    /// makes the instance, as section 4.5.3 of VRML97 has it.
     pub fn resolve(&mut self, name: &str, place: Place) -> std::result::Result<PathBuf, Unresolved> {
-        self.resolver.resolve(name, place.file)
+        let is_beside_instance = self.walked != place.file && self.resolver.has(name, self.walked);
+        self.resolver.resolve(name, if is_beside_instance { self.walked } else { place.file })
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {

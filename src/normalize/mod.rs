@@ -22,7 +22,7 @@ use glam::{DAffine3, DMat3};
 use self::context::{Arenas, Context};
 use self::files::Texts;
 use crate::options::Options;
-use crate::report::{Place, Result, Warning};
+use crate::report::{ErrorCode, Place, Result, Warning};
 use crate::resolve::Resolver;
 use crate::scene::Scene;
 use crate::syntax::{Document, Version};
@@ -37,12 +37,34 @@ pub(crate) fn normalize(
     resolver: &mut Resolver,
     options: &Options,
 ) -> Result<(Scene, Vec<Warning>)> {
+    let as_standard = walk(document, axes, resolver, options, false);
+    let draws_nothing = match &as_standard {
+        Ok((scene, _)) => scene.meshes.is_empty(),
+        Err(error) => error.code() == ErrorCode::NothingLeft,
+    };
+    if draws_nothing
+        && let Ok((scene, warnings)) = walk(document, axes, resolver, options, true)
+        && !scene.meshes.is_empty()
+    {
+        return Ok((scene, warnings));
+    }
+    as_standard
+}
+
+fn walk(
+    document: &Document,
+    axes: DMat3,
+    resolver: &mut Resolver,
+    options: &Options,
+    draws_unused_nodes: bool,
+) -> Result<(Scene, Vec<Warning>)> {
     stacker::grow(STACK_BYTES_PER_LEVEL * (options.limits.nesting + 32), || {
         let texts = Texts::default();
         let arenas = Arenas::default();
         rayon::in_place_scope(|scope| {
             let start = Place { file: document.file, text: document.text, offset: 0 };
             let mut context = Context::new(scope, &texts, &arenas, resolver, options, start);
+            context.draws_unused_nodes = draws_unused_nodes;
             let walked = context.start(document).and_then(|()| match document.version {
                 Version::Vrml1 => vrml1::read(&mut context, &mut document.roots(), DAffine3::IDENTITY),
                 Version::Vrml2 => vrml2::Reader::new(vrml1::read).read_document(&mut context, document),

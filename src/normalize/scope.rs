@@ -2,17 +2,30 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Node, Value};
 
-/// The fields that a PROTO declares, each with its position and its default.
-pub(super) struct Interface<'a>(pub FxHashMap<&'a str, (usize, Value<'a>)>);
+/// What a PROTO declares.
+pub(super) struct Interface<'a> {
+    /// Each field with its position and its default.
+    pub fields: FxHashMap<&'a str, (usize, Value<'a>)>,
+    pub events: FxHashSet<&'a str>,
+}
+
+impl Interface<'_> {
+    /// Whether it has this name, or the `field` of which that name is an event.
+    pub fn declares(&self, name: &str, field: &str) -> bool {
+        self.fields.contains_key(name) || self.fields.contains_key(field) || self.events.contains(name)
+    }
+}
 
 pub(super) struct Instance<'a> {
     pub interface: &'a Interface<'a>,
     /// The fields that the instance gives a value, sorted by name.
     pub arguments: Vec<(&'a str, Argument<'a>)>,
+    /// The instance's own node, if events pass in or around its body. Such an instance has a scope to itself.
+    pub caller: Option<Scoped<'a>>,
 }
 
 /// The instance in whose body a node stands, if any. Instances with the same arguments have the same scope.
@@ -22,12 +35,16 @@ pub(super) struct Scope<'a>(pub Option<&'a Instance<'a>>);
 impl<'a> Scope<'a> {
     /// The value of one of the PROTO's fields.
     pub fn look_up(self, name: &str) -> Option<Argument<'a>> {
-        let Instance { interface, arguments } = self.0?;
+        let Instance { interface, arguments, .. } = self.0?;
         if let Ok(found) = arguments.binary_search_by_key(&name, |(name, _)| name) {
             return Some(arguments[found].1);
         }
-        let &(_, value) = interface.0.get(name)?;
+        let &(_, value) = interface.fields.get(name)?;
         Some(Argument { value, scope: Scope::default(), is_passed_in: true })
+    }
+
+    pub fn caller(self) -> Option<Scoped<'a>> {
+        self.0?.caller
     }
 
     fn address(self) -> usize {
@@ -73,6 +90,17 @@ impl<'a> From<Node<'a>> for Scoped<'a> {
 }
 
 impl<'a> Scoped<'a> {
+    /// Whether an event may reach the node. This is the quick test, which files without routes never get past.
+    pub fn may_get_events(self) -> bool {
+        self.node.is_routed() || self.scope.caller().is_some()
+    }
+
+    /// Whether a route ends or starts at the node, or an IS may carry one to it.
+    pub fn is_tied_to_events(self) -> bool {
+        let has_is = || self.node.fields().any(|(_, value)| value.parameter().is_some());
+        self.node.is_routed() || self.scope.caller().is_some() && has_is()
+    }
+
     /// The fields that have a usable value, in the order that they are written.
     pub fn arguments(self) -> impl Iterator<Item = (&'a str, Argument<'a>)> {
         self.node.fields().filter_map(move |(name, value)| match value.parameter() {

@@ -7,9 +7,9 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::context::Context;
 use super::values::unit_color;
-use crate::build::Origin;
+use crate::build::{Motion, Origin, SceneBuilder};
 use crate::report::{Place, Result, WarningCode};
-use crate::scene::{Camera, Light, LightKind};
+use crate::scene::{Camera, Light, LightKind, Track, Transform};
 
 /// Where a camera or a light stands, and what it is called.
 pub(super) struct Placement<'a> {
@@ -19,12 +19,24 @@ pub(super) struct Placement<'a> {
     pub position: DVec3,
     /// Turns -Z to where it faces.
     pub orientation: DQuat,
+    /// How its position, its orientation and its light change.
+    pub tracks: Vec<Track>,
     pub place: Place<'a>,
 }
 
-impl Placement<'_> {
-    fn matrix(&self) -> DAffine3 {
-        self.at * DAffine3::from_rotation_translation(self.orientation, self.position)
+impl<'a> Placement<'a> {
+    /// Makes its object, in which `fill` puts the camera or the light.
+    fn add(self, builder: &mut SceneBuilder<'a, '_>, fill: impl FnOnce(&mut SceneBuilder) -> Result<()>) -> Result<()> {
+        let (mut at, pose) =
+            (self.at, Transform { translation: self.position, rotation: self.orientation, scale: DVec3::ONE });
+        builder.open(self.name)?;
+        fill(builder)?;
+        if self.tracks.is_empty() {
+            at *= pose.matrix();
+        } else {
+            builder.set_motion(Motion { pose, tracks: self.tracks })?;
+        }
+        builder.close(Origin::default(), at).map(drop)
     }
 }
 
@@ -57,10 +69,8 @@ pub(super) fn add_camera<'a>(
         let message = "a camera's view is too wide or too narrow, and the default was used";
         cx.diagnostics.warn(WarningCode::BadValue, message, placement.place);
     }
-    let matrix = placement.matrix();
-    cx.builder.open(placement.name)?;
-    cx.builder.set_camera(camera, may_be_entry && !cx.is_in_inline())?;
-    cx.builder.close(Origin::default(), matrix).map(drop)
+    let may_be_entry = may_be_entry && !cx.is_in_inline();
+    placement.add(&mut cx.builder, |builder| builder.set_camera(camera, may_be_entry))
 }
 
 pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, written: Light, placement: Placement<'a>) -> Result<()> {
@@ -74,8 +84,5 @@ pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, written: Light, placement:
         let message = "a light's colour or intensity was brought into the range 0 to 1";
         cx.diagnostics.warn(WarningCode::BadValue, message, placement.place);
     }
-    let matrix = placement.matrix();
-    cx.builder.open(placement.name)?;
-    cx.builder.set_light(light)?;
-    cx.builder.close(Origin::default(), matrix).map(drop)
+    placement.add(&mut cx.builder, |builder| builder.set_light(light))
 }

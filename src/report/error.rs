@@ -120,6 +120,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_message(mut self, message: impl AsRef<str>) -> Self {
+        self.0.message = printable(message.as_ref());
+        self
+    }
+
     pub(crate) fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.0.source = Some(Arc::new(source));
         self

@@ -54,7 +54,12 @@ fn wrong_usage_is_status_2_and_writes_nothing() {
 fn pipes_give_the_same_bytes_as_files() {
     let folder = with_cube();
     folder.run("a.wrl", 0);
-    assert!(Run::of(folder.command("- -o -").write_stdin(gzip(CUBE)), 0).stdout == folder.bytes("a.glb"));
+    assert!(folder.run("a.wrl -o -", 0).stdout == folder.bytes("a.glb"));
+    // Standard input has no file name to give to the root object.
+    assert!(
+        Run::of(folder.command("- -o -").write_stdin(gzip(CUBE)), 0).stdout
+            == written(&read(CUBE), wrlconv::Format::Glb)
+    );
 }
 
 #[test]

@@ -215,15 +215,6 @@ fn names_inside_a_prototype_stay_there() {
 }
 
 #[test]
-fn behaviour_is_left_out_with_one_warning() {
-    let model = v2(&format!("DEF t Transform {{ translation 1 0 0 children [ {BOX} DEF touch TouchSensor {{ }} ROUTE touch.a TO t . b ] }}
-        DEF s Script {{ eventIn SFTime go  field SFNode it USE t  eventOut SFVec3f out  url \"javascript: function go() {{ \\\"}}\\\" }}\" }}
-        PositionInterpolator {{ key [ 0 1 ] }} ROUTE s.out TO t.set_translation"));
-    assert_bounds(&model, [0.0, -1.0, -1.0], [2.0, 1.0, 1.0]);
-    assert_eq!((codes(&model), model.warnings[0].count), (vec![WarningCode::Animation], 5));
-}
-
-#[test]
 fn large_shapes_that_are_made_side_by_side_keep_their_order_owners_and_warnings() {
     let strip = |x: usize, last: usize| {
         let points: String = (0..200).map(|n| format!("{x} {} {}, ", n / 2, n % 2)).collect();

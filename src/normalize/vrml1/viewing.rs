@@ -18,7 +18,14 @@ pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a
         let fields = nodes::PerspectiveCamera::read(node)?;
         (Camera::Perspective { field_of_view: fields.height_angle }, fields.position, fields.orientation)
     };
-    let placement = Placement { name: node.name(), at: state.transform, position, orientation, place: node.place() };
+    let placement = Placement {
+        name: node.name(),
+        at: state.transform,
+        position,
+        orientation,
+        tracks: Vec::new(),
+        place: node.place(),
+    };
     viewing::add_camera(cx, camera, !state.attributes.cameras_only, placement)
 }
 
@@ -44,6 +51,13 @@ pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>
         return Ok(());
     }
     let light = Light { kind, color: color.as_vec3(), intensity, attenuation: DVec3::X };
-    let placement = Placement { name: node.name(), at, position, orientation: facing(direction), place: node.place() };
+    let placement = Placement {
+        name: node.name(),
+        at,
+        position,
+        orientation: facing(direction),
+        tracks: Vec::new(),
+        place: node.place(),
+    };
     viewing::add_light(cx, light, placement)
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, UVec2, Vec2, Vec3};
 
-use super::appearance::Surface;
+use super::appearance::{Coloring, Surface};
+use super::links::Links;
+use super::morph::Morph;
 use super::nodes::{self, IndexedFaceSet, Kind};
-use super::prototypes::{Prototypes, Standard};
+use super::prototypes::Standard;
 use crate::build::ShapeJob;
-use crate::mesh::Shape;
 use crate::mesh::extrusion::Extrusion;
 use crate::mesh::font::{Family, Font};
 use crate::mesh::grid::Grid;
@@ -16,19 +17,22 @@ use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::mesh::solids::{Solid, round_scale};
 use crate::mesh::text::{Justify, TextStyle};
+use crate::mesh::{Shape, morph};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
+use crate::normalize::table::List;
 use crate::normalize::text::Label;
-use crate::normalize::values::axis_angle;
+use crate::normalize::values::{axis_angle, unit_color};
 use crate::report::{Error, Result, WarningCode};
-use crate::scene::Topology;
+use crate::scene::{Property, Topology, Track};
 use crate::syntax::Points;
 
 /// What a geometry node gives to its shape.
-struct Geometry<'a> {
-    job: ShapeJob<'a>,
-    colors: Option<Arc<Vec<Vec3>>>,
-    double_sided: bool,
+pub(super) struct Geometry<'a> {
+    pub job: ShapeJob<'a>,
+    pub coloring: Coloring,
+    /// The tracks that choose among its morph targets.
+    pub tracks: Vec<Track>,
 }
 
 /// Where the faces, lines or points of a set come from.
@@ -40,26 +44,26 @@ enum Elements {
     Extrusion(Extrusion),
 }
 
-pub(super) fn draw<'a>(
+/// Reads any geometry but a solid. Gives `None` if it draws nothing.
+pub(super) fn read<'a>(
     cx: &mut Context<'a, '_>,
-    prototypes: &mut Prototypes<'a>,
+    links: &mut Links<'a>,
+    node: Standard<'a>,
+    is_textured: bool,
+) -> Result<Option<Geometry<'a>>> {
+    if node.kind == Kind::Text {
+        return text(cx, links, node).map(Some);
+    }
+    let Some((elements, fields)) = as_face_set(cx, node)? else { return Ok(None) };
+    indexed_set(cx, links, elements, fields, is_textured).map(Some)
+}
+
+pub(super) fn draw_solid<'a>(
+    cx: &mut Context<'a, '_>,
     node: Standard<'a>,
     surface: Surface,
     at: DAffine3,
 ) -> Result<()> {
-    let geometry = match node.kind {
-        Kind::Text => text(cx, prototypes, node)?,
-        Kind::Box | Kind::Sphere | Kind::Cone | Kind::Cylinder => return draw_solid(cx, node, surface, at),
-        _ => match as_face_set(cx, node)? {
-            Some((elements, fields)) => indexed_set(cx, prototypes, elements, fields, surface.texture.is_some())?,
-            None => return Ok(()),
-        },
-    };
-    let appearance = surface.into_appearance(geometry.colors, geometry.double_sided);
-    cx.builder.add_shape(geometry.job, appearance, at, node.scoped.node.place())
-}
-
-fn draw_solid<'a>(cx: &mut Context<'a, '_>, node: Standard<'a>, surface: Surface, at: DAffine3) -> Result<()> {
     let mut size = |size| cx.diagnostics.positive_size(size, node.scoped.node.place());
     let (solid, size, is_one_sided) = match node.kind {
         Kind::Box => {
@@ -79,7 +83,7 @@ fn draw_solid<'a>(cx: &mut Context<'a, '_>, node: Standard<'a>, surface: Surface
             (Solid::Cylinder { parts: [side, top, bottom] }, round_scale(size(radius), size(height)), solid)
         }
     };
-    let appearance = surface.into_appearance(None, !is_one_sided || solid.is_open());
+    let appearance = surface.into_appearance(Coloring { colors: None, double_sided: !is_one_sided || solid.is_open() });
     cx.add_solid(solid, size, false, appearance, at, node.scoped.node.place())
 }
 
@@ -121,16 +125,17 @@ fn as_face_set<'a>(cx: &mut Context, node: Standard<'a>) -> Result<Option<(Eleme
 
 fn indexed_set<'a>(
     cx: &mut Context<'a, '_>,
-    prototypes: &mut Prototypes<'a>,
+    links: &mut Links<'a>,
     elements: Elements,
     fields: IndexedFaceSet<'a>,
     is_textured: bool,
 ) -> Result<Geometry<'a>> {
-    let colors = nodes::Color::read_or_default(prototypes.node_in(cx, fields.color, &[Kind::Color])?)?.color;
-    let coordinate = nodes::Coordinate::read_or_default(prototypes.node_in(cx, fields.coord, &[Kind::Coordinate])?)?;
-    let normals = nodes::Normal::read_or_default(prototypes.node_in(cx, fields.normal, &[Kind::Normal])?)?.vector;
-    let uv_node =
-        if is_textured { prototypes.node_in(cx, fields.tex_coord, &[Kind::TextureCoordinate])? } else { None };
+    let colors = nodes::Color::read_or_default(links.node_in(cx, fields.color, &[Kind::Color])?)?.color;
+    let coordinate_node = links.node_in(cx, fields.coord, &[Kind::Coordinate])?;
+    let normal_node = links.node_in(cx, fields.normal, &[Kind::Normal])?;
+    let coordinate = nodes::Coordinate::read_or_default(coordinate_node)?;
+    let normals = nodes::Normal::read_or_default(normal_node)?.vector;
+    let uv_node = if is_textured { links.node_in(cx, fields.tex_coord, &[Kind::TextureCoordinate])? } else { None };
     let uvs = nodes::TextureCoordinate::read_or_default(uv_node)?.point;
     let coord_index = if fields.coord_index.written.is_some() { fields.coord_index } else { coordinate.coord_index };
     let (topology, corners) = match &elements {
@@ -140,7 +145,9 @@ fn indexed_set<'a>(
         Elements::Grid(grid) => (Topology::Faces, 4 * grid.heights.len()),
         Elements::Extrusion(extrusion) => (Topology::Faces, extrusion.work()),
     };
-    let colors = if colors.written.is_some() { Some(cx.lists.get(colors)?) } else { None };
+    let colors = read_colors(cx, colors, corners)?;
+    let (morph, normals_follow) = read_morph(cx, links, coordinate_node, normal_node, corners)?.unzip();
+    let tracks = morph.as_ref().map_or(Vec::new(), |morph| morph.tracks.clone());
     let color_count = colors.as_ref().map_or(0, |colors| colors.len());
     let has_own_uvs = uvs.written.is_some();
     let points = cx.lists.get_points(coordinate.point, corners)?;
@@ -148,6 +155,12 @@ fn indexed_set<'a>(
     let job = ShapeJob::new(corners, move || {
         let (Points { mut origin, offsets: mut points }, normals, mut uvs) =
             (points.decode()?, normals.decode()?, uvs.decode()?);
+        // Some exporters leave the points to the interpolator, which fills them in as soon as the world runs.
+        if points.is_empty()
+            && let Some(first) = morph.as_ref().and_then(|morph| morph.poses().next())
+        {
+            points = first.into();
+        }
         let (mut index, mut uv_index) = (coord_index.items()?, fields.tex_coord_index.items()?);
         let generated = match elements {
             Elements::Grid(grid) => Some(grid.faces()),
@@ -177,15 +190,59 @@ fn indexed_set<'a>(
             crease_angle: fields.crease_angle as f32,
             double_sided: !fields.solid,
         };
-        let (shape, flaws) = set.into_shape();
+        let (mut shape, flaws) = set.into_shape();
+        if let Some(morph) = &morph {
+            morph::add_targets(&mut shape.geometry, morph.poses(), origin, normals_follow == Some(true));
+        }
         Ok((Shape { origin, ..shape }, flaws))
     });
-    Ok(Geometry { job, colors, double_sided: !fields.solid })
+    Ok(Geometry { job, coloring: Coloring { colors, double_sided: !fields.solid }, tracks })
+}
+
+/// The values of a Color node, for a shape of about this many `corners`.
+fn read_colors(cx: &mut Context, list: List<Vec3>, corners: usize) -> Result<Option<Arc<Vec<Vec3>>>> {
+    let Some(value) = list.written else { return Ok(None) };
+    let colors = cx.lists.get(list)?;
+    // Looking through all of a long list for each small shape that shares it would take too long.
+    if colors.iter().take(256 + 2 * corners).any(|&color| color != unit_color(color)) {
+        cx.diagnostics.warn_clamped(value.place());
+    }
+    Ok(Some(colors))
+}
+
+/// The shapes that routes give to a Coordinate node, if any, and whether the normals follow them.
+fn read_morph<'a>(
+    cx: &mut Context<'a, '_>,
+    links: &mut Links<'a>,
+    coordinate: Option<Standard<'a>>,
+    normal: Option<Standard<'a>>,
+    corners: usize,
+) -> Result<Option<(Morph, bool)>> {
+    let Some(coordinate) = coordinate else { return Ok(None) };
+    let sources = links.tracks(cx, coordinate, "point", Property::Shape)?;
+    if sources.is_empty() {
+        return Ok(None);
+    }
+    let numbers: usize = sources.iter().map(|track| track.keys.values.len()).sum();
+    let morph = Morph::new(sources);
+    // Each key of a track lists a weight for every target.
+    let (poses, keys) =
+        (morph.poses().len(), morph.tracks.iter().map(|track| track.keys.fractions.len()).sum::<usize>());
+    cx.builder.reserve(poses * corners / 8 + poses * keys / 8 + numbers / 100, coordinate.scoped.node.place())?;
+    let normals_follow = match normal {
+        Some(normal) => !links.tracks(cx, normal, "vector", Property::Shape)?.is_empty(),
+        None => true,
+    };
+    Ok(Some((morph, normals_follow)))
 }
 
 fn read_grid(cx: &mut Context, node: Standard, fields: &nodes::ElevationGrid) -> Result<Option<Grid>> {
-    let dimension = |count: i32| if count == -1 { 0 } else { count as u32 };
-    let count = UVec2::new(dimension(fields.x_dimension), dimension(fields.z_dimension));
+    if fields.x_dimension < 0 || fields.z_dimension < 0 {
+        let message = "an ElevationGrid has a negative dimension; it was left out";
+        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.scoped.node.place());
+        return Ok(None);
+    }
+    let count = UVec2::new(fields.x_dimension as u32, fields.z_dimension as u32);
     let needed = count_cells(cx, node, count.x as usize, count.y as usize)?;
     let heights = fields.height.decode()?;
     if count.min_element() < 2 {
@@ -233,10 +290,9 @@ fn count_cells(cx: &Context, node: Standard, columns: usize, rows: usize) -> Res
     Ok(cells as usize)
 }
 
-fn text<'a>(cx: &mut Context<'a, '_>, prototypes: &mut Prototypes<'a>, node: Standard<'a>) -> Result<Geometry<'a>> {
+fn text<'a>(cx: &mut Context<'a, '_>, links: &mut Links<'a>, node: Standard<'a>) -> Result<Geometry<'a>> {
     let (fields, place) = (nodes::Text::read(node)?, node.scoped.node.place());
-    let font_style =
-        nodes::FontStyle::read_or_default(prototypes.node_in(cx, fields.font_style, &[Kind::FontStyle])?)?;
+    let font_style = nodes::FontStyle::read_or_default(links.node_in(cx, fields.font_style, &[Kind::FontStyle])?)?;
     let (emphasis, justify) = (font_style.style.decode()?.concat().to_uppercase(), font_style.justify.decode()?);
     let family = font_style.family.decode()?.iter().find_map(|name| Family::named(&name.to_uppercase()));
     let font = Font {
@@ -273,5 +329,5 @@ fn text<'a>(cx: &mut Context<'a, '_>, prototypes: &mut Prototypes<'a>, node: Sta
     };
     let label = Label { strings: fields.string.decode()?, font, style, place };
     let job = cx.glyphs.set(label, fit, &mut cx.diagnostics, &cx.options.limits)?;
-    Ok(Geometry { job, colors: None, double_sided: !fields.solid })
+    Ok(Geometry { job, coloring: Coloring { colors: None, double_sided: !fields.solid }, tracks: Vec::new() })
 }

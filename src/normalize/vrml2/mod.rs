@@ -1,54 +1,86 @@
 //! Reads VRML 2.0, in which a node inherits nothing but its transform.
 
+mod animator;
 mod appearance;
+mod curves;
+mod environment;
 mod geometry;
+mod links;
+mod morph;
+mod motion;
 mod nodes;
 mod prototypes;
+mod routes;
+mod shapes;
 mod viewing;
 
 use std::borrow::Cow;
+use std::mem;
 
 use glam::DAffine3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::appearance::Surface;
+use self::links::Links;
+use self::motion::Chain;
 use self::nodes::Kind;
-use self::prototypes::{Prototypes, Standard};
+use self::prototypes::Standard;
+use self::shapes::Shapes;
 use super::context::{Context, origin_of, origin_of_file};
 use super::scope::Scoped;
 use super::table::Nodes;
 use super::values::TransformFields;
 use crate::build::{ObjectId, Origin};
-use crate::report::Result;
+use crate::report::{Result, WarningCode, quote};
 use crate::syntax::{Document, Node, Version};
 
 /// Reads nodes of VRML 1.0 under a transform. It is passed in because that reader uses this one.
 pub(super) type ReadVrml1<'a> = fn(&mut Context<'a, '_>, &mut dyn Iterator<Item = Node<'a>>, DAffine3) -> Result<()>;
 
+/// A node under the name that its object has.
+type Named<'a> = (Scoped<'a>, Option<Cow<'a, str>>);
+
 pub(super) struct Reader<'a> {
     read_vrml1: ReadVrml1<'a>,
-    prototypes: Prototypes<'a>,
-    /// The object that a node became under some name, with the node's own transform, so that a USE only places it again.
-    objects: FxHashMap<(Scoped<'a>, Option<Cow<'a, str>>), (ObjectId, DAffine3)>,
-    /// The same for named geometry, under each appearance.
-    named_geometry: FxHashMap<(Scoped<'a>, appearance::Key), ObjectId>,
-    /// The same for inlined files.
+    links: Links<'a>,
+    shapes: Shapes<'a>,
+    /// The object that a node of this file became, with the node's own transform, so that a USE only places it again.
+    objects: FxHashMap<Named<'a>, (ObjectId, DAffine3)>,
+    /// The same for inlined files that have no clock.
     inlines: FxHashMap<Origin, ObjectId>,
+    /// The files whose routes are known.
+    files: FxHashSet<Origin>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(read_vrml1: ReadVrml1<'a>) -> Self {
         Self {
             read_vrml1,
-            prototypes: Prototypes::default(),
+            links: Links::default(),
+            shapes: Shapes::default(),
             objects: FxHashMap::default(),
-            named_geometry: FxHashMap::default(),
             inlines: FxHashMap::default(),
+            files: FxHashSet::default(),
         }
     }
 
+    /// Reads a file, and warns of the routes in it, and in all that it draws on, that could not be carried.
     pub fn read_document(&mut self, cx: &mut Context<'a, '_>, document: &'a Document<'a>) -> Result<()> {
-        document.roots().try_for_each(|root| self.draw_child(cx, root.into(), DAffine3::IDENTITY, false))
+        self.draw_document(cx, document)?;
+        self.links.prototypes.routes.report(&mut cx.diagnostics);
+        Ok(())
+    }
+
+    /// Each time that a file is drawn it gets clocks of its own, so nothing that depends on a clock is kept from before.
+    fn draw_document(&mut self, cx: &mut Context<'a, '_>, document: &'a Document<'a>) -> Result<()> {
+        if cx.options.animation && self.files.insert(origin_of_file(document)) {
+            self.links.prototypes.routes.add(document.top_level_routes());
+        }
+        let (objects, animator, shapes) =
+            (mem::take(&mut self.objects), mem::take(&mut self.links.animator), mem::take(&mut self.shapes.of_file));
+        document.roots().try_for_each(|root| self.draw_child(cx, root.into(), DAffine3::IDENTITY, false))?;
+        (self.objects, self.links.animator, self.shapes.of_file) = (objects, animator, shapes);
+        Ok(())
     }
 
     /// Draws a node that stands among children. One that is `passed_in` by IS may stand in several places.
@@ -60,24 +92,49 @@ impl<'a> Reader<'a> {
         passed_in: bool,
     ) -> Result<()> {
         cx.builder.move_to(written.node.place());
-        let Some(node) = self.prototypes.expand(cx, written)? else { return Ok(()) };
+        if cx.draws_unused_nodes {
+            self.draw_unused_nodes(cx, written, at)?;
+        }
+        let Some(node) = self.links.prototypes.expand(cx, written)? else { return Ok(()) };
         let is_instance = node.scoped != written;
         let name = written.node.name().or_else(|| is_instance.then(|| written.node.kind().into()));
+        let may_return = is_instance || passed_in || node.scoped.node.is_shared();
         match node.kind {
-            Kind::Viewpoint => viewing::add_viewpoint(cx, node, name, at),
-            Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => viewing::add_light(cx, node, name, at),
+            Kind::Viewpoint => viewing::add_viewpoint(cx, &mut self.links, node, name, at),
+            Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => {
+                viewing::add_light(cx, &mut self.links, node, name, at)
+            }
+            Kind::Background | Kind::Fog | Kind::NavigationInfo => environment::add(cx, node),
             Kind::WorldInfo => {
                 let fields = nodes::WorldInfo::read(node)?;
                 cx.builder.add_property("title".into(), fields.title.decode()?)?;
                 cx.builder.add_property("info".into(), fields.info.decode()?)
             }
-            kind if name.is_some() || passed_in || kind == Kind::Anchor => {
-                let may_return = is_instance || passed_in || node.scoped.node.is_shared();
-                self.draw_object(cx, node, name, at, may_return)
-            }
             Kind::Transform => {
-                let (local, children) = read_transform(node)?;
-                cx.inside(node.scoped.node, |cx| self.draw_children(cx, children, at * local)).map(drop)
+                let nodes::Transform { translation, rotation, scale, scale_orientation, center, children, .. } =
+                    nodes::Transform::read(node)?;
+                let rest = TransformFields { translation, rotation, scale, scale_orientation, center };
+                let chain =
+                    if node.scoped.may_get_events() { Chain::of(cx, &mut self.links, node, &rest)? } else { None };
+                if name.is_none() && !passed_in && chain.is_none() {
+                    return cx
+                        .inside(node.scoped.node, |cx| self.draw_children(cx, children, at * rest.matrix()))
+                        .map(drop);
+                }
+                self.draw_object(cx, (node.scoped, name), at, may_return, |reader, cx| {
+                    if node.scoped.node.name().is_some() {
+                        cx.builder.keep_if_empty()?;
+                    }
+                    match chain {
+                        Some(chain) => reader.draw_moving(cx, chain, children),
+                        None => reader.draw_children(cx, children, DAffine3::IDENTITY).map(|()| rest.matrix()),
+                    }
+                })
+            }
+            kind if name.is_some() || passed_in || kind == Kind::Anchor => {
+                self.draw_object(cx, (node.scoped, name), at, may_return, |reader, cx| {
+                    reader.draw_content(cx, node, DAffine3::IDENTITY, true).map(|()| DAffine3::IDENTITY)
+                })
             }
             _ => cx.inside(node.scoped.node, |cx| self.draw_content(cx, node, at, false)).map(drop),
         }
@@ -87,44 +144,64 @@ impl<'a> Reader<'a> {
         children.all()?.try_for_each(|child| self.draw_child(cx, child, at, children.is_passed_in()))
     }
 
-    /// Draws a node as an object of its own, and keeps that if the node `may_return`.
+    /// Draws a node as an object of its own, and keeps that if the node `may_return`. `fill` draws what is in the object,
+    /// and gives the node's own transform.
     fn draw_object(
         &mut self,
         cx: &mut Context<'a, '_>,
-        node: Standard<'a>,
-        name: Option<Cow<'a, str>>,
+        named: Named<'a>,
         at: DAffine3,
         may_return: bool,
+        fill: impl FnOnce(&mut Self, &mut Context<'a, '_>) -> Result<DAffine3>,
     ) -> Result<()> {
-        let key = (node.scoped, name);
-        if let Some(&(object, local)) = self.objects.get(&key) {
+        if let Some(&(object, local)) = self.objects.get(&named) {
             return cx.builder.place_again(object, at * local);
         }
-        let built = cx.inside(node.scoped.node, |cx| {
-            cx.builder.open(key.1.clone())?;
-            let local = self.fill_object(cx, node)?;
-            Ok((cx.builder.close(origin_of(node.scoped.node), at * local)?, local))
+        let (Scoped { node, .. }, name) = &named;
+        let built = cx.inside(*node, |cx| {
+            cx.builder.open(name.clone())?;
+            let local = fill(self, cx)?;
+            Ok((cx.builder.close(origin_of(*node), at * local)?, local))
         })?;
         if let Some(built) = built
             && may_return
         {
-            self.objects.insert(key, built);
+            self.objects.insert(named, built);
         }
         Ok(())
     }
 
-    /// Draws a node into the object that has been opened for it, and gives the object's transform.
-    fn fill_object(&mut self, cx: &mut Context<'a, '_>, node: Standard<'a>) -> Result<DAffine3> {
-        if node.kind != Kind::Transform {
-            self.draw_content(cx, node, DAffine3::IDENTITY, true)?;
-            return Ok(DAffine3::IDENTITY);
+    /// Makes the current object the first of a chain, with the children in the last. Gives the matrix that places it.
+    fn draw_moving(&mut self, cx: &mut Context<'a, '_>, chain: Chain, children: Nodes<'a>) -> Result<DAffine3> {
+        let mut matrices = Vec::new();
+        for (motion, at) in chain.objects {
+            if !matrices.is_empty() {
+                cx.builder.open(None)?;
+            }
+            cx.builder.set_motion(motion)?;
+            matrices.push(at);
         }
-        if node.scoped.node.name().is_some() {
-            cx.builder.keep_if_empty()?;
+        self.draw_children(cx, children, chain.inside)?;
+        for &at in matrices[1..].iter().rev() {
+            cx.builder.close(children.0.map_or(Origin::default(), |children| Origin(children.value.id().0)), at)?;
         }
-        let (local, children) = read_transform(node)?;
-        self.draw_children(cx, children, DAffine3::IDENTITY)?;
-        Ok(local)
+        Ok(matrices[0])
+    }
+
+    /// Draws what the standard leaves undrawn in an instance of a prototype.
+    fn draw_unused_nodes(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>, at: DAffine3) -> Result<()> {
+        let Some((content, unused)) = self.links.prototypes.undrawn(cx, instance)? else { return Ok(()) };
+        if unused.is_empty() {
+            return Ok(());
+        }
+        let kind = instance.node.kind();
+        let message =
+            format!("the file draws nothing by the standard, so the nodes that {} leaves out were drawn", quote(kind));
+        cx.diagnostics.warn(WarningCode::Repaired, message, instance.node.place());
+        self.draw_object(cx, (content, instance.node.name().or(Some(kind.into()))), at, true, |reader, cx| {
+            unused.into_iter().try_for_each(|node| reader.draw_child(cx, node, DAffine3::IDENTITY, false))?;
+            Ok(DAffine3::IDENTITY)
+        })
     }
 
     /// Draws any node but a Transform. It `is_object` if the current object was opened for it.
@@ -136,7 +213,7 @@ impl<'a> Reader<'a> {
         is_object: bool,
     ) -> Result<()> {
         match node.kind {
-            Kind::Shape => self.draw_shape(cx, nodes::Shape::read(node)?, at, is_object),
+            Kind::Shape => self.shapes.draw(cx, &mut self.links, node, at, is_object),
             Kind::Inline => self.draw_inline(cx, node, at),
             Kind::Switch => {
                 let fields = nodes::Switch::read(node)?;
@@ -158,6 +235,12 @@ impl<'a> Reader<'a> {
             Kind::Group | Kind::StaticGroup | Kind::Billboard | Kind::Collision => {
                 self.draw_children(cx, nodes::Group::read(node)?.children, at)
             }
+            kind if Kind::GEOMETRY.contains(&kind) => {
+                let message =
+                    format!("{} stands outside a Shape, and was drawn in grey", quote(node.scoped.node.kind()));
+                cx.diagnostics.warn(WarningCode::Repaired, message, node.scoped.node.place());
+                self.shapes.draw_geometry(cx, &mut self.links, node, Surface::default(), at, is_object)
+            }
             _ => {
                 cx.diagnostics.skip_node(node.scoped.node);
                 Ok(())
@@ -169,45 +252,18 @@ impl<'a> Reader<'a> {
         let urls = nodes::Inline::read(node)?.url;
         let Some(place) = urls.0.map(|urls| urls.place()) else { return Ok(()) };
         let Some(document) = cx.find_inline(urls, place)? else { return Ok(()) };
+        let at = cx.inline_matrix(document, at);
         if let Some(&object) = self.inlines.get(&origin_of_file(document)) {
             return cx.builder.place_again(object, at);
         }
+        let clock_count = cx.clocks.len();
         let object = cx.draw_inline(document, at, place, |cx| match document.version {
             Version::Vrml1 => (self.read_vrml1)(cx, &mut document.roots(), DAffine3::IDENTITY),
-            Version::Vrml2 => self.read_document(cx, document),
+            Version::Vrml2 => self.draw_document(cx, document),
         })?;
-        self.inlines.insert(origin_of_file(document), object);
+        if cx.clocks.len() == clock_count {
+            self.inlines.insert(origin_of_file(document), object);
+        }
         Ok(())
     }
-
-    /// Named geometry becomes an object, unless the shape around it already is one.
-    fn draw_shape(
-        &mut self,
-        cx: &mut Context<'a, '_>,
-        shape: nodes::Shape<'a>,
-        at: DAffine3,
-        is_object: bool,
-    ) -> Result<()> {
-        let Some(node) = self.prototypes.node_in(cx, shape.geometry, Kind::GEOMETRY)? else { return Ok(()) };
-        let for_faces = !matches!(node.kind, Kind::IndexedLineSet | Kind::PointSet);
-        let surface = Surface::read(cx, &mut self.prototypes, shape.appearance, for_faces)?;
-        let written = node.scoped.node;
-        if written.name().is_none() || is_object && !written.is_shared() {
-            return geometry::draw(cx, &mut self.prototypes, node, surface, at);
-        }
-        let key = (node.scoped, surface.key());
-        if let Some(&object) = self.named_geometry.get(&key) {
-            return cx.builder.place_again(object, at);
-        }
-        cx.builder.open(written.name())?;
-        geometry::draw(cx, &mut self.prototypes, node, surface, DAffine3::IDENTITY)?;
-        self.named_geometry.insert(key, cx.builder.close(origin_of(written), at)?);
-        Ok(())
-    }
-}
-
-fn read_transform(node: Standard) -> Result<(DAffine3, Nodes)> {
-    let nodes::Transform { translation, rotation, scale, scale_orientation, center, children, .. } =
-        nodes::Transform::read(node)?;
-    Ok((TransformFields { translation, rotation, scale, scale_orientation, center }.matrix(), children))
 }

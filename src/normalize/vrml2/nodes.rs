@@ -47,6 +47,8 @@ node_table! {
         "transparency" transparency: f64,
     }
     ImageTexture { "url" url: Strings<'a>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
+    // It is read as an ImageTexture.
+    MovieTexture { }, ignores ["url", "repeatS", "repeatT", "loop", "speed", "startTime", "stopTime"]
     PixelTexture { "image" image: Option<Value<'a>>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
     TextureTransform {
         "translation" translation: DVec2,
@@ -174,9 +176,47 @@ node_table! {
         "cutOffAngle" cut_off_angle: f64 = FRAC_PI_4,
     }, ignores ["ambientIntensity", "radius"]
     WorldInfo { "title" title: Strings<'a>, "info" info: Strings<'a> }
+    Background {
+        "skyColor" sky_color: List<'a, Vec3>,
+        "skyAngle" sky_angle: List<'a, f32>,
+        "groundColor" ground_color: List<'a, Vec3>,
+        "groundAngle" ground_angle: List<'a, f32>,
+        "backUrl" back_url: Strings<'a>,
+        "bottomUrl" bottom_url: Strings<'a>,
+        "frontUrl" front_url: Strings<'a>,
+        "leftUrl" left_url: Strings<'a>,
+        "rightUrl" right_url: Strings<'a>,
+        "topUrl" top_url: Strings<'a>,
+    }
+    Fog { "color" color: DVec3 = DVec3::ONE, "fogType" fog_type: Strings<'a>, "visibilityRange" visibility_range: f64 }
+    NavigationInfo {
+        "type" types: Strings<'a>,
+        "headlight" headlight: bool = true,
+        "speed" speed: f64 = 1.0,
+        "avatarSize" avatar_size: List<'a, f32> = List::of(&[0.25, 1.6, 0.75]),
+        "visibilityLimit" visibility_limit: f64,
+    }, ignores ["transitionType", "transitionTime"]
+
+    TimeSensor {
+        "cycleInterval" cycle_interval: f64 = 1.0,
+        "enabled" enabled: bool = true,
+        "loop" loops: bool,
+        "startTime" start_time: f64,
+        "stopTime" stop_time: f64,
+    }
+    ScalarInterpolator { "key" key: List<'a, f32>, "keyValue" key_value: List<'a, f32> }
+    // These are read as a ScalarInterpolator, whose numbers are then taken in groups.
+    PositionInterpolator { }, ignores ["key", "keyValue"]
+    PositionInterpolator2D { }, ignores ["key", "keyValue"]
+    OrientationInterpolator { }, ignores ["key", "keyValue"]
+    ColorInterpolator { }, ignores ["key", "keyValue"]
+    CoordinateInterpolator { }, ignores ["key", "keyValue"]
+    NormalInterpolator { }, ignores ["key", "keyValue"]
 }
 
 impl Kind {
+    pub(super) const TEXTURES: &[Self] = &[Self::ImageTexture, Self::PixelTexture, Self::MovieTexture];
+
     /// The kinds that can be a Shape's geometry.
     pub(super) const GEOMETRY: &[Self] = &[
         Self::IndexedFaceSet,

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::nodes::Kind;
+use super::routes::{Routes, field_of};
 use crate::normalize::context::Context;
 use crate::normalize::diagnostics::is_behaviour;
 use crate::normalize::scope::{Argument, Instance, Interface, Scope, Scoped};
-use crate::normalize::table::{Nodes, Strings};
+use crate::normalize::table::Strings;
 use crate::report::{Error, Result, WarningCode, quote};
-use crate::syntax::{Node, NodeId, Prototype};
+use crate::syntax::{Node, NodeId, Prototype, Value};
 
 /// A standard node, in the scope that it is read in.
 #[derive(Clone, Copy)]
@@ -23,12 +24,25 @@ impl<'a> From<Standard<'a>> for Scoped<'a> {
     }
 }
 
-/// A PROTO's body, and the value and scope of each argument.
-type InstanceKey<'a> = (NodeId, Vec<(&'a str, NodeId, Scope<'a>)>);
+/// A PROTO, with all that is the same for each of its instances.
+struct Definition<'a> {
+    interface: &'a Interface<'a>,
+    body: Node<'a>,
+    has_routes: bool,
+    /// For each field of the interface, the nodes and fields that an IS ties to it.
+    tied_to: FxHashMap<&'a str, Vec<(Node<'a>, &'a str)>>,
+}
+
+/// A definition, the value and scope of each argument, and the instance itself if it has events of its own.
+type InstanceKey<'a> = (usize, Vec<(&'a str, NodeId, Scope<'a>)>, Option<Scoped<'a>>);
 
 #[derive(Default)]
 pub(super) struct Prototypes<'a> {
-    interfaces: FxHashMap<Node<'a>, &'a Interface<'a>>,
+    /// The routes of each PROTO that has an instance, to which the reader adds those of the files.
+    pub routes: Routes<'a>,
+    definitions: Vec<Definition<'a>>,
+    /// The definition, if there is one, by the body of a PROTO or the URLs of an EXTERNPROTO.
+    definition_for: FxHashMap<NodeId, Option<usize>>,
     scopes: FxHashMap<InstanceKey<'a>, Scope<'a>>,
 }
 
@@ -38,76 +52,129 @@ impl<'a> Prototypes<'a> {
         let limit = cx.options.limits.nesting;
         for _ in 0..limit {
             let Some(prototype) = scoped.node.prototype() else { return Ok(check_standard(cx, scoped)) };
-            match self.instantiate(cx, scoped, prototype)? {
-                Some(first) => scoped = first,
-                // An EXTERNPROTO may declare a node that the browser already has.
-                None => return Ok(Kind::named(scoped.node.kind()).map(|kind| Standard { kind, scoped })),
-            }
+            let Some(definition) = self.definition(cx, prototype, 0)? else { return Ok(stand_in(cx, scoped)) };
+            let Definition { interface, body, .. } = self.definitions[definition];
+            cx.diagnostics
+                .check_fields(scoped.node, |field| interface.fields.get(field).map(|&(position, _)| position));
+            // Only the first node of the body is drawn.
+            let Some(node) = body.children().next() else { return Ok(None) };
+            scoped = Scoped { node, scope: self.scope_of(cx, scoped, definition) };
         }
         Err(Error::limit("prototypes defined by one another", limit).at(scoped.node.place()))
     }
 
-    /// The one node in a field, if it is of one of these `kinds`.
-    pub fn node_in(
-        &mut self,
-        cx: &mut Context<'a, '_>,
-        field: Nodes<'a>,
-        kinds: &[Kind],
-    ) -> Result<Option<Standard<'a>>> {
-        let Some(written) = field.first()? else { return Ok(None) };
-        let Some(found) = self.expand(cx, written)? else { return Ok(None) };
-        if !kinds.contains(&found.kind) {
-            cx.diagnostics.skip_node(found.scoped.node);
-            return Ok(None);
-        }
-        Ok(Some(found))
-    }
-
-    /// The first node of the prototype's body, which is the only one that is drawn.
-    fn instantiate(
+    /// If `instance` is one, the nodes and fields in its body whose events it sends on as `field`.
+    pub fn senders(
         &mut self,
         cx: &mut Context<'a, '_>,
         instance: Scoped<'a>,
-        prototype: Prototype<'a>,
-    ) -> Result<Option<Scoped<'a>>> {
-        let Some((declarations, body)) = definition(cx, prototype)? else { return Ok(None) };
-        let interface = *self.interfaces.entry(declarations).or_insert_with(|| {
-            let fields =
-                declarations.fields().enumerate().map(|(position, (name, default))| (name, (position, default)));
-            cx.arenas.interfaces.alloc(Interface(fields.collect()))
-        });
-        cx.diagnostics.check_fields(instance.node, |field| interface.0.get(field).map(|&(position, _)| position));
-        let scope = self.scope_for(cx, instance, interface, body);
-        let mut nodes = body.children();
-        let first = nodes.next().map(|node| Scoped { node, scope });
-        for node in nodes.filter(|node| is_behaviour(node.kind())) {
-            cx.diagnostics.skip_node(node);
-        }
-        Ok(first)
+        field: &str,
+    ) -> Result<Option<Vec<(Scoped<'a>, &'a str)>>> {
+        let Some((definition, scope)) = self.enter(cx, instance)? else { return Ok(None) };
+        let tied = self.definitions[definition].tied_to.get(field).into_iter().flatten();
+        let outputs = tied.filter(|(_, own_field)| !own_field.starts_with("set_"));
+        Ok(Some(outputs.map(|&(node, own_field)| (Scoped { node, scope }, field_of(own_field))).collect()))
     }
 
-    fn scope_for(
+    /// What the standard leaves undrawn in an instance: the nodes after the first in its body, and those that it was
+    /// given in a field that the body never uses. Also gives a node that stands for the instance's content.
+    pub fn undrawn(
         &mut self,
-        cx: &Context<'a, '_>,
+        cx: &mut Context<'a, '_>,
         instance: Scoped<'a>,
-        interface: &'a Interface<'a>,
-        body: Node,
-    ) -> Scope<'a> {
+    ) -> Result<Option<(Scoped<'a>, Vec<Scoped<'a>>)>> {
+        let Some((definition, scope)) = self.enter(cx, instance)? else { return Ok(None) };
+        let Definition { body, tied_to, .. } = &self.definitions[definition];
+        let mut nodes: Vec<_> = body.children().skip(1).map(|node| Scoped { node, scope }).collect();
+        for (_, Argument { value, scope, .. }) in instance.arguments().filter(|(name, _)| !tied_to.contains_key(name)) {
+            // A humanoid lists its joints a second time by USE, and those are written before the list.
+            let is_written_here = |node: &Node| node.place().offset >= value.place().offset;
+            let given = value.node_slots().unwrap_or_default().into_iter().flatten().filter(is_written_here);
+            nodes.extend(given.map(|node| Scoped { node, scope }));
+        }
+        nodes.retain(|scoped| !is_behaviour(scoped.node.kind()));
+        Ok(Some((Scoped { node: *body, scope }, nodes)))
+    }
+
+    /// The definition and scope of an instance.
+    fn enter(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>) -> Result<Option<(usize, Scope<'a>)>> {
+        let Some(prototype) = instance.node.prototype() else { return Ok(None) };
+        Ok(self.definition(cx, prototype, 0)?.map(|definition| (definition, self.scope_of(cx, instance, definition))))
+    }
+
+    fn scope_of(&mut self, cx: &Context<'a, '_>, instance: Scoped<'a>, definition: usize) -> Scope<'a> {
+        let Definition { interface, has_routes, .. } = self.definitions[definition];
         let mut arguments = Vec::new();
         for (name, Argument { value, scope, .. }) in
-            instance.arguments().filter(|(name, _)| interface.0.contains_key(name))
+            instance.arguments().filter(|(name, _)| interface.fields.contains_key(name))
         {
-            // A value without an IS is the same in every scope, which lets more instances be equal.
-            let scope = if scope.0.is_some() && value.has_parameters() { scope } else { Scope::default() };
-            arguments.push((name, Argument { value, scope, is_passed_in: true }));
+            // A value without an IS or a route is the same in every scope, which lets more instances be equal.
+            let needs_scope =
+                scope.0.is_some() && value.has_parameters() || scope.caller().is_some() && value.node().is_some();
+            arguments.push((
+                name,
+                Argument { value, scope: if needs_scope { scope } else { Scope::default() }, is_passed_in: true },
+            ));
         }
         // Of a field that is written twice, the last counts.
         arguments.reverse();
         arguments.sort_by_key(|&(name, _)| name);
         arguments.dedup_by_key(|&mut (name, _)| name);
+        let caller = (cx.options.animation && (has_routes || instance.is_tied_to_events())).then_some(instance);
         let key = arguments.iter().map(|&(name, argument)| (name, argument.value.id(), argument.scope)).collect();
-        let new_scope = || Scope(Some(cx.arenas.instances.alloc(Instance { interface, arguments })));
-        *self.scopes.entry((body.id(), key)).or_insert_with(new_scope)
+        let new_scope = || Scope(Some(cx.arenas.instances.alloc(Instance { interface, arguments, caller })));
+        *self.scopes.entry((definition, key, caller)).or_insert_with(new_scope)
+    }
+
+    /// The index of a prototype's definition, wherever that is. `depth` counts the files that have passed it on.
+    fn definition(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        prototype: Prototype<'a>,
+        depth: usize,
+    ) -> Result<Option<usize>> {
+        let id = match prototype {
+            Prototype::Defined { body, .. } => body.id(),
+            Prototype::External { urls } => urls.id(),
+        };
+        if let Some(&known) = self.definition_for.get(&id) {
+            return Ok(known);
+        }
+        let limit = cx.options.limits.inline_depth;
+        let definition = match prototype {
+            Prototype::Defined { interface, body } => Some(self.define(cx, interface, body)),
+            Prototype::External { urls } if depth > limit => {
+                return Err(Error::limit("files that pass one EXTERNPROTO on", limit).at(urls.place()));
+            }
+            Prototype::External { urls } => match find_external(cx, urls)? {
+                Some(found) => self.definition(cx, found, depth + 1)?,
+                None => None,
+            },
+        };
+        self.definition_for.insert(id, definition);
+        Ok(definition)
+    }
+
+    fn define(&mut self, cx: &mut Context<'a, '_>, declarations: Node<'a>, body: Node<'a>) -> usize {
+        let fields = declarations.fields().enumerate().map(|(position, (name, default))| (name, (position, default)));
+        let interface =
+            cx.arenas.interfaces.alloc(Interface { fields: fields.collect(), events: declarations.events().collect() });
+        let mut tied_to = FxHashMap::<_, Vec<_>>::default();
+        for node in body.descendants() {
+            for (field, value) in node.fields() {
+                if let Some(parameter) = value.parameter() {
+                    tied_to.entry(field_of(parameter)).or_default().push((node, field));
+                }
+            }
+        }
+        for node in body.children().skip(1).filter(|node| is_behaviour(node.kind())) {
+            cx.diagnostics.skip_node(node);
+        }
+        if cx.options.animation {
+            self.routes.add(body.routes());
+        }
+        self.definitions.push(Definition { interface, body, has_routes: body.routes().next().is_some(), tied_to });
+        self.definitions.len() - 1
     }
 }
 
@@ -120,37 +187,45 @@ fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<
     cx.diagnostics.check_fields(node, |field| kind.position_of(field));
     cx.diagnostics.skip_children(node);
     for (_, value) in node.fields() {
-        if let Some(parameter) = value.parameter()
-            && scope.0.is_none()
-        {
-            let message = format!("IS {} stands outside a PROTO", quote(parameter));
-            cx.diagnostics.warn(WarningCode::UndefinedName, message, value.place());
-        }
+        let Some(parameter) = value.parameter() else { continue };
+        let fault = match scope.0 {
+            None => "stands outside a PROTO",
+            Some(Instance { interface, .. }) if !interface.declares(parameter, field_of(parameter)) => {
+                "names no field of its PROTO"
+            }
+            Some(_) => continue,
+        };
+        cx.diagnostics.warn(WarningCode::UndefinedName, format!("IS {} {fault}", quote(parameter)), value.place());
     }
     Some(Standard { kind, scoped })
 }
 
-/// The interface and body of a prototype, wherever it is defined.
-fn definition<'a>(cx: &mut Context<'a, '_>, mut prototype: Prototype<'a>) -> Result<Option<(Node<'a>, Node<'a>)>> {
-    let limit = cx.options.limits.inline_depth;
-    for _ in 0..=limit {
-        let urls = match prototype {
-            Prototype::Defined { interface, body } => return Ok(Some((interface, body))),
-            Prototype::External { urls } => urls,
-        };
-        let Some((document, wanted)) = cx.open_first("prototype file", Strings(Some(urls)), urls.place())? else {
-            return Ok(None);
-        };
-        let is_wanted = |(name, found): &(&str, Prototype)| match &*wanted {
+/// What an instance is taken for if its prototype cannot be found.
+fn stand_in<'a>(cx: &mut Context, scoped @ Scoped { node, .. }: Scoped<'a>) -> Option<Standard<'a>> {
+    // An EXTERNPROTO may declare a node that the browser already has.
+    if let Some(kind) = Kind::named(node.kind()) {
+        return Some(Standard { kind, scoped });
+    }
+    if !scoped.arguments().any(|(name, argument)| name == "children" && argument.value.node().is_some()) {
+        cx.diagnostics.note_loss(&format!("the prototype of {} is missing", quote(node.kind())), node.place());
+        return None;
+    }
+    let message = format!("the prototype of {} is missing, so it was taken as a Group", quote(node.kind()));
+    cx.diagnostics.warn(WarningCode::Repaired, message, node.place());
+    Some(Standard { kind: Kind::Group, scoped })
+}
+
+/// The prototype in the first of an EXTERNPROTO's files that has it.
+fn find_external<'a>(cx: &mut Context<'a, '_>, urls: Value<'a>) -> Result<Option<Prototype<'a>>> {
+    cx.open_first("prototype file", Strings(Some(urls)), urls.place(), |document, wanted| {
+        let is_wanted = |(name, found): &(&str, Prototype)| match wanted {
             "" => matches!(found, Prototype::Defined { .. }),
             wanted => *name == wanted,
         };
-        let Some((_, found)) = document.prototypes().find(is_wanted) else {
-            let message = format!("the prototype file has no PROTO {}", quote(&wanted));
-            cx.diagnostics.warn_dropped(WarningCode::MissingFile, message, urls.place());
-            return Ok(None);
-        };
-        prototype = found;
-    }
-    Err(Error::limit("files that pass one EXTERNPROTO on", limit))
+        document
+            .prototypes()
+            .find(is_wanted)
+            .map(|(_, found)| found)
+            .ok_or_else(|| format!("has no PROTO {}", quote(wanted)))
+    })
 }

@@ -2,29 +2,36 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
+use super::animator::changed;
+use super::links::Links;
 use super::nodes::{self, Kind};
 use super::prototypes::Standard;
 use crate::normalize::context::Context;
+use crate::normalize::values::unit;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
-use crate::scene::{Camera, Light, LightKind};
+use crate::scene::{Camera, Light, LightKind, Property};
 
 pub(super) fn add_viewpoint<'a>(
     cx: &mut Context<'a, '_>,
+    links: &mut Links<'a>,
     node: Standard<'a>,
     name: Option<Cow<'a, str>>,
     at: DAffine3,
 ) -> Result<()> {
     let nodes::Viewpoint { position, orientation, field_of_view, description, .. } = nodes::Viewpoint::read(node)?;
     let name = name.or(description.decode()?.into_iter().next()).filter(|name| !name.is_empty());
-    let placement = Placement { name, at, position, orientation, place: node.scoped.node.place() };
+    let mut tracks = links.tracks(cx, node, "position", Property::Translation)?;
+    tracks.extend(links.tracks(cx, node, "orientation", Property::Rotation)?);
+    let placement = Placement { name, at, position, orientation, tracks, place: node.scoped.node.place() };
     viewing::add_camera(cx, Camera::Perspective { field_of_view }, true, placement)
 }
 
 pub(super) fn add_light<'a>(
     cx: &mut Context<'a, '_>,
+    links: &mut Links<'a>,
     node: Standard<'a>,
     name: Option<Cow<'a, str>>,
     at: DAffine3,
@@ -54,6 +61,16 @@ pub(super) fn add_light<'a>(
     if !on {
         return Ok(());
     }
-    let placement = Placement { name, at, position, orientation: facing(direction), place: node.scoped.node.place() };
+    let mut tracks = links.tracks(cx, node, "location", Property::Translation)?;
+    let directions = links.tracks(cx, node, "direction", Property::Translation)?;
+    tracks.extend(changed(cx, &directions, Property::Rotation, |direction| {
+        facing(Vec3::from_array(direction).as_dvec3()).as_quat().normalize().to_array()
+    })?);
+    for (field, property) in [("color", Property::LightColor), ("intensity", Property::LightIntensity)] {
+        let written = links.tracks(cx, node, field, property)?;
+        tracks.extend(changed(cx, &written, property, |[number]| [unit(number)])?);
+    }
+    let placement =
+        Placement { name, at, position, orientation: facing(direction), tracks, place: node.scoped.node.place() };
     viewing::add_light(cx, light, placement)
 }

@@ -1,0 +1,80 @@
+//! Background, Fog and NavigationInfo. A viewer takes the first of each in the input itself, and none from an inline.
+
+use glam::Vec3;
+
+use super::nodes::{self, Kind};
+use super::prototypes::Standard;
+use crate::normalize::context::Context;
+use crate::normalize::table::List;
+use crate::normalize::values::unit_color;
+use crate::report::{Result, WarningCode};
+use crate::scene::{Background, Fog, Navigation};
+
+pub(super) fn add(cx: &mut Context, node: Standard) -> Result<()> {
+    match node.kind {
+        _ if cx.is_in_inline() => {}
+        Kind::Background if cx.environment.background.is_none() => {
+            cx.environment.background = Some(background(cx, node)?)
+        }
+        Kind::Fog if cx.environment.fog.is_none() => cx.environment.fog = Some(fog(node)?),
+        Kind::NavigationInfo if cx.environment.navigation.is_none() => {
+            cx.environment.navigation = Some(navigation(node)?)
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn background(cx: &mut Context, node: Standard) -> Result<Background> {
+    let fields = nodes::Background::read(node)?;
+    let mut has_pictures = false;
+    for urls in
+        [fields.back_url, fields.bottom_url, fields.front_url, fields.left_url, fields.right_url, fields.top_url]
+    {
+        has_pictures |= urls.decode()?.iter().any(|url| !url.trim().is_empty());
+    }
+    if has_pictures {
+        let message = "the pictures of a Background were left out, and its colours were kept";
+        cx.diagnostics.warn(WarningCode::Environment, message, node.scoped.node.place());
+    }
+    let (mut sky_colors, sky_angles) = gradient(fields.sky_color, fields.sky_angle)?;
+    let (ground_colors, ground_angles) = gradient(fields.ground_color, fields.ground_angle)?;
+    if sky_colors.is_empty() {
+        sky_colors.push(Vec3::ZERO);
+    }
+    Ok(Background { sky_colors, sky_angles, ground_colors, ground_angles })
+}
+
+/// Colours, and a rising angle for each but the first.
+fn gradient(colors: List<Vec3>, angles: List<f32>) -> Result<(Vec<Vec3>, Vec<f32>)> {
+    let angle_scale = angles.written.map_or(1.0, |value| value.angle_scale()) as f32;
+    let (colors, mut angles) = (colors.decode()?, angles.decode()?);
+    angles.truncate(colors.len().saturating_sub(1));
+    let mut highest = 0.0_f32;
+    for angle in &mut angles {
+        highest = highest.max(*angle * angle_scale).min(std::f32::consts::PI);
+        *angle = highest;
+    }
+    Ok((colors.into_iter().take(angles.len() + 1).map(unit_color).collect(), angles))
+}
+
+fn fog(node: Standard) -> Result<Fog> {
+    let fields = nodes::Fog::read(node)?;
+    Ok(Fog {
+        color: unit_color(fields.color.as_vec3()),
+        is_exponential: fields.fog_type.decode()?.concat().eq_ignore_ascii_case("EXPONENTIAL"),
+        visibility_range: fields.visibility_range.max(0.0) as f32,
+    })
+}
+
+fn navigation(node: Standard) -> Result<Navigation> {
+    let fields = nodes::NavigationInfo::read(node)?;
+    let types = if fields.types.0.is_some() { fields.types.decode()? } else { vec!["WALK".into(), "ANY".into()] };
+    Ok(Navigation {
+        types: types.into_iter().map(Into::into).collect(),
+        headlight: fields.headlight,
+        speed: fields.speed as f32,
+        avatar_size: fields.avatar_size.decode()?.into_iter().filter(|size| size.is_finite()).collect(),
+        visibility_limit: fields.visibility_limit.max(0.0) as f32,
+    })
+}
