@@ -122,6 +122,12 @@ def test_the_files_own_normals_are_kept(tmp_path, binding, tilted):
     assert values(mesh.corner_normals, "vector", 3) == pytest.approx(np.array(expected), abs=1e-3)
 
 
+def test_a_face_without_area_does_not_spoil_its_neighbours_normals(tmp_path):
+    normals = "normal Normal { vector [ 0.6 0 0.8 ] } normalPerVertex FALSE normalIndex [ 0 0 0 ]"
+    mesh = import_mesh(tmp_path, face_set("0 0 0, 1 0 0, 2 0 0, 1 1 0", ["0 1 3", "1 2 3", "0 2 1"], normals))
+    assert values(mesh.corner_normals, "vector", 3)[:6] == pytest.approx(np.array([(0.6, -0.8, 0)] * 6), abs=1e-3)
+
+
 def test_flat_faces_beside_round_ones_stay_flat(tmp_path):
     mesh = import_mesh(tmp_path, face_set(CUBE_POINTS, CUBE_FACES) + " Shape { geometry Sphere { } }")
     sides = [face for face in mesh.polygons if face.area == 1]

@@ -49,25 +49,42 @@ def set_attribute(mesh: bpy.types.Mesh, name: str, kind: str, domain: str, value
 
 def shade(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Custom normals get in the way of editing, so they are set only where sharp edges do not suffice."""
-    mesh.shade_flat()
+    set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", np.ones(len(mesh.polygons), bool))
     wanted = geometry.normals
     if wanted is None or not len(wanted):
         return
     # Faces that happen to be flat at rest may bend with a shape key.
     if not geometry.shapes and agree(wanted, blenders_normals(mesh)).all():
         return
-    mesh.shade_smooth()
-    set_attribute(mesh, "sharp_edge", "BOOLEAN", "EDGE", sharp_edges(mesh, geometry, wanted))
+    mesh.attributes.remove(mesh.attributes["sharp_face"])
+    edges = np.empty(len(wanted), np.int32)
+    mesh.attributes[".corner_edge"].data.foreach_get("value", edges)
+    following = np.arange(1, len(wanted) + 1, dtype=np.int32)
+    following[np.append(geometry.starts[1:], len(wanted)) - 1] = geometry.starts
+    is_sharp = np.zeros(len(mesh.edges), bool)
+    is_sharp[edges[creased_corners(wanted, geometry.corner_points, following, edges)]] = True
+    set_attribute(mesh, "sharp_edge", "BOOLEAN", "EDGE", is_sharp)
     mesh.update()
     if agree(wanted, blenders_normals(mesh)).all():
         return
-    of_points = np.zeros_like(geometry.positions)
-    of_points[geometry.corner_points] = wanted
-    # Blender takes these one number at a time, so the shorter list is much the faster.
-    if np.array_equal(of_points.take(geometry.corner_points, axis=0), wanted):
+
+    set_custom_normals(mesh, geometry.corner_points, wanted)
+    # Blender stores them against the faces around each point, which fails if one has no area or is folded back.
+    is_wrong = ~agree(wanted, blenders_normals(mesh))
+    if is_wrong.any():
+        is_sharp[edges[is_wrong | is_wrong[following]]] = True
+        set_attribute(mesh, "sharp_edge", "BOOLEAN", "EDGE", is_sharp)
+        set_custom_normals(mesh, geometry.corner_points, wanted)
+
+
+def set_custom_normals(mesh: bpy.types.Mesh, points: Array, normals: Array) -> None:
+    """Blender takes them one number at a time, so a list for the points is much faster than one for the corners."""
+    of_points = np.zeros((len(mesh.vertices), 3), np.float32)
+    of_points[points] = normals
+    if np.array_equal(of_points.take(points, axis=0), normals):
         mesh.normals_split_custom_set_from_vertices(of_points)
     else:
-        mesh.normals_split_custom_set(wanted)
+        mesh.normals_split_custom_set(normals)
 
 
 def blenders_normals(mesh: bpy.types.Mesh) -> Array:
@@ -80,18 +97,14 @@ def agree(normals: Array, others: Array) -> Array:
     return np.einsum("ij,ij->i", normals, others) > SAME_DIRECTION
 
 
-def sharp_edges(mesh: bpy.types.Mesh, geometry: Geometry, normals: Array) -> Array:
-    """For each edge, whether the faces that meet there have different normals at either end."""
+def creased_corners(normals: Array, points: Array, following: Array, edges: Array) -> Array:
+    """For each corner, whether another face has a different normal at either end of the edge to the following one."""
     corners = np.arange(len(normals), dtype=np.int32)
-    edges = np.empty_like(corners)
-    mesh.attributes[".corner_edge"].data.foreach_get("value", edges)
-    following = corners + 1
-    following[np.append(geometry.starts[1:], len(corners)) - 1] = geometry.starts
-    rises = geometry.corner_points < geometry.corner_points[following]
-    is_sharp = np.zeros(len(mesh.edges), bool)
+    rises = points < points[following]
+    is_creased = np.zeros(len(normals), bool)
     for end in (np.where(rises, corners, following), np.where(rises, following, corners)):
-        # Each face's corner at this end is compared with that of one of the edge's faces.
-        chosen = np.zeros(len(mesh.edges), np.int32)
+        # Of the corners at this end of an edge, the last one written stays, and the others are compared with it.
+        chosen = np.zeros(edges.max() + 1, np.int32)
         chosen[edges] = end
-        is_sharp[edges[~agree(normals.take(end, axis=0), normals.take(chosen[edges], axis=0))]] = True
-    return is_sharp
+        is_creased |= ~agree(normals.take(end, axis=0), normals.take(chosen[edges], axis=0))
+    return is_creased
