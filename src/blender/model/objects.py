@@ -100,8 +100,16 @@ def add_zeros(gltf: Gltf, count: int) -> int:
 def run_importer(gltf: Gltf, collection: bpy.types.Collection) -> list[bpy.types.Object]:
     for index, node in enumerate(gltf.nodes):
         node.setdefault("extras", {})[NODE_INDEX] = index
-    with bpy.context.temp_override(collection=collection):
-        bpy.ops.import_scene.gltf(
-            filepath=str(gltf.save()), import_pack_images=True, export_import_convert_lighting_mode="SPEC"
-        )
+    path = str(gltf.save())
+    try:
+        with bpy.context.temp_override(collection=collection):
+            bpy.ops.import_scene.gltf(
+                filepath=path, import_pack_images=True, export_import_convert_lighting_mode="SPEC"
+            )
+    finally:
+        # The importer of Blender 4.2 and 4.3 ignores the active collection.
+        top = bpy.context.scene.collection
+        for made in [each for each in top.objects if NODE_INDEX in each]:
+            collection.objects.link(made)
+            top.objects.unlink(made)
     return sorted(collection.objects, key=lambda made: made.pop(NODE_INDEX))
