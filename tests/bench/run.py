@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,13 +73,28 @@ class Bench:
         self.run(["/usr/bin/time", "-q", "-f", "%M", "-o", report, *command])
         return int(report.read_text()) * 1024 / 1e6
 
-    def compare(self, label: str, source: Path, *options: str | Path, coin_converts: bool = False) -> None:
+    def floor(self, source: Path, output_bytes: int) -> float:
+        """The time that it takes only to read the input and write an output of that size."""
+        block, times = bytearray(1 << 18), []
+        for _ in range(self.runs):
+            (self.out / "floor").unlink(missing_ok=True)
+            start = time.perf_counter()
+            with source.open("rb", buffering=0) as reader, (self.out / "floor").open("wb", buffering=0) as writer:
+                while reader.readinto(block):
+                    pass
+                for written in range(0, output_bytes, len(block)):
+                    writer.write(memoryview(block)[: output_bytes - written])
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+    def compare(self, label: str, source: Path, *options: str | Path, coin_mode: Sequence[str | Path] = ()) -> None:
         ours = self.convert(source, *options)
-        coin: Command = [self.coin, "-o", self.out / "coin.wrl", source] if coin_converts else [self.coin, source]
-        own, peer = self.seconds(ours, coin)
-        size = f"{source.stat().st_size / 1e6:.2f}"
-        memory = [f"{self.megabytes(command):.0f}" for command in (ours, coin)]
-        row(label, size, f"{own * 1e3:.1f}", f"{peer * 1e3:.1f}", f"{peer / own:.1f}", *memory)
+        own, peer = self.seconds(ours, [self.coin, *coin_mode, source])
+        peak = self.megabytes(ours)
+        output_bytes = sum(file.stat().st_size for file in self.out.iterdir())
+        sizes = (f"{size / 1e6:.2f}" for size in (source.stat().st_size, output_bytes))
+        times = (f"{seconds * 1e3:.1f}" for seconds in (self.floor(source, output_bytes), own, peer))
+        row(label, *sizes, *times, f"{peer / own:.1f}", f"{peak:.0f}")
 
     def grow(self, label: str, small: Command, large: Command) -> None:
         before, after = self.seconds(small, large)
@@ -97,7 +113,7 @@ def table(title: str, *columns: str) -> None:
 
 
 def beside_coin(title: str) -> None:
-    table(title, "Input", "MB", "wrlconv ms", "Coin ms", "Times as fast", "wrlconv peak MB", "Coin peak MB")
+    table(title, "Input", "MB in", "MB out", "Only I/O ms", "wrlconv ms", "Coin ms", "Times as fast", "Peak MB")
 
 
 def main_inputs(bench: Bench, scale: float) -> None:
@@ -113,14 +129,16 @@ def main_inputs(bench: Bench, scale: float) -> None:
 
 def writers(bench: Bench, scale: float) -> None:
     beside_coin("Each writer, beside Coin's conversion to VRML 2.0")
+    convert = ["-o", bench.out / "coin.wrl"]
     for target in ("glb", "gltf", "obj", "vrml2", "stl"):
-        bench.compare(f"scan_v1 to {target}", bench.make(workloads.scan_v1, scale), "--to", target, coin_converts=True)
+        bench.compare(f"scan_v1 to {target}", bench.make(workloads.scan_v1, scale), "--to", target, coin_mode=convert)
 
 
 def features(bench: Bench, scale: float) -> None:
     beside_coin("Other features, to GLB, beside Coin's reading")
     for workload in workloads.FEATURES:
-        bench.compare(workload.__name__, bench.make(workload, scale))
+        mode = ["-t"] if workload in workloads.GENERATED else []
+        bench.compare(workload.__name__, bench.make(workload, scale), coin_mode=mode)
     zipped = bench.folder / "zipped.wrl.gz"
     zipped.write_bytes(gzip.compress(bench.make(workloads.scan_v2, scale).read_bytes(), 6))
     bench.compare("scan_v2, gzipped", zipped)
@@ -136,7 +154,7 @@ def real_models(bench: Bench, _scale: float) -> None:
 
 def growth(bench: Bench, scale: float) -> None:
     table("Ten times the input", "Input", "Tenth ms", "Whole ms", "Time grows", "Memory grows")
-    for workload in workloads.LARGE + workloads.FEATURES[:-1]:
+    for workload in workloads.LARGE + workloads.FEATURES[:-1] + workloads.GROWING:
         sizes = (bench.make(workload, part) for part in (scale / 10, scale))
         bench.grow(workload.__name__, *(bench.convert(size, "--profile", "plain") for size in sizes))
     bench.grow("halo, Halo profile", *(bench.convert(bench.make(workloads.halo, part)) for part in (scale / 10, scale)))

@@ -181,6 +181,67 @@ def protos(scale: float) -> Iterator[str]:
     )
 
 
+def molecule(scale: float) -> Iterator[str]:
+    """Equal spheres without USE, as PyMOL writes them."""
+    yield V2
+    for _ in range(int(50000 * scale)):
+        material = f"Material {{ diffuseColor {random.choice([RED, GREEN, CYAN])} }}"
+        yield placed(f"Shape {{ appearance Appearance {{ material {material} }} geometry Sphere {{ radius 1.5 }} }}")
+
+
+def inventor(scale: float) -> Iterator[str]:
+    """Triangle strips over a VertexProperty, as Open Inventor's own tools write them."""
+    side = int(500 * scale**0.5)
+    yield "#Inventor V2.1 ascii\n\nIndexedTriangleStripSet { vertexProperty VertexProperty { vertex [\n"
+    yield from terrain(side)
+    yield "] }\ncoordIndex [\n"
+    for row in range(side - 1):
+        yield from (f"{at}, {at + side}, " for at in range(row * side, (row + 1) * side))
+        yield "-1,\n"
+    yield "] }\n"
+
+
+def skeletons(joints: int, keys: int) -> Iterator[str]:
+    """Chains of ten joints, each turned by an interpolator of its own."""
+    yield V2 + "PROTO Joint [ exposedField SFRotation rotation 0 0 1 0 exposedField MFNode children [ ] ] {\n"
+    yield "Transform { translation 0 1 0 center 0 -0.5 0 rotation IS rotation children IS children } }\n"
+    yield "DEF clock TimeSensor { cycleInterval 20 loop TRUE }\n"
+    for first in range(0, joints, 10):
+        yield from (f"DEF j{first + n} Joint {{ children [ Shape {{ geometry Box {{ }} }}\n" for n in range(10))
+        yield "] }" * 10 + "\n"
+    moments = " ".join(f"{key / (keys - 1):f}" for key in range(keys))
+    for joint in range(joints):
+        turns = "".join(f"0 0.6 0.8 {random.uniform(-0.2, 0.2):f},\n" for _ in range(keys))
+        yield f"DEF i{joint} OrientationInterpolator {{ key [ {moments} ] keyValue [ {turns} ] }}\n"
+        yield f"ROUTE clock.fraction_changed TO i{joint}.set_fraction\n"
+        yield f"ROUTE i{joint}.value_changed TO j{joint}.set_rotation\n"
+
+
+def animated_joints(scale: float) -> Iterator[str]:
+    return skeletons(10 * int(500 * scale), 100)
+
+
+def animated_keys(scale: float) -> Iterator[str]:
+    return skeletons(100, int(5000 * scale))
+
+
+def proto_fields(scale: float) -> Iterator[str]:
+    """A prototype with as many fields as instances."""
+    count = int(20000 * scale)
+    yield V2 + "PROTO Wide [\n"
+    yield from (f"field SFFloat f{n} 1\n" for n in range(count))
+    yield "] { Shape { geometry Sphere { radius IS f0 } } }\n"
+    yield from (f"Wide {{ f{n} 2 }}\n" for n in range(count))
+
+
+def proto_mesh(scale: float) -> Iterator[str]:
+    """A prototype whose mesh grows with the number of its instances, which differ only in place."""
+    count = int(3000 * scale)
+    yield V2 + "PROTO Tile [ field SFVec3f at 0 0 0 ] { Transform { translation IS at children\n"
+    yield "".join(mesh_v2(int((5 * count) ** 0.5), "", "creaseAngle 0.5")).removeprefix(V2) + "} }\n"
+    yield from (f"Tile {{ at {at} }}\n" for at in randoms(count, 3))
+
+
 def tiny(_scale: float) -> Iterator[str]:
     yield V1 + "Cube { }\n"
 
@@ -197,8 +258,16 @@ FEATURES: list[Workload] = [
     extrusions,
     deep_use,
     protos,
+    molecule,
+    inventor,
+    animated_joints,
+    animated_keys,
     tiny,
 ]
+# Coin makes no triangles of these as it reads them, so it is timed making them too.
+GENERATED: list[Workload] = [text, extrusions, deep_use]
+# These are only there to show that time and memory grow in line with the input.
+GROWING: list[Workload] = [proto_fields, proto_mesh]
 
 
 def repeated_level(jms: str, times: int) -> str:

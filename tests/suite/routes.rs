@@ -310,3 +310,14 @@ fn keys_that_multiply_count_against_the_limits() {
     let error = failure(text);
     assert!(error.message().contains("keys") && error.location().is_some(), "{error}");
 }
+
+#[test]
+fn a_script_is_read_and_never_run() {
+    let model = v2(&format!(
+        "DEF t Transform {{ translation 1 0 0 children [ {DOT} DEF touch TouchSensor {{ }} ROUTE touch.isOver TO s . go ] }}
+        DEF s Script {{ eventIn SFBool go  field SFNode it USE t  eventOut SFVec3f out  url \"javascript: function go() {{ \\\"}}\\\" }}\" }}
+        ROUTE s.out TO t.set_translation"
+    ));
+    assert_bounds(&model, [2.0, 2.0, 3.0], [2.0, 2.0, 3.0]);
+    assert_eq!((codes(&model), model.warnings[0].count), (vec![WarningCode::Animation], 3));
+}
