@@ -100,7 +100,7 @@ fn keys_in_one_cycle(scene: &Scene) -> Vec<usize> {
             counts[track.clock.index()] += most_keys(track);
         }
     }
-    for track in scene.materials.iter().flat_map(visible_tracks) {
+    for track in material_tracks(scene).into_iter().flatten() {
         counts[track.clock.index()] += most_keys(track);
     }
     counts
@@ -120,6 +120,22 @@ pub(super) fn visible_tracks(material: &Material) -> impl Iterator<Item = &Track
     let needs_light =
         |track: &Track| matches!(track.property, Property::Emissive | Property::Specular | Property::Shininess);
     material.tracks.iter().filter(move |track| !(material.unlit && needs_light(track)))
+}
+
+/// The tracks of each material that glTF gets.
+///
+/// Blender's importer (4.2 to 5.0) fails on the whole file if it animates the base colour of a lit material that also
+/// has a texture or vertex colours. So those tracks are left out.
+pub(super) fn material_tracks(scene: &Scene) -> Vec<Vec<&Track>> {
+    let mut tracks: Vec<Vec<_>> = scene.materials.iter().map(|material| visible_tracks(material).collect()).collect();
+    for primitive in scene.meshes.iter().flat_map(|mesh| &mesh.primitives) {
+        let material = &scene.materials[primitive.material];
+        if !material.unlit && (material.texture.is_some() || primitive.geometry.colors.is_some()) {
+            tracks[primitive.material.index()]
+                .retain(|track| !matches!(track.property, Property::Color | Property::Alpha));
+        }
+    }
+    tracks
 }
 
 /// The value of one key of a rotation track.

@@ -121,7 +121,7 @@ pub(crate) fn write(
             let container = sidecars.map_or(Container::Text, |sidecars| Container::Files(sidecars));
             with_trailer(out, Trailer::Json, |out| gltf::write(scene, settings, container, out, losses))?;
         }
-        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, settings, out, sidecars, losses))?,
+        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, out, sidecars, losses))?,
         Format::Vrml2 => with_trailer(out, Trailer::Comment, |out| vrml2::write(scene, out, sidecars, losses))?,
         Format::Stl => stl::write(scene, settings, out, losses)?,
     }
@@ -140,8 +140,7 @@ impl Losses {
     }
 
     /// For a format in which nothing moves.
-    fn add_animations(&mut self, format: &str, scene: &Scene, settings: &Settings) {
-        let count = animations(scene, settings.repeated_keys).len();
-        self.add(&format!("{format} has no animation; the model is at rest"), count);
+    fn add_clocks(&mut self, format: &str, scene: &Scene) {
+        self.add(&format!("{format} has no animation; the model is at rest"), scene.clocks.len());
     }
 }

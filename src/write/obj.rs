@@ -10,13 +10,12 @@ use super::far::is_far;
 use super::names::{Alphabet, Namer, node_name};
 use super::text::{Text, TextFile};
 use super::vertices::{Varying, Vertices};
-use super::{Losses, Settings, Sidecars, Sink, mark, mtl, shading};
+use super::{Losses, Sidecars, Sink, mark, mtl, shading};
 use crate::report::printable;
 use crate::scene::{Geometry, Material, Node, Properties, Scene, Topology, Triangulator, is_convex, is_flat};
 
 pub(super) fn write(
     scene: &Scene,
-    settings: &Settings,
     out: &mut Sink,
     sidecars: Option<&mut dyn Sidecars>,
     losses: &mut Losses,
@@ -50,7 +49,7 @@ pub(super) fn write(
     }
     losses.add("OBJ has no background; it was left out", scene.environment.background.iter().len());
     losses.add("OBJ has no fog; it was left out", scene.environment.fog.iter().len());
-    losses.add_animations("OBJ", scene, settings);
+    losses.add_clocks("OBJ", scene);
     writer.file.flush()
 }
 

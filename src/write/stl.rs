@@ -28,7 +28,7 @@ pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: 
     let counts = scene.counts();
     losses.add("STL has no lines; they were left out", counts.lines);
     losses.add("STL has no points; they were left out", counts.points);
-    losses.add_animations("STL", scene, settings);
+    losses.add_clocks("STL", scene);
 
     // STL has no unit, but every slicer takes it to be in millimetres.
     let to_output = DAffine3::from_scale(DVec3::splat(if settings.is_in_metres { 1000.0 } else { 1.0 }));

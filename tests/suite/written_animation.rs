@@ -194,6 +194,19 @@ fn colour_and_transparency_share_one_pointer_and_follow_the_srgb_curve() {
 }
 
 #[test]
+fn no_pointer_is_written_that_would_stop_blenders_import() {
+    let textured = BOX.replace("Material { }", "Material { } texture PixelTexture { image 1 1 1 0 }");
+    let faded = with_material_tracks(&textured, vec![track(0, Property::Alpha, &[0.0, 1.0], &[1.0, 0.0])]);
+    assert_eq!((Glb::of(&faded).root.get("animations"), faded.animations().len()), (None, 0));
+    assert_eq!(faded.write(Format::Glb, Vec::new()).unwrap()[0].code, WarningCode::FormatLoss);
+    assert!(String::from_utf8(written(&faded, Format::Vrml2)).unwrap().contains(".set_transparency"));
+
+    let redden = track(0, Property::Color, &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    let unlit = Glb::of(&with_material_tracks("Shape { geometry Box { } }", vec![redden]));
+    assert_eq!(unlit.root["materials"][0]["alphaMode"], "BLEND");
+}
+
+#[test]
 fn a_moving_texture_lands_where_vrml_puts_it() {
     let body = "Shape { appearance Appearance { texture PixelTexture { image 1 1 1 0 } } geometry Box { } }";
     let rest =

@@ -16,7 +16,7 @@ use super::nodes::MovingNode;
 use super::{linear, materials};
 use crate::scene::{Keys, Material, Property, Scene, Track};
 use crate::write::Animation;
-use crate::write::animations::visible_tracks;
+use crate::write::animations::material_tracks;
 
 /// Each key has a weight for every morph target. Past this many targets, only those that are not zero are stored.
 const DENSE_TARGETS: usize = 32;
@@ -87,12 +87,11 @@ pub(super) fn describe(
             writer.add_node_track(moving, track);
         }
     }
-    for (index, material) in scene.materials.iter().enumerate() {
-        let mut tracks: Vec<_> = visible_tracks(material).collect();
+    for (index, mut tracks) in material_tracks(scene).into_iter().enumerate() {
         tracks.sort_by_key(|track| writer.animation(track));
         let groups: Vec<_> = tracks.chunk_by(|a, b| writer.animation(a) == writer.animation(b)).collect();
         for together in groups {
-            writer.add_material_tracks(index, material, together);
+            writer.add_material_tracks(index, &scene.materials[index], together);
         }
     }
     writer.described

@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{extras, linear, use_extension};
 use crate::scene::{Material, MaterialId, Opacity, Property, Scene, Texture, UvTransform};
 use crate::write::Losses;
+use crate::write::animations::{material_tracks, visible_tracks};
 use crate::write::names::{Alphabet, Namer};
 
 /// The share of light that a glTF non-metal reflects head on, before `KHR_materials_specular` multiplies it.
@@ -36,9 +37,16 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root, losses: &mut Losses
         .collect();
     let mut namer = Namer::new(Alphabet::Text);
     let mut textures = FxHashMap::default();
-    for (index, material) in scene.materials.iter().enumerate() {
+    for (index, (material, tracks)) in scene.materials.iter().zip(material_tracks(scene)).enumerate() {
+        losses.add(
+            "Blender cannot import a changing colour or transparency under a texture or vertex colours; it stays still",
+            visible_tracks(material).count() - tracks.len(),
+        );
+        let changes = |property| tracks.iter().any(|track| track.property == property);
+        // Blender's importer also fails on an unlit colour that changes, unless the material is blended.
         let is_see_through = material.alpha < 1.0
-            || is_changed(material, Property::Alpha)
+            || changes(Property::Alpha)
+            || (material.unlit && changes(Property::Color))
             || with_clear_corners.contains(&MaterialId::new(index));
         let alpha_mode = match material.texture.map_or(Opacity::Solid, |texture| scene.images[texture.image].opacity) {
             _ if is_see_through => AlphaMode::Blend,
@@ -52,7 +60,7 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root, losses: &mut Losses
             extensions: material.uv_transform.as_deref().map(|transform| texture_extensions(transform, root)),
             extras: None,
         });
-        if turns_a_stretched_texture(material) {
+        if changes(Property::UvRotation) && is_ever_stretched(material) {
             losses.add("glTF cannot turn a texture that is stretched unevenly; it is distorted as it turns", 1);
         }
         let highlight = Highlight::new(material.specular, material.shininess, material.color);
@@ -75,10 +83,6 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root, losses: &mut Losses
         };
         root.push(described);
     }
-}
-
-fn is_changed(material: &Material, property: Property) -> bool {
-    material.tracks.iter().any(|track| track.property == property)
 }
 
 struct Highlight {
@@ -160,12 +164,13 @@ fn texture_extensions(transform: &UvTransform, root: &mut json::Root) -> json::e
     json::extensions::texture::Info { texture_transform: Some(texture_transform(transform, transform)) }
 }
 
-fn turns_a_stretched_texture(material: &Material) -> bool {
+/// Whether the texture has different scales across and upwards, at rest or at any key.
+fn is_ever_stretched(material: &Material) -> bool {
     let scale_tracks = material.tracks.iter().filter(|track| track.property == Property::UvScale);
     let mut scales = scale_tracks
         .flat_map(|track| track.keys.values.chunks(2).map(Vec2::from_slice))
         .chain(material.uv_transform.as_ref().map(|transform| transform.scale));
-    is_changed(material, Property::UvRotation) && scales.any(|scale| scale.x != scale.y)
+    scales.any(|scale| scale.x != scale.y)
 }
 
 /// A value of a glTF material that can be animated.
