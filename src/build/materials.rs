@@ -110,7 +110,8 @@ pub(super) fn assign(
     primitive_count: usize,
     mut add: impl FnMut(Geometry, Material),
 ) {
-    if appearance.texture.is_none() {
+    // A missing texture keeps its coordinates, so that it can be linked again.
+    if appearance.texture.is_none() && appearance.missing_texture.is_none() {
         geometry.uvs = None;
     }
     for uv in geometry.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {

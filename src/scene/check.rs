@@ -143,8 +143,10 @@ impl Scene {
         require(!primitives.is_empty(), "a mesh is empty")?;
         for Primitive { geometry, material } in primitives {
             require(material.index() < self.materials.len(), "a material index is out of range")?;
-            let has_texture = self.materials[*material].texture.is_some();
-            require(has_texture == geometry.uvs.is_some(), "a texture and its coordinates do not pair up")?;
+            let Material { texture, missing_texture, .. } = &self.materials[*material];
+            let pair_up =
+                if geometry.uvs.is_some() { texture.is_some() || missing_texture.is_some() } else { texture.is_none() };
+            require(pair_up, "a texture and its coordinates do not pair up")?;
             let has_same_targets = geometry.targets.len() == primitives[0].geometry.targets.len();
             require(has_same_targets, "the primitives of a mesh differ in their number of morph targets")?;
             check_geometry(geometry)?;

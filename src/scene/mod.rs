@@ -10,7 +10,7 @@
 //! - No mesh or primitive is empty, and a primitive holds only the points that it uses.
 //! - A face has three corners or more and runs anticlockwise seen from its front. A line has two or more.
 //! - Normals have unit length. Faces without normals are flat.
-//! - A primitive has texture coordinates exactly if its material has a texture.
+//! - A primitive has texture coordinates if its material has a texture. Otherwise it has none, unless that is missing.
 //! - Each [`Track`] changes a property that its node or material has, with keys as [`Keys`] describes them.
 //!
 //! Writers take a [`CheckedScene`], which is known to keep them.

@@ -84,3 +84,17 @@ fn a_solid_alpha_channel_leaves_the_transparency_in_vrml_output() {
     let model = v1("Material { transparency .75 } Texture2 { image 2 1 2 0xFFFF 0x80FF } Cube { }");
     assert_eq!(read(written(&model, Format::Vrml2)).scene.materials[0].alpha, 0.25);
 }
+
+#[test]
+fn a_missing_texture_leaves_its_name_and_its_coordinates() {
+    let model =
+        read(red_box("maps/gone.png").replace("texture ", "textureTransform TextureTransform { scale 3 3 } texture "));
+    let material = &gltf(&model)["materials"][0];
+    assert_eq!([&material["name"], &material["extras"]["missing_texture"]], ["gone.png", "maps/gone.png"]);
+    assert_eq!(elements(&model)[0].uvs.iter().map(|uv| uv.x).fold(0.0, f32::max), 3.0);
+    let folder = Folder::new();
+    for (output, holder) in [("a.obj", "a.mtl"), ("a.wrl", "a.wrl")] {
+        model.save(folder.path(output)).unwrap();
+        assert!(folder.text(holder).contains("# missing texture \"maps/gone.png\"\n"));
+    }
+}

@@ -265,3 +265,16 @@ fn formats_without_animation_say_so() {
         assert_eq!(lost.count(), count, "{format:?}");
     }
 }
+
+#[test]
+fn the_manuals_example_is_listed_as_it_says() {
+    let page = include_str!("../../docs/animation.md").replace("\r\n", "\n");
+    let block =
+        |kind: &str| page.split(&format!("```{kind}\n")).nth(1).unwrap().split("```").next().unwrap().to_owned();
+    let folder = Folder::new();
+    assert!(folder.put("a.wrl", block("vrml")).run("inspect a.wrl", 0).text().contains(&block("text")));
+    let door = json!({ "name": "Open", "duration": 1.5, "plays_by_itself": false });
+    for command in ["a.wrl --json", "inspect a.wrl --json"] {
+        assert_eq!(folder.run(command, 0).json()[0]["animations"][1], door);
+    }
+}

@@ -22,7 +22,7 @@ use crate::scene::{Material, Property, UvTransform};
 pub(super) struct Surface {
     material: Arc<Material>,
     pub texture: Option<LoadedTexture>,
-    missing_texture: Option<Arc<str>>,
+    pub missing_texture: Option<Arc<str>>,
     uv_transform: Affine2,
 }
 
@@ -90,9 +90,9 @@ impl<'a> Surfaces<'a> {
             (texture, missing_texture) = read_texture(cx, node)?;
         }
         if let Some(node) = links.node_in(cx, fields.texture_transform, &[Kind::TextureTransform])?
-            && texture.is_some()
+            && (texture.is_some() || missing_texture.is_some())
         {
-            uv_transform = read_uv_transform(cx, links, node, &mut material)?;
+            uv_transform = read_uv_transform(cx, links, node, texture.is_some().then_some(&mut material))?;
         }
         let surface = Surface { material: Arc::new(material), texture, missing_texture, uv_transform };
         self.surfaces.extend(key.map(|key| (key, surface.clone())));
@@ -191,12 +191,12 @@ fn read_texture(cx: &mut Context, node: Standard) -> Result<(Option<LoadedTextur
     })
 }
 
-/// The matrix to apply to the texture coordinates. A transform that moves goes on the material instead.
+/// The matrix to apply to the texture coordinates. A transform that moves goes on the textured material instead.
 fn read_uv_transform<'a>(
     cx: &mut Context<'a, '_>,
     links: &mut Links<'a>,
     node: Standard<'a>,
-    material: &mut Material,
+    textured: Option<&mut Material>,
 ) -> Result<Affine2> {
     let fields = nodes::TextureTransform::read(node)?;
     let transform = UvTransform {
@@ -205,6 +205,7 @@ fn read_uv_transform<'a>(
         scale: fields.scale.as_vec2(),
         center: fields.center.as_vec2(),
     };
+    let Some(material) = textured else { return Ok(transform.matrix()) };
     let track_count = material.tracks.len();
     for (field, property) in [
         ("translation", Property::UvTranslation),

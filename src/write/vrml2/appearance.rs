@@ -8,9 +8,11 @@ use image::DynamicImage;
 use super::output::{Output, Shared};
 use super::routes::Values;
 use super::values::{boolean, strings};
+use crate::report::printable;
 use crate::scene::{Material, MaterialId, Primitive, Property, Scene, Texture, Topology, UvTransform};
 use crate::write::animations::visible_tracks;
 use crate::write::images;
+use crate::write::names::file_name;
 use crate::write::text::{Text, TextFile};
 
 /// Without `image_files`, images are written as pixels.
@@ -53,6 +55,9 @@ pub(super) fn write<'w>(
             texture_transform(out, id, material, transform);
         }
     }
+    if let Some(name) = &material.missing_texture {
+        out.file.put("# missing texture \"").put(&printable(name)).put("\"\n");
+    }
     out.file.put("}\n");
     Ok(())
 }
@@ -60,7 +65,7 @@ pub(super) fn write<'w>(
 /// A material that `glows` has its colour as the emissive one, which is how VRML makes it unlit.
 fn material_node<'w>(out: &mut Output<'w, '_>, id: MaterialId, material: &'w Material, glows: bool) {
     out.file.put("material ");
-    let wanted = material.name.as_deref().or(material.missing_texture.as_deref().map(crate::write::names::file_name));
+    let wanted = material.name.as_deref().or(material.missing_texture.as_deref().map(file_name));
     if wanted.is_some() || !material.tracks.is_empty() {
         let Some(name) = out.define_or_use(Shared::Material(id, glows), wanted.unwrap_or("material")) else { return };
         for track in visible_tracks(material) {
