@@ -43,6 +43,11 @@ impl<'a> ShapeJob<'a> {
     pub fn flawless(corners: usize, make: impl FnOnce() -> Shape + Send + 'a) -> Self {
         Self::new(corners, || Ok((make(), Flaws::default())))
     }
+
+    /// The job that also passes its shape through `change`.
+    pub fn then(self, change: impl FnOnce(Shape) -> Shape + Send + 'a) -> Self {
+        Self::new(self.corners, move || (self.make)().map(|(shape, flaws)| (change(shape), flaws)))
+    }
 }
 
 /// A shape that had to be repaired.

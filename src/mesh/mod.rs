@@ -10,6 +10,7 @@ pub(crate) mod morph;
 mod normals;
 #[cfg(feature = "fonts")]
 pub(crate) mod outlines;
+pub(crate) mod restyle;
 pub(crate) mod solids;
 pub(crate) mod text;
 

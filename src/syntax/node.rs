@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
+use super::dialect::{Dialect, Version};
 use super::document::{Cursor, Document, NodeId};
 use super::items::Kind;
 use super::value::{Value, unquote};
@@ -59,6 +60,16 @@ impl<'a> Node<'a> {
         self.0.item().is_shared
     }
 
+    /// The version of the file that the node is in.
+    pub fn version(self) -> Version {
+        self.0.document.version
+    }
+
+    /// Whether that file has Open Inventor's header.
+    pub fn is_inventor(self) -> bool {
+        self.0.document.dialect == Dialect::Inventor
+    }
+
     pub fn place(self) -> Place<'a> {
         self.0.place()
     }
@@ -79,7 +90,6 @@ impl<'a> Node<'a> {
     }
 
     /// The fields that Inventor's `~` marks as having no effect.
-    #[allow(dead_code)]
     pub fn ignored_fields(self) -> impl Iterator<Item = &'a str> {
         self.0.members().filter(|member| member.kind() == Kind::IgnoredField).map(Cursor::text)
     }
@@ -175,8 +185,7 @@ impl<'a> Value<'a> {
         Ok(slots)
     }
 
-    /// The one node that this value is, or the first of a list. Unlike [`node_slots`](Self::node_slots) it checks nothing.
-    #[allow(dead_code)]
+    /// The node that this value is, or the first of a list, if there is one.
     pub fn node(self) -> Option<Node<'a>> {
         self.parts().find_map(|part| Node::at(part.0))
     }

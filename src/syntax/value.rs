@@ -1,6 +1,7 @@
 //! A field's value. The grammar does not know a field's type, so the reader says which it wants.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use bytemuck::Pod;
 
@@ -12,8 +13,23 @@ use super::numbers::{Decoder, Number};
 use super::text::DecodedList;
 use crate::report::{Error, Place, Result, quote};
 
+/// Two values are equal only if they stand in the same place.
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a>(pub(super) Cursor<'a>);
+
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Value<'_> {}
+
+impl Hash for Value<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
 
 impl<'a> Value<'a> {
     pub fn id(self) -> NodeId {

@@ -1,18 +1,25 @@
-//! Reads VRML 1.0: depth first, with each node changing the state for those after it.
+//! Reads VRML 1.0 and Open Inventor: depth first, with each node changing the state for those after it.
 
+mod cells;
+mod groups;
 mod materials;
 mod nodes;
+mod sets;
 mod shapes;
 mod state;
+mod text;
+mod transforms;
 mod viewing;
+mod words;
 
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
-use self::materials::Palettes;
 use self::nodes::{Category, Kind};
+use self::shapes::Shapes;
 use self::state::{Attributes, State};
-use super::context::{Context, origin_of, origin_of_file};
+use self::words::has_flag;
+use super::context::{Context, origin_of};
 use super::vrml2;
 use crate::build::{ObjectId, Origin};
 use crate::report::Result;
@@ -21,32 +28,46 @@ use crate::syntax::{Node, Version};
 /// Only a file whose attributes never repeat builds more shared objects than this, and then keeping them is of no use.
 const MOST_KEPT_OBJECTS: usize = 100_000;
 
-/// Reads a list of nodes, starting from the default attributes.
+/// What the reader of VRML 2.0 needs of this one.
+pub(super) const FOR_VRML2: vrml2::Vrml1 = vrml2::Vrml1 { knows: |name| Kind::named(name).is_some(), read };
+
+/// Reads a list of nodes, starting from the default attributes, and gives the transform that they leave.
 pub(super) fn read<'a>(
     cx: &mut Context<'a, '_>,
     nodes: &mut dyn Iterator<Item = Node<'a>>,
     at: DAffine3,
-) -> Result<()> {
+) -> Result<DAffine3> {
     let mut reader = Reader {
         objects: FxHashMap::default(),
-        inlines: FxHashMap::default(),
         has_camera: FxHashMap::default(),
-        palettes: Palettes::default(),
-        vrml2: vrml2::Reader::new(read),
+        shapes: Shapes::default(),
+        vrml2: vrml2::Reader::new(FOR_VRML2),
+        object_to_world: DAffine3::IDENTITY,
+        reset_count: 0,
+        inherited_choice_count: 0,
+        copy_count: 0,
     };
-    reader.visit_all(cx, nodes, &mut State { transform: at, attributes: Attributes::default() })
+    let mut state = State { transform: at, attributes: Attributes::default() };
+    reader.visit_all(cx, nodes, &mut state)?;
+    Ok(state.transform)
 }
 
 struct Reader<'a> {
-    /// The object that a shared node became under some attributes, so that a USE only places it again.
-    objects: FxHashMap<(Node<'a>, Attributes<'a>), BuiltObject<'a>>,
-    /// The same for inlined files.
-    inlines: FxHashMap<(Origin, Attributes<'a>), ObjectId>,
+    /// The object that a shared node or a file became under some attributes, so that it is only placed again.
+    objects: FxHashMap<(Origin, Attributes<'a>), BuiltObject<'a>>,
     /// Whether each child that a Switch passed over has a camera in it.
     has_camera: FxHashMap<Node<'a>, bool>,
-    palettes: Palettes<'a>,
-    /// Reads the VRML 2.0 files that are inlined.
+    shapes: Shapes<'a>,
+    /// Reads the files and nodes that are VRML 2.0.
     vrml2: vrml2::Reader<'a>,
+    /// Where the current object stands, which ResetTransform undoes.
+    object_to_world: DAffine3,
+    /// How many ResetTransforms have acted. An object that has one in it fits only the place that it was built for.
+    reset_count: usize,
+    /// How often a Switch has taken over an outer choice. Copies that have such a Switch in them differ.
+    inherited_choice_count: usize,
+    /// How many copies Array and MultipleCopy have made.
+    copy_count: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -69,43 +90,59 @@ impl<'a> Reader<'a> {
     }
 
     fn visit(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
-        let Some(kind) = kind_of(cx, node) else { return Ok(()) };
+        let kind = match meaning_of(cx, node) {
+            Meaning::Standard(kind) => kind,
+            _ if state.attributes.cameras_only => return Ok(()),
+            Meaning::Vrml2 => return self.vrml2.read_node(cx, node, state.transform),
+            Meaning::Unknown => {
+                cx.diagnostics.skip_node(node);
+                return Ok(());
+            }
+        };
         cx.builder.move_to(node.place());
         match kind.category() {
+            Category::Inert => Ok(()),
+            Category::Property if kind == Kind::ResetTransform => self.reset_transform(node, state),
             Category::Property => state.apply(kind, node, &mut cx.diagnostics),
             Category::Camera => viewing::add_camera(cx, kind, node, state),
             Category::Shape | Category::Light | Category::Info if state.attributes.cameras_only => Ok(()),
             Category::Light => viewing::add_light(cx, kind, node, state.transform),
-            Category::Info => add_info(cx, node),
-            _ if node.name().is_some() || kind == Kind::WWWAnchor => self.visit_object(cx, kind, node, state),
-            Category::Shape => shapes::draw(cx, &mut self.palettes, kind, node, state),
+            Category::Info => viewing::add_info(cx, node),
+            // A named node or a link becomes an object of its own.
+            _ if node.name().is_some() || kind == Kind::WWWAnchor => {
+                self.place_object(cx, origin_of(node), node.is_shared(), state, |reader, cx, outer| {
+                    cx.inside(node, |cx| reader.build_object(cx, kind, node, outer))
+                })
+            }
+            Category::Shape => self.shapes.draw(cx, kind, node, state),
             Category::Group => cx.inside(node, |cx| self.visit_group(cx, kind, node, state)).map(drop),
         }
     }
 
-    /// A named node or a link becomes an object of its own.
-    fn visit_object(
+    /// Places the object that `origin` became under the same attributes, or else has `build` make and place it.
+    fn place_object(
         &mut self,
         cx: &mut Context<'a, '_>,
-        kind: Kind,
-        node: Node<'a>,
+        origin: Origin,
+        may_return: bool,
         state: &mut State<'a>,
+        build: impl FnOnce(&mut Self, &mut Context<'a, '_>, &State<'a>) -> Result<Option<BuiltObject<'a>>>,
     ) -> Result<()> {
-        let (key, at) = ((node, state.attributes), state.transform);
-        let built = match self.objects.get(&key) {
-            Some(&known) => {
-                cx.builder.place_again(known.object, at * known.offset)?;
-                known
+        let (key, at) = ((origin, state.attributes), state.transform);
+        let built = if may_return && let Some(&known) = self.objects.get(&key) {
+            cx.builder.place_again(known.object, at * known.offset)?;
+            // It may have a Switch in it that takes over the choice.
+            self.inherited_choice_count += usize::from(self.inherited_choice_count > 0);
+            known
+        } else {
+            let reset_count = self.reset_count;
+            let Some(built) = self.within(at, |reader| build(reader, cx, state))? else { return Ok(()) };
+            if may_return && self.reset_count == reset_count && self.objects.len() < MOST_KEPT_OBJECTS {
+                self.objects.insert(key, built);
             }
-            None => match cx.inside(node, |cx| self.build_object(cx, kind, node, *state))? {
-                Some(built) => built,
-                None => return Ok(()),
-            },
+            built
         };
         *state = State { transform: at * built.after.transform, attributes: built.after.attributes };
-        if node.is_shared() && self.objects.len() < MOST_KEPT_OBJECTS {
-            self.objects.insert(key, built);
-        }
         Ok(())
     }
 
@@ -114,7 +151,7 @@ impl<'a> Reader<'a> {
         cx: &mut Context<'a, '_>,
         kind: Kind,
         node: Node<'a>,
-        outer: State<'a>,
+        outer: &State<'a>,
     ) -> Result<BuiltObject<'a>> {
         let mut after = State { transform: DAffine3::IDENTITY, attributes: outer.attributes };
         let mut offset = DAffine3::IDENTITY;
@@ -127,108 +164,75 @@ impl<'a> Reader<'a> {
         if matches!(kind, Kind::Separator | Kind::WWWAnchor) {
             // The transforms that come before anything is drawn place the object, and give it a useful origin.
             let (mut inner, mut children) = (after, node.children().peekable());
-            let draws_nothing = |child: &Node| {
-                matches!(Kind::named(child.kind()).map(Kind::category), Some(Category::Property | Category::Info))
-            };
-            self.visit_all(cx, std::iter::from_fn(|| children.next_if(draws_nothing)), &mut inner)?;
+            self.visit_all(cx, std::iter::from_fn(|| children.next_if(|&child| draws_nothing(child))), &mut inner)?;
             offset = std::mem::take(&mut inner.transform);
-            self.visit_all(cx, children, &mut inner)?;
+            self.within(offset, |reader| reader.visit_all(cx, children, &mut inner))?;
         } else if kind.category() == Category::Group {
             self.visit_group(cx, kind, node, &mut after)?;
         } else {
-            shapes::draw(cx, &mut self.palettes, kind, node, &after)?;
+            self.shapes.draw(cx, kind, node, &after)?;
         }
         Ok(BuiltObject { object: cx.builder.close(origin_of(node), outer.transform * offset)?, offset, after })
     }
 
-    fn visit_group(
-        &mut self,
-        cx: &mut Context<'a, '_>,
-        kind: Kind,
-        node: Node<'a>,
-        state: &mut State<'a>,
-    ) -> Result<()> {
-        let before = *state;
-        match kind {
-            Kind::Separator => self.visit_all(cx, node.children(), &mut { before }),
-            Kind::TransformSeparator => {
-                self.visit_all(cx, node.children(), state)?;
-                state.transform = before.transform;
-                Ok(())
-            }
-            Kind::Switch => self.visit_switch(cx, node, state),
-            Kind::LOD => cx.draw_best_level(node.children(), |cx, level| {
-                *state = before;
-                self.visit(cx, level, state)
-            }),
-            Kind::WWWInline if state.attributes.cameras_only => Ok(()),
-            Kind::WWWInline => self.visit_inline(cx, node, state),
-            _ => self.visit_all(cx, node.children(), state),
-        }
+    /// Runs `walk` inside an object that stands at `at` in the current one.
+    fn within<T>(&mut self, at: DAffine3, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.object_to_world;
+        self.object_to_world *= at;
+        let result = walk(self);
+        self.object_to_world = outer;
+        result
     }
 
-    fn visit_switch(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
-        const ALL: i32 = -3;
-        const INHERIT: i32 = -2;
-        let chosen = match nodes::Switch::read(node)?.which_child {
-            INHERIT => state.attributes.choice.unwrap_or(-1),
-            own => own,
-        };
-        state.attributes.choice = Some(chosen);
-        let mut unchosen = *state;
-        unchosen.attributes.cameras_only = true;
-        let is_camera = |node: Node| node.kind().ends_with("Camera");
-        for (number, slot) in (0..).zip(node.child_slots()) {
-            let Some(child) = slot else { continue };
-            if chosen == number || chosen == ALL {
-                self.visit(cx, child, state)?;
-            } else if *self.has_camera.entry(child).or_insert_with(|| child.descendants().any(is_camera)) {
-                self.visit(cx, child, &mut { unchosen })?;
-            }
+    fn reset_transform(&mut self, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
+        let resets = has_flag(nodes::ResetTransform::read(node)?.what_to_reset, "TRANSFORM").unwrap_or(true);
+        // An object that is scaled to nothing cannot be undone.
+        if resets && self.object_to_world.matrix3.determinant().is_normal() {
+            state.transform = self.object_to_world.inverse();
+            self.reset_count += 1;
         }
-        Ok(())
-    }
-
-    /// A VRML 1.0 file inherits the attributes, and lets none out.
-    fn visit_inline(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &State<'a>) -> Result<()> {
-        let Some(document) = cx.find_inline(nodes::WWWInline::read(node)?.name, node.place())? else { return Ok(()) };
-        let attributes = if document.version == Version::Vrml1 { state.attributes } else { Attributes::default() };
-        let key = (origin_of_file(document), attributes);
-        if let Some(&object) = self.inlines.get(&key) {
-            return cx.builder.place_again(object, state.transform);
-        }
-        let object = cx.draw_inline(document, state.transform, node.place(), |cx| match document.version {
-            Version::Vrml1 => {
-                self.visit_all(cx, document.roots(), &mut State { transform: DAffine3::IDENTITY, attributes })
-            }
-            Version::Vrml2 => self.vrml2.read_document(cx, document),
-        })?;
-        self.inlines.insert(key, object);
         Ok(())
     }
 }
 
-/// The standard kind that a node has, or that its `isA` lets it stand in for. Warns of what will be skipped.
-fn kind_of(cx: &mut Context, node: Node) -> Option<Kind> {
+enum Meaning {
+    Standard(Kind),
+    Vrml2,
+    Unknown,
+}
+
+/// What a node is taken for. Of a standard node, the fields and children that will be skipped are warned of.
+fn meaning_of(cx: &mut Context, node: Node) -> Meaning {
     if let Some(kind) = Kind::named(node.kind()) {
-        cx.diagnostics.check_fields(node, |field| kind.position_of(field));
+        if is_vrml2_namesake(kind, node) {
+            return Meaning::Vrml2;
+        }
+        if !matches!(kind, Kind::ShapeKit | Kind::AppearanceKit) {
+            cx.diagnostics.check_fields(node, |field| kind.position_of(field));
+        }
         if kind.category() != Category::Group {
             cx.diagnostics.skip_children(node);
         }
-        return Some(kind);
+        return Meaning::Standard(kind);
     }
-    let stand_in =
-        node.fields().filter(|(name, _)| *name == "isA").flat_map(|(_, types)| types.words()).find_map(Kind::named);
-    if stand_in.is_none() {
-        cx.diagnostics.skip_node(node);
+    let is_a = node.value("isA").and_then(|types| types.words().find_map(Kind::named));
+    match is_a.or_else(|| Kind::standing_in_for(node.kind())) {
+        Some(kind) => Meaning::Standard(kind),
+        None if node.prototype().is_some() || vrml2::knows(node.kind()) => Meaning::Vrml2,
+        None => Meaning::Unknown,
     }
-    stand_in
 }
 
-fn add_info<'a>(cx: &mut Context<'a, '_>, node: Node<'a>) -> Result<()> {
-    let key = node.name().unwrap_or("info".into());
-    for (_, value) in node.fields().filter(|(field, _)| *field == "string") {
-        cx.builder.add_property(key.clone(), value.strings()?)?;
-    }
-    Ok(())
+/// Whether a node whose type both versions have is written as in VRML 2.0, with other nodes in its fields.
+fn is_vrml2_namesake(kind: Kind, node: Node) -> bool {
+    let may_be =
+        node.version() == Version::Vrml2 || matches!(kind, Kind::Transform | Kind::Group | Kind::Switch | Kind::LOD);
+    may_be && node.fields().any(|(name, _)| matches!(name, "children" | "choice" | "level" | "coord"))
+}
+
+fn draws_nothing(node: Node) -> bool {
+    Kind::named(node.kind()).or_else(|| Kind::standing_in_for(node.kind())).is_some_and(|kind| {
+        matches!(kind.category(), Category::Property | Category::Info | Category::Inert)
+            && !is_vrml2_namesake(kind, node)
+    })
 }

@@ -1,11 +1,13 @@
 //! The state of the walk in VRML 1.0, and the nodes that change it.
 
-use glam::{Affine2, DAffine3};
+use glam::{Affine2, DAffine3, DVec3};
 
+use super::materials::{MaterialState, Packing};
 use super::nodes::{self, Kind};
+use super::transforms;
+use super::words::choose;
 use crate::normalize::diagnostics::Diagnostics;
-use crate::normalize::values::TransformFields;
-use crate::report::{Result, WarningCode, quote};
+use crate::report::Result;
 use crate::syntax::{Node, Value};
 
 #[derive(Clone, Copy)]
@@ -17,30 +19,31 @@ pub(super) struct State<'a> {
 
 /// All of the state but the transform. A node draws the same under the same attributes, wherever it stands.
 ///
-/// Property nodes are held as they are, and read when a shape needs them.
+/// Lists and nodes are held as they are written, and read when a shape needs them.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Attributes<'a> {
-    pub points: Option<Node<'a>>,
-    pub normals: Option<Node<'a>>,
-    pub uvs: Option<Node<'a>>,
-    pub material: Option<Node<'a>>,
+    pub points: Option<Value<'a>>,
+    /// Whether each of the points has a fourth number, by which the others are divided.
+    pub are_points_homogeneous: bool,
+    pub normals: Option<Value<'a>>,
+    pub uvs: Option<Value<'a>>,
+    pub material: MaterialState<'a>,
     pub hints: Option<Node<'a>>,
     pub texture: Option<Node<'a>>,
+    /// A FontStyle, or Inventor's Font.
     pub font: Option<Node<'a>>,
     pub material_binding: Option<BindingMode>,
     pub normal_binding: Option<BindingMode>,
-    /// What the innermost Switch chose, which one inside it may take over.
+    pub uv_binding: Option<BindingMode>,
+    pub draw_style: DrawStyle,
+    /// What the innermost Switch chose, or the number of the current copy. A Switch inside may take it over.
     pub choice: Option<i32>,
     /// The bits of a matrix, which can be hashed where its numbers cannot.
     uv_transform: Option<[u32; 6]>,
+    /// The bits of the current unit's length in metres.
+    unit: Option<u64>,
     /// Whether the walk is inside a child that a Switch did not choose, of which only the cameras count.
     pub cameras_only: bool,
-}
-
-impl Attributes<'_> {
-    pub fn uv_transform(&self) -> Affine2 {
-        self.uv_transform.map_or(Affine2::IDENTITY, |bits| Affine2::from_cols_array(&bits.map(f32::from_bits)))
-    }
 }
 
 /// The value of a MaterialBinding or NormalBinding, other than DEFAULT.
@@ -52,53 +55,111 @@ pub(super) enum BindingMode {
     PerVertex { indexed: bool },
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum DrawStyle {
+    #[default]
+    Filled,
+    Lines,
+    Points,
+    Invisible,
+}
+
 impl<'a> State<'a> {
-    /// Applies a property node.
+    /// Applies any property node but ResetTransform, which needs to know where the current object stands.
     pub fn apply(&mut self, kind: Kind, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
-        let attributes = &mut self.attributes;
         match kind {
-            Kind::Coordinate3 => attributes.points = Some(node),
-            Kind::Normal => attributes.normals = Some(node),
-            Kind::TextureCoordinate2 => attributes.uvs = Some(node),
-            Kind::Material => attributes.material = Some(node),
-            Kind::ShapeHints => attributes.hints = Some(node),
-            Kind::Texture2 => attributes.texture = Some(node),
-            Kind::FontStyle => attributes.font = Some(node),
-            Kind::MaterialBinding => {
-                attributes.material_binding = binding_mode(nodes::MaterialBinding::read(node)?.value, diagnostics);
+            Kind::Transform
+            | Kind::Translation
+            | Kind::Rotation
+            | Kind::RotationXYZ
+            | Kind::Scale
+            | Kind::MatrixTransform => {
+                self.transform *= transforms::matrix_of(kind, node, diagnostics)?;
             }
-            Kind::NormalBinding => {
-                attributes.normal_binding = binding_mode(nodes::NormalBinding::read(node)?.value, diagnostics);
+            Kind::Units => {
+                let unit = choose(nodes::Units::read(node)?.units, "units", &transforms::UNITS, diagnostics);
+                let before = self.attributes.unit.replace(unit.to_bits()).map_or(1.0, f64::from_bits);
+                self.transform *= DAffine3::from_scale(DVec3::splat(unit / before));
             }
-            Kind::Texture2Transform => {
-                let matrix = attributes.uv_transform() * uv_transform(node)?;
-                attributes.uv_transform = Some(matrix.to_cols_array().map(f32::to_bits));
-            }
-            _ => self.transform *= transform(kind, node, diagnostics)?,
+            _ => self.attributes.apply(kind, node, diagnostics)?,
         }
         Ok(())
     }
 }
 
-/// What the word in an enum field stands for. The first of the `choices` is the default.
-pub(super) fn choose<T: Copy>(
-    value: Option<Value>,
-    field: &str,
-    choices: &[(&str, T)],
-    diagnostics: &mut Diagnostics,
-) -> T {
-    let (default_word, default) = choices[0];
-    let Some(value) = value else { return default };
-    let written = value.source().trim_matches(|c| matches!(c, '"' | '(' | ')' | ' '));
-    if let Some(&(_, meaning)) = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(written)) {
-        return meaning;
+impl<'a> Attributes<'a> {
+    pub fn uv_transform(&self) -> Affine2 {
+        self.uv_transform.map_or(Affine2::IDENTITY, |bits| Affine2::from_cols_array(&bits.map(f32::from_bits)))
     }
-    let message = format!("{} is not a value of {}; {default_word} was used", quote(written), quote(field));
-    diagnostics.warn(WarningCode::BadValue, message, value.place());
-    default
+
+    /// A VertexProperty sets only the lists that it has values for, each with its binding.
+    pub fn apply_vertex_property(&mut self, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
+        let fields = nodes::VertexProperty::read(node)?;
+        let with_numbers = |list: Option<Value<'a>>| list.filter(|list| list.is_number());
+        if let Some(points) = with_numbers(fields.vertex.written) {
+            (self.points, self.are_points_homogeneous) = (Some(points), false);
+        }
+        if let Some(normals) = with_numbers(fields.normal.written) {
+            self.normals = Some(normals);
+            self.normal_binding = binding_mode(fields.normal_binding, "normalBinding", diagnostics);
+        }
+        if let Some(colors) = with_numbers(fields.ordered_rgba.written) {
+            self.material.set_packed(node, Some(colors), Packing::Rgba);
+            self.material_binding = binding_mode(fields.material_binding, "materialBinding", diagnostics);
+        }
+        self.uvs = with_numbers(fields.tex_coord.written).or(self.uvs);
+        Ok(())
+    }
+
+    fn apply(&mut self, kind: Kind, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
+        match kind {
+            Kind::Coordinate3 | Kind::Coordinate4 => {
+                self.points = nodes::Coordinate3::read(node)?.point.written;
+                self.are_points_homogeneous = kind == Kind::Coordinate4;
+            }
+            Kind::Normal => self.normals = nodes::Normal::read(node)?.vector.written,
+            Kind::TextureCoordinate2 => self.uvs = nodes::TextureCoordinate2::read(node)?.point.written,
+            Kind::TextureCoordinateDefault => self.uvs = None,
+            Kind::VertexProperty => self.apply_vertex_property(node, diagnostics)?,
+            Kind::Material => self.material.set(node)?,
+            Kind::BaseColor => self.material.set_diffuse(node, nodes::BaseColor::read(node)?.rgb.written),
+            Kind::PackedColor => match nodes::PackedColor::read(node)? {
+                nodes::PackedColor { abgr: colors @ Some(_), .. } => {
+                    self.material.set_packed(node, colors, Packing::Abgr)
+                }
+                fields => self.material.set_packed(node, fields.ordered_rgba, Packing::Rgba),
+            },
+            Kind::LightModel => {
+                let models = [("PHONG", false), ("BASE_COLOR", true)];
+                self.material.is_unlit = choose(nodes::LightModel::read(node)?.model, "model", &models, diagnostics);
+            }
+            Kind::DrawStyle => {
+                use DrawStyle::*;
+                let styles = [("FILLED", Filled), ("LINES", Lines), ("POINTS", Points), ("INVISIBLE", Invisible)];
+                self.draw_style = choose(nodes::DrawStyle::read(node)?.style, "style", &styles, diagnostics);
+            }
+            Kind::ShapeHints => self.hints = Some(node),
+            Kind::Texture2 => self.texture = Some(node),
+            Kind::FontStyle | Kind::Font => self.font = Some(node),
+            Kind::MaterialBinding | Kind::NormalBinding | Kind::TextureCoordinateBinding => {
+                let mode = binding_mode(nodes::MaterialBinding::read(node)?.value, "value", diagnostics);
+                match kind {
+                    Kind::MaterialBinding => self.material_binding = mode,
+                    Kind::NormalBinding => self.normal_binding = mode,
+                    _ => self.uv_binding = mode,
+                }
+            }
+            Kind::Texture2Transform => {
+                let matrix = self.uv_transform() * transforms::uv_matrix(node)?;
+                self.uv_transform = Some(matrix.to_cols_array().map(f32::to_bits));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
-fn binding_mode(value: Option<Value>, diagnostics: &mut Diagnostics) -> Option<BindingMode> {
+fn binding_mode(value: Option<Value>, field: &str, diagnostics: &mut Diagnostics) -> Option<BindingMode> {
     use BindingMode::*;
     const CHOICES: [(&str, Option<BindingMode>); 8] = [
         ("DEFAULT", None),
@@ -110,35 +171,5 @@ fn binding_mode(value: Option<Value>, diagnostics: &mut Diagnostics) -> Option<B
         ("PER_FACE_INDEXED", Some(PerFace { indexed: true })),
         ("PER_PART_INDEXED", Some(PerPart { indexed: true })),
     ];
-    choose(value, "value", &CHOICES, diagnostics)
-}
-
-fn transform(kind: Kind, node: Node, diagnostics: &mut Diagnostics) -> Result<DAffine3> {
-    Ok(match kind {
-        Kind::Translation => DAffine3::from_translation(nodes::Translation::read(node)?.translation),
-        Kind::Rotation => DAffine3::from_quat(nodes::Rotation::read(node)?.rotation),
-        Kind::Scale => DAffine3::from_scale(nodes::Scale::read(node)?.scale_factor),
-        Kind::MatrixTransform => {
-            let matrix = nodes::MatrixTransform::read(node)?.matrix;
-            let last_row = matrix.row(3);
-            if last_row.truncate().abs().max_element() > 1e-6 || last_row.w == 0.0 {
-                diagnostics.warn(WarningCode::BadValue, "a matrix has perspective, which was left out", node.place());
-            }
-            DAffine3::from_mat4(if last_row.w == 0.0 { matrix } else { matrix / last_row.w })
-        }
-        _ => {
-            let nodes::Transform { translation, rotation, scale_factor: scale, scale_orientation, center, .. } =
-                nodes::Transform::read(node)?;
-            TransformFields { translation, rotation, scale, scale_orientation, center }.matrix()
-        }
-    })
-}
-
-/// Scales and turns about the centre, and then moves.
-fn uv_transform(node: Node) -> Result<Affine2> {
-    let fields = nodes::Texture2Transform::read(node)?;
-    let (center, scale) = (fields.center.as_vec2(), fields.scale_factor.as_vec2());
-    let translation = fields.translation.as_vec2() + center;
-    Ok(Affine2::from_scale_angle_translation(scale, fields.rotation as f32, translation)
-        * Affine2::from_translation(-center))
+    choose(value, field, &CHOICES, diagnostics)
 }

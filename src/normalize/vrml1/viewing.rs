@@ -1,13 +1,14 @@
-//! The cameras and lights of VRML 1.0.
+//! The cameras and lights of VRML 1.0, and the Info nodes that carry hints for a viewer.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::nodes::{self, Kind};
 use super::state::State;
 use crate::normalize::context::Context;
+use crate::normalize::values::unit_color;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
-use crate::scene::{Camera, Light, LightKind};
+use crate::scene::{Background, Camera, Light, LightKind};
 use crate::syntax::Node;
 
 pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, state: &State) -> Result<()> {
@@ -60,4 +61,25 @@ pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>
         place: node.place(),
     };
     viewing::add_light(cx, light, placement)
+}
+
+pub(super) fn add_info<'a>(cx: &mut Context<'a, '_>, node: Node<'a>) -> Result<()> {
+    let key = node.name().unwrap_or("info".into());
+    // Some exporters write `string` once for each line.
+    for (_, value) in node.fields().filter(|(field, _)| *field == "string") {
+        let texts = value.strings()?;
+        if key == "BackgroundColor" && cx.environment.background.is_none() && !cx.is_in_inline() {
+            cx.environment.background = plain_sky(&texts.join(" "));
+        }
+        cx.builder.add_property(key.clone(), texts)?;
+    }
+    Ok(())
+}
+
+/// A sky of one colour, if the text is three numbers.
+fn plain_sky(text: &str) -> Option<Background> {
+    let words = text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty());
+    let numbers: Vec<f32> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let color = unit_color(Vec3::from_array(numbers.try_into().ok()?));
+    Some(Background { sky_colors: vec![color], ..Background::default() })
 }

@@ -1,0 +1,28 @@
+"""Open Inventor, and models from many producers, against Coin3D."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import PROJECT, SHARED, WRLCONV
+
+FIXTURES = PROJECT / "tests/fixtures/inventor"
+
+
+def test_coin_confirms_the_values_that_each_inventor_node_is_tested_against(tmp_path):
+    coin = tmp_path / "coin_measure"
+    subprocess.run(["g++", "-std=c++17", PROJECT / "tests/judges/coin_measure.cpp", "-lCoin", "-o", coin], check=True)
+    expected = json.loads((FIXTURES / "coin.json").read_text())
+    assert set(expected) == {path.name for path in FIXTURES.iterdir() if path.suffix in {".iv", ".wrl"}}
+    for name, measures in expected.items():
+        found = json.loads(subprocess.run([coin, FIXTURES / name], capture_output=True, check=True).stdout)
+        assert found == {what: pytest.approx(numbers, abs=1e-3) for what, numbers in measures.items()}, name
+
+
+@pytest.mark.parametrize("target", ["glb", "obj", "vrml2"])
+def test_every_wild_model_measures_as_coin_measures_it(target):
+    check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--corpus", SHARED / "wild", "--to", target]
+    check += ["--except", PROJECT / "tests/wild-exceptions.tsv"]
+    run = subprocess.run(check, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stdout + run.stderr
