@@ -5,6 +5,7 @@
 
 mod commas;
 mod dialect;
+mod digits;
 mod document;
 mod encoding;
 mod expected;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::{Dialect, Version};
+use super::digits::{Window, plain_integer, plain_real, window};
 use super::outline::line_end;
 use crate::parallel;
 
@@ -40,6 +41,9 @@ pub(crate) trait Number: Copy + Default + Send + Sync + 'static {
     /// The number at the start of `text`, and its length.
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)>;
 
+    /// The same, quickly, for a short and plain number that is followed by a blank or by nothing.
+    fn read_plain(text: &Window) -> Option<(Self, usize)>;
+
     /// Numbers that were decoded before their type was known, as this type. They are borrowed if they already are.
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>>;
 }
@@ -47,9 +51,13 @@ pub(crate) trait Number: Copy + Default + Send + Sync + 'static {
 impl Number for f32 {
     const NAME: &str = "a number";
 
-    #[inline]
     fn read(text: &[u8], _: Version) -> Option<(Self, usize)> {
         read_float(text, Self::NAN)
+    }
+
+    #[inline(always)]
+    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+        plain_real(text).map(|(value, length)| (value as Self, length))
     }
 
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
@@ -67,6 +75,11 @@ impl Number for f64 {
         read_float(text, Self::NAN)
     }
 
+    #[inline(always)]
+    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+        plain_real(text)
+    }
+
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
         Some(f32::cast(decoded)?.iter().map(|&real| Self::from(real)).collect())
     }
@@ -75,12 +88,16 @@ impl Number for f64 {
 impl Number for i32 {
     const NAME: &str = "a 32-bit whole number";
 
-    #[inline(always)]
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)> {
         read_integer(text, version).and_then(|(value, length)| {
             // An exporter with unsigned indices ends its faces with the largest of them.
             Some((if value == i64::from(u32::MAX) { -1 } else { value.try_into().ok()? }, length))
         })
+    }
+
+    #[inline(always)]
+    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+        plain_integer(text)
     }
 
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
@@ -99,13 +116,17 @@ impl Number for u32 {
         read_integer(text, version).map(|(value, length)| (value as u32, length))
     }
 
+    /// Pixels are mostly in hexadecimal, for which there is no quicker way.
+    fn read_plain(_: &Window) -> Option<(Self, usize)> {
+        None
+    }
+
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
         Some(i32::cast(decoded)?.iter().map(|integer| integer.cast_unsigned()).collect())
     }
 }
 
-// Left to itself the compiler makes calls of these, and a list of indices takes a third longer.
-#[inline(always)]
+#[inline]
 fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
     let negative = text.first() == Some(&b'-');
     let sign = usize::from(negative || text.first() == Some(&b'+'));
@@ -113,30 +134,22 @@ fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
         [b'0', b'x' | b'X', digits @ ..] => read_digits::<16>(digits).map(|(value, length)| (value, length + 2))?,
         // VRML 1.0 has octal, as C does. With an 8 or a 9 in it, it can only be a padded decimal.
         digits @ [b'0', b'0'..=b'9', ..] if version == Version::Vrml1 => {
-            [read_decimal(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
+            [read_digits::<10>(digits), read_digits::<8>(digits)].into_iter().flatten().max_by_key(|read| read.1)?
         }
-        digits => read_decimal(digits)?,
+        digits => read_digits::<10>(digits)?,
     };
     let value = if negative { -i64::from(value) } else { value.into() };
     Some((value, sign + length + zero_fraction(&text[sign + length..])))
 }
 
-#[inline(always)]
-fn read_decimal(text: &[u8]) -> Option<(u32, usize)> {
-    const SKIP_ZEROES: bool = true;
-    atoi_simd::parse_prefix_pos::<u32, SKIP_ZEROES>(text).ok()
-}
-
 #[inline]
 fn read_digits<const RADIX: u32>(text: &[u8]) -> Option<(u32, usize)> {
-    let (mut value, mut length) = (0_u64, 0);
-    // Sixteen digits fit in any radix. What follows them is then no separator, and so an error.
-    while let Some(digit) = text.get(length).filter(|_| length < 16).and_then(|&byte| char::from(byte).to_digit(RADIX))
-    {
-        value = value * u64::from(RADIX) + u64::from(digit);
+    let (mut value, mut length) = (0_u32, 0);
+    for digit in text.iter().map_while(|&byte| char::from(byte).to_digit(RADIX)) {
+        value = value.checked_mul(RADIX)?.checked_add(digit)?;
         length += 1;
     }
-    u32::try_from(value).ok().zip((length > 0).then_some(length))
+    (length > 0).then_some((value, length))
 }
 
 /// The length of a `.000`, which some exporters put after whole numbers.
@@ -203,10 +216,13 @@ impl Decoder {
     /// Hands each number in `text` to `take`.
     #[inline]
     pub fn each<T: Number>(&mut self, text: &[u8], mut take: impl FnMut(T)) -> Result<(), usize> {
-        let (version, mut at) = (self.dialect.version(), 0);
+        let (version, mut at, mut spare) = (self.dialect.version(), 0, Window::default());
         while let Some(&byte) = text.get(at) {
             if is_blank(byte) {
                 at += 1;
+            } else if let Some((number, length)) = T::read_plain(window(&text[at..], &mut spare)) {
+                take(number);
+                at += length + 1;
             } else if byte == b'#' {
                 at = self.comment_end(text, at);
             } else {

@@ -56,8 +56,15 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this is a single value, such as a rotation, that an exporter filled with `nan` or `-1.#IND`.
+    #[inline]
     pub fn is_undefined(self) -> bool {
-        let may_be = self.kind() == Kind::Numbers && memchr::memchr2(b'n', b'N', self.source().as_bytes()).is_some();
+        /// More than a matrix needs. Anything longer is an image.
+        const LONGEST: u32 = 1024;
+        let item = self.0.item();
+        // Each spelling of infinity and of "not a number" has an N in it.
+        let may_be = item.kind == Kind::Numbers
+            && item.end - item.start <= LONGEST
+            && self.source().bytes().any(|byte| byte.eq_ignore_ascii_case(&b'n'));
         may_be && self.numbers::<f64>().is_ok_and(|numbers| numbers.iter().any(|number| !number.is_finite()))
     }
 
