@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::build::FlawedShape;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, Warnings, quote};
 use crate::scene::Topology;
-use crate::syntax::{Document, Node};
+use crate::syntax::{Document, Node, Version};
 
 pub(super) const SCRIPTS_LEFT_OUT: &str = "scripts are never run, so they and their routes were left out";
 
@@ -17,6 +17,20 @@ const ENVIRONMENT: [&str; 5] = ["Background", "Fog", "NavigationInfo", "Sound", 
 
 pub(super) fn is_behaviour(kind: &str) -> bool {
     kind == "Script" || kind.ends_with("Sensor") || kind.ends_with("Interpolator")
+}
+
+/// Starts each warning that is to come before all the others.
+const MAY_BE_WRONG: &str = "the model may be wrong";
+
+/// Whether a node that is not read would probably have moved, scaled or hidden the shapes after it.
+fn would_change_others(node: Node) -> bool {
+    const TYPE_WORDS: [&str; 9] =
+        ["Transform", "Translat", "Rotat", "Scale", "Matrix", "Units", "Squish", "Clip", "Origin"];
+    const FIELDS: [&str; 4] = ["translation", "rotation", "scaleFactor", "matrix"];
+    let kind = node.kind();
+    !kind.contains("Texture")
+        && !kind.contains("Dragger")
+        && (TYPE_WORDS.iter().any(|word| kind.contains(word)) || node.fields().any(|(name, _)| FIELDS.contains(&name)))
 }
 
 #[derive(Default)]
@@ -50,6 +64,11 @@ impl Diagnostics {
         self.warn(code, message, place);
     }
 
+    /// Warns, before all else, of a node that may have been meant to move or hide other shapes.
+    pub fn warn_may_be_wrong(&mut self, cause: &str, place: Place) {
+        self.warn(WarningCode::UnknownNode, format!("{MAY_BE_WRONG}: {cause}"), place);
+    }
+
     pub fn loss_count(&self) -> usize {
         self.loss_count
     }
@@ -66,7 +85,7 @@ impl Diagnostics {
         for (name, place) in document.undefined_names() {
             self.warn_dropped(WarningCode::UndefinedName, format!("USE {} has no DEF before it", quote(name)), place);
         }
-        if !self.carries_animation {
+        if !self.carries_animation || document.version == Version::Vrml1 {
             self.note_behaviour(None, document.routes());
         }
         Ok(())
@@ -115,7 +134,14 @@ impl Diagnostics {
             let message = format!("{} is no part of a model, and was left out", quote(kind));
             return self.warn(WarningCode::Environment, message, place);
         }
-        let message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
+        if kind.contains("Nurbs") || kind.contains("NURBS") {
+            let message = format!("NURBS are not converted, so {} was skipped", quote(kind));
+            return self.warn_dropped(WarningCode::UnknownNode, message, place);
+        }
+        let mut message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
+        if would_change_others(node) {
+            message = format!("{MAY_BE_WRONG}: {message}, though it may move, scale or hide other shapes");
+        }
         // A node that declares its fields and holds no others asks to be ignored by those who do not know it.
         if node.fields().any(|(name, _)| name == "fields") && node.children().next().is_none() {
             self.warn(WarningCode::UnknownNode, message, place);
@@ -193,13 +219,14 @@ impl Diagnostics {
         Err(first_loss.with_message(format!("nothing is left to convert: {}", self.causes.join("; also, "))))
     }
 
-    /// The warnings in the order of the `input`, then those in other files, and then those that have no place.
+    /// The warnings in the order of the `input`, then those in other files, and then those that have no place. Any that
+    /// says the model may be wrong comes first.
     pub fn into_warnings(self, input: Option<&Path>) -> Vec<Warning> {
         let input = input.map(|path| path.display().to_string());
         let mut warnings = self.warnings.into_vec();
         warnings.sort_by_cached_key(|warning| {
             let position = warning.location.as_ref().map(|at| (at.file != input, at.file.clone(), at.line, at.column));
-            (position.is_none(), position)
+            (!warning.message.starts_with(MAY_BE_WRONG), position.is_none(), position)
         });
         warnings
     }

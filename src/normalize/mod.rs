@@ -66,8 +66,8 @@ fn walk(
             let mut context = Context::new(scope, &texts, &arenas, resolver, options, start);
             context.draws_unused_nodes = draws_unused_nodes;
             let walked = context.start(document).and_then(|()| match document.version {
-                Version::Vrml1 => vrml1::read(&mut context, &mut document.roots(), DAffine3::IDENTITY),
-                Version::Vrml2 => vrml2::Reader::new(vrml1::read).read_document(&mut context, document),
+                Version::Vrml1 => vrml1::read(&mut context, &mut document.roots(), DAffine3::IDENTITY).map(drop),
+                Version::Vrml2 => vrml2::Reader::new(vrml1::FOR_VRML2).read_document(&mut context, document),
             });
             context.finish(walked, axes)
         })

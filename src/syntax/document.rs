@@ -78,7 +78,6 @@ impl<'a> Document<'a> {
     }
 
     /// The length of the file's unit in metres, which X3D's UNIT statement sets.
-    #[allow(dead_code)]
     pub fn unit_scale(&self) -> f64 {
         self.tree.units.length
     }

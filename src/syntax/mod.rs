@@ -20,7 +20,6 @@ mod parse;
 mod phrases;
 mod points;
 mod repairs;
-#[allow(dead_code)]
 mod routes;
 mod scopes;
 mod text;
@@ -30,7 +29,6 @@ pub use dialect::Version;
 pub(crate) use document::{Document, NodeId};
 pub(crate) use node::{Node, Prototype};
 pub(crate) use points::Points;
-#[allow(unused_imports)]
 pub(crate) use routes::Route;
 pub(crate) use text::{Chunk, Text};
 pub(crate) use value::Value;

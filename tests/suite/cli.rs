@@ -120,9 +120,9 @@ fn strict_fails_on_any_warning_and_leaves_the_old_output() {
 #[test]
 fn json_describes_a_conversion_and_a_failure() {
     let folder = with_cube();
-    folder.put("a.wrl", format!("{CUBE} Fog {{ }}")).put("b.wrl", format!("{V1}Cube {{ 1 }}"));
+    folder.put("a.wrl", format!("{CUBE} Sound {{ }}")).put("b.wrl", format!("{V1}Cube {{ 1 }}"));
     let lines = folder.run("a.wrl b.wrl --json", 1).json();
-    let warning = json!({ "code": "environment", "message": "`Fog` is no part of a model, and was left out", "file": "a.wrl", "line": 2, "column": 10, "count": 1 });
+    let warning = json!({ "code": "environment", "message": "`Sound` is no part of a model, and was left out", "file": "a.wrl", "line": 2, "column": 10, "count": 1 });
     let counts = json!({ "objects": 1, "triangles": 12, "lines": 0, "points": 0, "materials": 1, "textures": 0 });
     assert_eq!(
         lines[0],

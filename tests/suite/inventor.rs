@@ -28,7 +28,8 @@ fn measure(model: &Model) -> Measures {
             Topology::Points => vec![vec![0]],
         };
         for corners in simplices {
-            let mean = |of: &dyn Fn(usize) -> Vec3| corners.iter().map(|&at| of(at)).sum::<Vec3>() / corners.len() as f32;
+            let mean =
+                |of: &dyn Fn(usize) -> Vec3| corners.iter().map(|&at| of(at)).sum::<Vec3>() / corners.len() as f32;
             let side = |to: usize| element.points[corners[to]] - element.points[corners[0]];
             let place = mean(&|at| element.points[at]).dot(Vec3::new(1.0, 2.0, 3.0));
             let mut size = if corners.len() == 2 { side(1).length() } else { 1.0 };
@@ -106,7 +107,8 @@ fn hints_and_textures_have_inventors_defaults() {
     let one_sided = read("#Inventor V1.0 ascii\nShapeHints { hints (SOLID | ORDERED) } Cube { }");
     assert!(!elements(&one_sided)[0].material.double_sided);
 
-    let textured = |model| format!("Material {{ diffuseColor 0 0 1 }} Texture2 {{ image 1 1 3 0xFF8000 {model} }} Cube {{ }}");
+    let textured =
+        |model| format!("Material {{ diffuseColor 0 0 1 }} Texture2 {{ image 1 1 3 0xFF8000 {model} }} Cube {{ }}");
     assert_eq!(colors_by_x(&inventor(&textured(""))), [BLUE]);
     assert_eq!(colors_by_x(&inventor(&textured("model DECAL"))), [[1.0; 3]]);
     assert_eq!(colors_by_x(&v1(&textured(""))), [[1.0; 3]]);
@@ -163,6 +165,13 @@ fn nodes_of_vrml2_are_read_under_a_header_of_vrml1() {
 }
 
 #[test]
+fn a_transform_in_vrml2_moves_no_sibling_and_says_so() {
+    let model = v2("Separator { Transform { translation 5 0 0 } Cube { } }");
+    assert_bounds(&model, [-1.0; 3], [1.0; 3]);
+    assert!(model.warnings[0].message.starts_with("the model may be wrong"));
+}
+
+#[test]
 fn a_skipped_node_that_would_have_changed_others_is_named_first() {
     for node in ["AntiSquish { }", "ClipPlane { plane 1 0 0 0 }", "Wobble { translation 1 0 0 }"] {
         let model = v1(&format!("Cube {{ colour 1 }} Teapot {{ }}\n{node} Sphere {{ }}"));
@@ -174,7 +183,8 @@ fn a_skipped_node_that_would_have_changed_others_is_named_first() {
 
 #[test]
 fn nurbs_are_refused_by_name() {
-    for text in [format!("{V1}IndexedNurbsSurface {{ }}"), format!("{V2}Shape {{ geometry NurbsPatchSurface {{ }} }}")] {
+    for text in [format!("{V1}IndexedNurbsSurface {{ }}"), format!("{V2}Shape {{ geometry NurbsPatchSurface {{ }} }}")]
+    {
         assert!(failure(text).message().contains("NURBS"));
     }
 }

@@ -10,6 +10,7 @@ mod glb;
 mod halo;
 mod halo_source;
 mod images;
+mod inventor;
 mod limits;
 mod looks;
 mod outputs;

@@ -142,7 +142,7 @@ fn extension_nodes_stand_in_or_are_skipped() {
 #[test]
 fn a_file_that_draws_nothing_fails_only_if_something_was_lost() {
     assert_eq!(codes(&v1("")), [WarningCode::Empty]);
-    assert_eq!(codes(&v1("Background { } Switch { Cube { } }")), [WarningCode::Environment, WarningCode::Empty]);
+    assert_eq!(codes(&v1("Sound { } Switch { Cube { } }")), [WarningCode::Environment, WarningCode::Empty]);
     for lost in
         ["NurbsSurface { }", "USE nothing", "WWWInline { name gone.wrl }", "IndexedFaceSet { coordIndex [ 0, 1, 2 ] }"]
     {

@@ -79,11 +79,13 @@ impl<'a> Reader<'a> {
         let state = if document.version == Version::Vrml1 { state } else { &mut unchanged };
         self.place_object(cx, origin_of_file(document), true, state, |reader, cx, outer| {
             let mut after = State { transform: DAffine3::IDENTITY, attributes: outer.attributes };
-            let object = cx.draw_inline(document, outer.transform, node.place(), |cx| match document.version {
-                Version::Vrml1 => reader.visit_all(cx, document.roots(), &mut after),
-                Version::Vrml2 => reader.vrml2.read_document(cx, document),
-            })?;
-            Ok(Some(BuiltObject { object, offset: DAffine3::IDENTITY, after }))
+            let offset = cx.inline_matrix(document, DAffine3::IDENTITY);
+            let object =
+                cx.draw_inline(document, outer.transform * offset, node.place(), |cx| match document.version {
+                    Version::Vrml1 => reader.visit_all(cx, document.roots(), &mut after),
+                    Version::Vrml2 => reader.vrml2.read_document(cx, document),
+                })?;
+            Ok(Some(BuiltObject { object, offset, after }))
         })
     }
 

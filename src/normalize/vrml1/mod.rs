@@ -205,6 +205,11 @@ enum Meaning {
 fn meaning_of(cx: &mut Context, node: Node) -> Meaning {
     if let Some(kind) = Kind::named(node.kind()) {
         if is_vrml2_namesake(kind, node) {
+            if kind == Kind::Transform && node.value("children").is_none() {
+                let cause =
+                    "this Transform stands among nodes of VRML 1.0, but in VRML 2.0 it moves only its own children";
+                cx.diagnostics.warn_may_be_wrong(cause, node.place());
+            }
             return Meaning::Vrml2;
         }
         if !matches!(kind, Kind::ShapeKit | Kind::AppearanceKit) {
@@ -223,11 +228,13 @@ fn meaning_of(cx: &mut Context, node: Node) -> Meaning {
     }
 }
 
-/// Whether a node whose type both versions have is written as in VRML 2.0, with other nodes in its fields.
+/// Whether a node whose type both versions have is meant as in VRML 2.0, where other nodes stand in its fields.
 fn is_vrml2_namesake(kind: Kind, node: Node) -> bool {
-    let may_be =
-        node.version() == Version::Vrml2 || matches!(kind, Kind::Transform | Kind::Group | Kind::Switch | Kind::LOD);
-    may_be && node.fields().any(|(name, _)| matches!(name, "children" | "choice" | "level" | "coord"))
+    let has_nodes = || node.fields().any(|(name, _)| matches!(name, "children" | "choice" | "level" | "coord"));
+    match node.version() {
+        Version::Vrml1 => matches!(kind, Kind::Transform | Kind::Group | Kind::Switch | Kind::LOD) && has_nodes(),
+        Version::Vrml2 => kind == Kind::Transform || has_nodes(),
+    }
 }
 
 fn draws_nothing(node: Node) -> bool {

@@ -70,6 +70,10 @@ pub(super) fn draw_solid<'a>(
             let fields = nodes::Box::read(node)?;
             (Solid::Box, Vec3::from(fields.size.to_array().map(size)) / 2.0, fields.solid)
         }
+        Kind::Cube => {
+            let cube = nodes::Cube::read(node)?;
+            (Solid::Box, Vec3::from([cube.width, cube.height, cube.depth].map(size)) / 2.0, true)
+        }
         Kind::Sphere => {
             let fields = nodes::Sphere::read(node)?;
             (Solid::Sphere, Vec3::splat(size(fields.radius)), fields.solid)

@@ -34,14 +34,24 @@ use crate::build::{ObjectId, Origin};
 use crate::report::{Result, WarningCode, quote};
 use crate::syntax::{Document, Node, Version};
 
-/// Reads nodes of VRML 1.0 under a transform. It is passed in because that reader uses this one.
-pub(super) type ReadVrml1<'a> = fn(&mut Context<'a, '_>, &mut dyn Iterator<Item = Node<'a>>, DAffine3) -> Result<()>;
+/// The way to the reader of VRML 1.0. It is passed in because that reader uses this one.
+#[derive(Clone, Copy)]
+pub(super) struct Vrml1 {
+    pub knows: fn(&str) -> bool,
+    /// Reads nodes under a transform, and gives the transform that they leave.
+    pub read: for<'a> fn(&mut Context<'a, '_>, &mut dyn Iterator<Item = Node<'a>>, DAffine3) -> Result<DAffine3>,
+}
+
+/// Whether a type of node is one of VRML 2.0.
+pub(super) fn knows(name: &str) -> bool {
+    Kind::named(name.strip_prefix("VRML").unwrap_or(name)).is_some_and(|kind| kind != Kind::Cube)
+}
 
 /// A node under the name that its object has.
 type Named<'a> = (Scoped<'a>, Option<Cow<'a, str>>);
 
 pub(super) struct Reader<'a> {
-    read_vrml1: ReadVrml1<'a>,
+    vrml1: Vrml1,
     links: Links<'a>,
     shapes: Shapes<'a>,
     /// The object that a node of this file became, with the node's own transform, so that a USE only places it again.
@@ -53,9 +63,9 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(read_vrml1: ReadVrml1<'a>) -> Self {
+    pub fn new(vrml1: Vrml1) -> Self {
         Self {
-            read_vrml1,
+            vrml1,
             links: Links::default(),
             shapes: Shapes::default(),
             objects: FxHashMap::default(),
@@ -78,8 +88,36 @@ impl<'a> Reader<'a> {
         }
         let (objects, animator, shapes) =
             (mem::take(&mut self.objects), mem::take(&mut self.links.animator), mem::take(&mut self.shapes.of_file));
-        document.roots().try_for_each(|root| self.draw_child(cx, root.into(), DAffine3::IDENTITY, false))?;
+        self.draw_siblings(cx, document.roots().map(Scoped::from), DAffine3::IDENTITY, false)?;
         (self.objects, self.links.animator, self.shapes.of_file) = (objects, animator, shapes);
+        Ok(())
+    }
+
+    /// Draws a node that stands among those of VRML 1.0.
+    pub fn read_node(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, at: DAffine3) -> Result<()> {
+        self.draw_child(cx, node.into(), at, false)
+    }
+
+    /// Draws nodes that stand side by side. Those of VRML 1.0 share a state, and their transforms move all that follow.
+    fn draw_siblings(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        siblings: impl IntoIterator<Item = Scoped<'a>>,
+        mut at: DAffine3,
+        passed_in: bool,
+    ) -> Result<()> {
+        let (mut siblings, vrml1) = (siblings.into_iter().peekable(), self.vrml1);
+        let may_be_vrml1 = |Scoped { node, .. }: &Scoped| (vrml1.knows)(node.kind()) && node.prototype().is_none();
+        while let Some(sibling) = siblings.next() {
+            if knows(sibling.node.kind()) || !may_be_vrml1(&sibling) {
+                self.draw_child(cx, sibling, at, passed_in)?;
+                continue;
+            }
+            // Both versions have a Transform, a Material and more. A grouping node keeps its meaning in VRML 2.0.
+            let is_group = |next: &Scoped| matches!(next.node.kind(), "Transform" | "Group" | "Switch" | "LOD");
+            let rest = std::iter::from_fn(|| siblings.next_if(|next| may_be_vrml1(next) && !is_group(next)));
+            at = (vrml1.read)(cx, &mut std::iter::once(sibling).chain(rest).map(|scoped| scoped.node), at)?;
+        }
         Ok(())
     }
 
@@ -141,7 +179,7 @@ impl<'a> Reader<'a> {
     }
 
     fn draw_children(&mut self, cx: &mut Context<'a, '_>, children: Nodes<'a>, at: DAffine3) -> Result<()> {
-        children.all()?.try_for_each(|child| self.draw_child(cx, child, at, children.is_passed_in()))
+        self.draw_siblings(cx, children.all()?, at, children.is_passed_in())
     }
 
     /// Draws a node as an object of its own, and keeps that if the node `may_return`. `fill` draws what is in the object,
@@ -219,12 +257,14 @@ impl<'a> Reader<'a> {
                 let fields = nodes::Switch::read(node)?;
                 let choices = fields.choice.or(fields.children);
                 let chosen = choices.slots()?.nth(usize::try_from(fields.which_choice).unwrap_or(usize::MAX)).flatten();
-                chosen.map_or(Ok(()), |child| self.draw_child(cx, child, at, choices.is_passed_in()))
+                self.draw_siblings(cx, chosen, at, choices.is_passed_in())
             }
             Kind::LOD => {
                 let fields = nodes::LOD::read(node)?;
                 let levels = fields.level.or(fields.children);
-                cx.draw_best_level(levels.all()?, |cx, level| self.draw_child(cx, level, at, levels.is_passed_in()))
+                cx.draw_best_level(levels.all()?, |cx, level| {
+                    self.draw_siblings(cx, [level], at, levels.is_passed_in())
+                })
             }
             Kind::Anchor => {
                 let fields = nodes::Anchor::read(node)?;
@@ -258,7 +298,7 @@ impl<'a> Reader<'a> {
         }
         let clock_count = cx.clocks.len();
         let object = cx.draw_inline(document, at, place, |cx| match document.version {
-            Version::Vrml1 => (self.read_vrml1)(cx, &mut document.roots(), DAffine3::IDENTITY),
+            Version::Vrml1 => (self.vrml1.read)(cx, &mut document.roots(), DAffine3::IDENTITY).map(drop),
             Version::Vrml2 => self.draw_document(cx, document),
         })?;
         if cx.clocks.len() == clock_count {

@@ -107,6 +107,8 @@ node_table! {
         "creaseAngle" crease_angle: f64,
     }, ignores ["convex"]
     Box { "size" size: DVec3 = DVec3::splat(2.0), "solid" solid: bool = true }
+    // VRML 1.0's box, which Coin takes as a geometry too.
+    Cube { "width" width: f64 = 2.0, "height" height: f64 = 2.0, "depth" depth: f64 = 2.0 }
     Sphere { "radius" radius: f64 = 1.0, "solid" solid: bool = true }
     Cone {
         "bottomRadius" bottom_radius: f64 = 1.0,
@@ -215,6 +217,15 @@ node_table! {
 }
 
 impl Kind {
+    /// Also takes Coin's prefix, as in `VRMLShape`, and the VRML 1.0 names of lists that only changed their name.
+    pub(super) fn of_type(name: &str) -> Option<Self> {
+        Self::named(name).or_else(|| match name {
+            "Coordinate3" => Some(Self::Coordinate),
+            "TextureCoordinate2" => Some(Self::TextureCoordinate),
+            _ => Self::named(name.strip_prefix("VRML")?),
+        })
+    }
+
     pub(super) const TEXTURES: &[Self] = &[Self::ImageTexture, Self::PixelTexture, Self::MovieTexture];
 
     /// The kinds that can be a Shape's geometry.
@@ -225,6 +236,7 @@ impl Kind {
         Self::ElevationGrid,
         Self::Extrusion,
         Self::Box,
+        Self::Cube,
         Self::Sphere,
         Self::Cone,
         Self::Cylinder,

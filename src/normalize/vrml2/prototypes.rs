@@ -180,7 +180,7 @@ impl<'a> Prototypes<'a> {
 
 /// Warns of all in a node that is no part of the standard.
 fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<'a>) -> Option<Standard<'a>> {
-    let Some(kind) = Kind::named(node.kind()) else {
+    let Some(kind) = Kind::of_type(node.kind()) else {
         cx.diagnostics.skip_node(node);
         return None;
     };
@@ -203,7 +203,7 @@ fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<
 /// What an instance is taken for if its prototype cannot be found.
 fn stand_in<'a>(cx: &mut Context, scoped @ Scoped { node, .. }: Scoped<'a>) -> Option<Standard<'a>> {
     // An EXTERNPROTO may declare a node that the browser already has.
-    if let Some(kind) = Kind::named(node.kind()) {
+    if let Some(kind) = Kind::of_type(node.kind()) {
         return Some(Standard { kind, scoped });
     }
     if !scoped.arguments().any(|(name, argument)| name == "children" && argument.value.node().is_some()) {

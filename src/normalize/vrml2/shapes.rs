@@ -85,7 +85,7 @@ impl<'a> Shapes<'a> {
         at: DAffine3,
         is_object: bool,
     ) -> Result<()> {
-        if matches!(node.kind, Kind::Box | Kind::Sphere | Kind::Cone | Kind::Cylinder) {
+        if matches!(node.kind, Kind::Box | Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder) {
             return geometry::draw_solid(cx, node, surface, at);
         }
         let (Scoped { node: written, scope }, is_textured) = (node.scoped, surface.texture.is_some());
