@@ -1,5 +1,6 @@
 //! A short stand-in for a file's content.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
@@ -10,6 +11,13 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 /// A hash of a file's content, which tells whether the file has changed. It is no defence against forgery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest(u64);
+
+impl fmt::Display for Digest {
+    /// Always 16 hexadecimal digits.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:016x}", self.0)
+    }
+}
 
 impl Digest {
     /// The digest of bytes in memory.

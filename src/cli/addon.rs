@@ -1,20 +1,17 @@
 //! `wrlconv blender-addon`: packs the Python in `src/blender`, and the running program, as a Blender extension.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Cursor, IsTerminal, Write};
 use std::path::Path;
 
-use wrlconv::{Error, Overwrite, Result, Staged};
+use wrlconv::{Digest, Error, Overwrite, Result, Staged};
 use zip::write::SimpleFileOptions;
-use zip::{DateTime, ZipArchive, ZipWriter};
+use zip::{DateTime, ZipWriter};
 
 use super::args::{ADDON_FILE_NAME, AddonArgs, usage_error};
 use super::console::{self, GOOD, shown};
 use super::inputs::STREAM;
-
-/// The archive's comment, by which a later run knows that it may replace it.
-const MARK: &str = "Written by wrlconv";
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../blender/", $name)))),*] };
@@ -61,32 +58,34 @@ fn write(AddonArgs { output, force }: &AddonArgs) -> Result<()> {
     let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     let path = if is_folder { &output.join(ADDON_FILE_NAME) } else { output };
     let is_program = |file: &Path| program.canonicalize().is_ok_and(|program| program == file);
-    Overwrite { force: *force || has_mark(path), protected: Some(&is_program) }.check(path)?;
+    Overwrite { force: *force, protected: Some(&is_program) }.check(path)?;
     Staged::bytes(path, &archive)?.commit()?;
     console::say(&format!("Wrote {GOOD}{}{GOOD:#}. Drop it on Blender's window to install it.\n", shown(path)));
     Ok(())
 }
 
-fn has_mark(path: &Path) -> bool {
-    let open = || ZipArchive::new(File::open(path).ok()?).ok();
-    path.is_file() && open().is_some_and(|archive| archive.comment() == MARK.as_bytes())
-}
-
 fn pack(program: &[u8]) -> io::Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    archive.set_comment(MARK)?;
+    // The comment ends the file. Its digits become the checksum that every binary output ends in.
+    let placeholder = Digest::of(&[]).to_string();
+    archive.set_comment(format!("Written by wrlconv, checksum {placeholder}"))?;
     let mut add = |name: &str, content: &[u8], permissions| {
         let options = SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).unix_permissions(permissions);
         archive.start_file(name, options)?;
         archive.write_all(content)
     };
     add("blender_manifest.toml", manifest().as_bytes(), 0o644)?;
-    MODULES.iter().try_for_each(|(name, text)| add(name, text.as_bytes(), 0o644))?;
+    for (name, text) in MODULES {
+        add(name, text.as_bytes(), 0o644)?;
+    }
     add("LICENSE-MIT", include_bytes!("../../LICENSE-MIT"), 0o644)?;
     add("LICENSE-APACHE", include_bytes!("../../LICENSE-APACHE"), 0o644)?;
     add("LICENSE-DEJAVU", include_bytes!("../../LICENSE-DEJAVU"), 0o644)?;
     add(&format!("bin/wrlconv{EXE_SUFFIX}"), program, 0o755)?;
-    Ok(archive.finish()?.into_inner())
+    let mut bytes = archive.finish()?.into_inner();
+    bytes.truncate(bytes.len() - placeholder.len());
+    bytes.extend(Digest::of(&bytes).to_string().bytes());
+    Ok(bytes)
 }
 
 /// With the platforms named, Blender refuses a zip whose program it could not run.

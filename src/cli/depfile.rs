@@ -45,7 +45,7 @@ impl<'d> Depfile<'d> {
                 self.rules.iter().flat_map(|rule| rule.references.iter().chain([&rule.input, &rule.output]));
             files.any(|other| other.canonicalize().is_ok_and(|other| other == file))
         };
-        Overwrite { force: force || is_depfile(self.path), protected: Some(&is_in_a_rule) }.check(self.path)?;
+        Overwrite { force: force || is_replaceable(self.path), protected: Some(&is_in_a_rule) }.check(self.path)?;
         Staged::bytes(self.path, self.text()?.as_bytes())?.commit()
     }
 
@@ -94,10 +94,11 @@ fn escaped(path: &Path) -> Option<String> {
 
 /// Ninja allows no comment that could mark the file as ours, so it is known by its form: rules for models, and then
 /// empty rules.
-fn is_depfile(path: &Path) -> bool {
+fn is_replaceable(path: &Path) -> bool {
     let is_rule = |line: &str| {
         let names_model = |(target, _): (&str, &str)| wrlconv::Format::of_path(Path::new(target)).is_some();
         line.ends_with(':') || line.split_once(": ").is_some_and(names_model)
     };
-    path.is_file() && std::fs::read_to_string(path).is_ok_and(|text| text.lines().all(is_rule))
+    let is_writable_file = path.metadata().is_ok_and(|file| file.is_file() && !file.permissions().readonly());
+    is_writable_file && std::fs::read_to_string(path).is_ok_and(|text| text.lines().all(is_rule))
 }

@@ -18,6 +18,8 @@ pub enum Status {
     /// It would have been converted, but this is a dry run.
     Planned,
     Skipped,
+    /// It is a JMS file, which `watch` checks and does not convert.
+    Checked,
     #[default]
     Failed,
 }
@@ -113,7 +115,7 @@ impl Outcome {
         let (from, to) = (shown(Path::new(&self.input)), shown(Path::new(self.output.as_deref().unwrap_or_default())));
         match self.status {
             Status::Skipped => format!("{from} -> {to}: up to date"),
-            Status::Planned => format!("{from} -> {to}: would write {}", self.contents()),
+            Status::Planned => format!("{from} -> {to}: {} (dry run)", self.contents()),
             _ => format!("{from} -> {GOOD}{to}{GOOD:#}: {}", self.contents()),
         }
     }

@@ -4,7 +4,7 @@
 //! says that nobody has changed it since. With the checksum last, a file is hashed while it is written, even to a pipe.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use byteorder::{ByteOrder, LittleEndian};
@@ -38,7 +38,7 @@ pub(super) enum Trailer {
     Comment,
     /// The last member of a JSON object, and the brace that closes the object.
     Json,
-    /// The bare digits, at the end of a glTF buffer.
+    /// The bare digits, at the end of a glTF buffer or a zip file.
     Binary,
 }
 
@@ -125,13 +125,20 @@ fn open(path: &Path) -> io::Result<(Vec<u8>, File)> {
 
 fn has_mark(path: &Path) -> io::Result<bool> {
     const GLB_JSON_START: usize = 20;
-    let (start, rest) = open(path)?;
+    let (start, mut rest) = open(path)?;
     Ok(match start.as_slice() {
         [b'g', b'l', b'T', b'F', ..] if start.len() > GLB_JSON_START => {
             let json_length = LittleEndian::read_u32(&start[12..]);
             names_generator(start[GLB_JSON_START..].chain(rest).take(json_length.into()))
         }
         [b'{', ..] => names_generator(start.chain(rest)),
+        // The Blender extension is a zip file, whose comment comes last.
+        [b'P', b'K', ..] => {
+            let mut end = Vec::new();
+            rest.seek(SeekFrom::End(-64))?;
+            rest.read_to_end(&mut end)?;
+            String::from_utf8_lossy(&end).contains("Written by wrlconv")
+        }
         _ => start.starts_with(BUFFER) || start.starts_with(STL_LABEL.as_bytes()) || has_comment(&start),
     })
 }

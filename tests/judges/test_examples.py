@@ -89,7 +89,7 @@ def test_the_example_works(project, language, code):
     # `check` fails when it finds problems, and the sample level has some.
     assert finished.returncode == (1 if code.startswith("wrlconv check") else 0), finished.stderr
     assert "failed:" not in finished.stdout
-    assert finished.stdout or "would write" in finished.stderr or set(project.rglob("*")) > before
+    assert finished.stdout or "(dry run)" in finished.stderr or set(project.rglob("*")) > before
 
 
 @pytest.mark.parametrize("words", ["-include", "deps = gcc", "for file in", "out/ --asset-root . --update\n"])

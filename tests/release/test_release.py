@@ -78,6 +78,17 @@ def test_the_wheel_writes_the_released_extension_and_blender_installs_it(install
     subprocess.run([sys.executable, "-c", INSTALL_AND_IMPORT, extension, model], env=empty_profile, check=True)
 
 
+def test_an_edited_extension_is_not_replaced(unpacked, tmp_path):
+    extension = tmp_path / "wrlconv.zip"
+    write = [unpacked / PROGRAM, "blender-addon", "-o", extension]
+    subprocess.run(write, check=True)
+    subprocess.run(write, check=True)
+    with zipfile.ZipFile(extension, "a") as archive:
+        archive.writestr("mine.py", "")
+    assert b"has been edited" in subprocess.run(write, capture_output=True).stderr
+    assert "mine.py" in zipfile.ZipFile(extension).namelist()
+
+
 def test_the_archive_has_the_same_program_and_its_licences(unpacked):
     [extension] = DIST.glob(f"wrlconv-blender-*-{SYSTEM}-*.zip")
     assert (unpacked / PROGRAM).read_bytes() == zipfile.ZipFile(extension).read(f"bin/{PROGRAM}")

@@ -112,7 +112,6 @@ def test_wildcards_are_expanded_but_brackets_are_part_of_a_name(folder):
 
 
 def test_the_whole_drive_as_asset_root(folder):
-    """As the Blender extension passes it."""
     (folder / "inner").mkdir()
     (folder / "inner/outer.wrl").write_text('#VRML V2.0 utf8\nInline { url "../box.wrl" }')
     (folder / "box.wrl").write_text("#VRML V1.0 ascii\nCube { }")
@@ -174,8 +173,8 @@ def test_the_deepest_nesting(folder, name):
 
 
 @contextmanager
-def console(folder, *command, **streams):
-    """Gives a process in a console of its own, what it has shown as it ends or asks for Enter, and its keyboard."""
+def console(folder, *command, prompt=PROMPT, **streams):
+    """Gives a process in a console of its own, what it has shown as it ends or shows the prompt, and its keyboard."""
     keyboard, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal} | streams
     with subprocess.Popen(["wine", *command], cwd=folder, start_new_session=True, **streams) as process:
@@ -185,7 +184,7 @@ def console(folder, *command, **streams):
                 if select.select([keyboard], [], [], 0.1)[0]:
                     # Wine draws spaces by moving the cursor.
                     shown = re.sub(rb"\x1b\[[0-9;?]*[A-Za-z]|\s", b"", shown + os.read(keyboard, 65536))
-                elif PROMPT in shown or process.poll() is not None:
+                elif prompt in shown or process.poll() is not None:
                     break
             yield process, shown, keyboard
         finally:
@@ -219,6 +218,30 @@ def test_nothing_else_waits(folder, command, streams, status):
     (folder / "box.wrl").write_text("#VRML V1.0 ascii\nCube { }")
     with console(folder, *command, **streams) as (process, shown, _):
         assert (process.poll(), PROMPT in shown) == (status, False)
+
+
+def test_a_dropped_file_asks_before_it_reads_outside_its_folder(folder):
+    (folder / "inner").mkdir()
+    (folder / "inner/outer.wrl").write_text('#VRML V2.0 utf8\nInline { url "../box.wrl" }')
+    (folder / "box.wrl").write_text("#VRML V1.0 ascii\nCube { }")
+    with console(folder, "wrlconv.exe", dos(folder / "inner/outer.wrl"), prompt=b"[y/N]") as (process, shown, keyboard):
+        assert b"box.wrl" in shown
+        assert b"\\?\\" not in shown
+        os.write(keyboard, b"y\r")
+        assert process.wait(PATIENCE) == 0
+    assert (folder / "inner/outer.glb").exists()
+
+
+def test_a_read_only_output_is_replaced_only_by_force(folder):
+    (folder / "a.wrl").write_text("#VRML V1.0 ascii\nCube { }")
+    windows(folder, "a.wrl", "--to", "gltf")
+    (folder / "a.gltf").chmod(0o444)
+    (folder / "a.wrl").write_text("#VRML V1.0 ascii\nCone { }")
+    assert b"read-only" in windows(folder, "a.wrl", "--to", "gltf").stderr
+    assert windows(folder, "a.wrl", "--to", "gltf", "--force").returncode == 0
+    native(folder / "a.wrl", "-o", folder / "expected/a.gltf")
+    assert (folder / "a.gltf").read_bytes() == (folder / "expected/a.gltf").read_bytes()
+    assert not list(folder.glob(".wrlconv-*"))
 
 
 def test_the_extension_for_windows(folder):
