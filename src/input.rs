@@ -1,6 +1,5 @@
 //! Files and streams to text.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -162,10 +161,6 @@ impl Read for Gunzip<'_> {
             *self = Self::new(&rest[padding..]);
         }
     }
-}
-
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 fn check_size(size: u64, limit: u64) -> Result<()> {

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, DVec3};
 
 use crate::assets::{AssetFolder, Assets, MemoryAssets};
-use crate::halo::{self, Problem};
+use crate::halo::{self, Changes, History, Problem, Review, SourceKind};
 use crate::options::{Lights, Options, Profile, Units, UpAxis};
 use crate::output::{self, Overwrite, Staged, write_error};
-use crate::report::{Error, ErrorCode, Result, Warning, Warnings};
+use crate::report::{Error, ErrorCode, Result, Warning, WarningCode, Warnings};
 use crate::resolve::{Reference, Resolver, folder_of};
-use crate::scene::{CheckedScene, Node, Property};
+use crate::scene::{CheckedScene, Node, Property, Scene};
 use crate::syntax::{Text, Version};
 use crate::write::{self, Animation, Content, Format, Settings};
 use crate::{input, normalize, parallel};
@@ -35,6 +35,8 @@ pub struct Model {
     pub problems: Vec<Problem>,
     /// The JMS or ASS file that the problems were diagnosed from.
     pub source: Option<PathBuf>,
+    /// Under the Halo profile, what is known of the level as a whole.
+    pub review: Option<Review>,
     /// The other files that were looked for.
     pub references: Vec<Reference>,
     /// The file that it was read from, with links resolved.
@@ -47,13 +49,68 @@ impl Model {
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
         let text = input::text_of_file(path, options.encoding, &options.limits)?;
-        Self::read(text, Some(path), assets_for(Some(path), options)?, options)
+        Self::read(text, Some(path), assets_for(Some(path), options)?, options, Accept::Any)
+    }
+
+    /// Reads a file only if it gets the Halo profile. Any other fails with [`ErrorCode::NotHalo`] once it is parsed,
+    /// which saves building its model.
+    pub fn open_halo(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        let text = input::text_of_file(path, options.encoding, &options.limits)?;
+        Self::read(text, Some(path), assets_for(Some(path), options)?, options, Accept::Halo)
+    }
+
+    /// Finds the problems that Halo 1's Tool would find in a JMS file, without running Tool.
+    ///
+    /// The model is like the one that Tool's error file would give. Without a `kind`, the file's folder decides.
+    pub fn check(path: impl AsRef<Path>, kind: Option<SourceKind>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        check_options(options)?;
+        let kind = kind.unwrap_or_else(|| SourceKind::of_path(path));
+        let halo::Findings { scene, problems, source, review } =
+            halo::check(path, kind, axes(Profile::Halo, options), options)?;
+        if !scene.is_finite() {
+            return Err(not_finite());
+        }
+        Ok(Self {
+            scene: CheckedScene::from_reader(scene),
+            warnings: Vec::new(),
+            profile: Profile::Halo,
+            version: Version::Vrml1,
+            nodes: BTreeMap::new(),
+            problems,
+            source,
+            review: Some(review),
+            references: Vec::new(),
+            path: path.canonicalize().ok(),
+            settings: options.into(),
+        })
+    }
+
+    /// Compares the Halo problems with the level's previous compile or check, and gives each problem and its object the
+    /// name that it had then.
+    ///
+    /// A `revision` is any text that changes when the file does, so that reading one compile twice gives the same
+    /// changes twice. A file that is cut off or empty says nothing of what is fixed, and gives `None`.
+    pub fn track(&mut self, history: &mut History, revision: Option<&str>) -> Option<Changes> {
+        let review = self.review.as_ref()?;
+        let is_partial = |warning: &Warning| matches!(warning.code, WarningCode::Truncated | WarningCode::Empty);
+        let changes = if self.warnings.iter().any(is_partial) {
+            history.lend_names(&mut self.problems, review);
+            None
+        } else {
+            Some(history.track(&mut self.problems, review, revision))
+        };
+        let mut scene = std::mem::replace(&mut self.scene, CheckedScene::from_reader(Scene::default())).into_inner();
+        halo::rename_objects(&mut scene, &self.problems);
+        self.scene = CheckedScene::from_reader(scene);
+        changes
     }
 
     /// Reads a file that is in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
         let text = input::text_of_bytes(bytes.as_ref(), options.encoding, &options.limits)?;
-        Self::read(text, None, assets_for(None, options)?, options)
+        Self::read(text, None, assets_for(None, options)?, options, Accept::Any)
     }
 
     /// Reads a stream to its end.
@@ -122,29 +179,27 @@ impl Model {
 
     fn read_stream(reader: impl Read, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
         let bytes = input::read_stream(reader, 0, Path::new("the input"), &options.limits)?;
-        Self::read(input::text_of_bytes(&bytes, options.encoding, &options.limits)?, None, assets, options)
+        Self::read(input::text_of_bytes(&bytes, options.encoding, &options.limits)?, None, assets, options, Accept::Any)
     }
 
-    fn read(text: Text, file: Option<&Path>, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
-        if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
-            return Err(Error::new(
-                ErrorCode::BadOption,
-                format!("the scale must be above zero, not {}", options.scale),
-            ));
-        }
-        if !Options::SEGMENTS.contains(&options.segments) {
-            let (fewest, most) = Options::SEGMENTS.into_inner();
-            let message = format!("the segments must be from {fewest} to {most}, not {}", options.segments);
-            return Err(Error::new(ErrorCode::BadOption, message));
-        }
+    fn read(
+        text: Text,
+        file: Option<&Path>,
+        assets: Box<dyn Assets>,
+        options: &Options,
+        accept: Accept,
+    ) -> Result<Self> {
+        check_options(options)?;
         let document = text.parse(file, &options.limits)?;
         let mut resolver = Resolver::new(assets, options.skip_outside_files);
         let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
         let profile = options.profile.unwrap_or_else(recognise);
-        let scale = options.scale * options.units.map_or(1.0, Units::metres);
-        let axes = axes(options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y })) * scale;
+        if accept == Accept::Halo && profile != Profile::Halo {
+            return Err(Error::new(ErrorCode::NotHalo, "this is a model, and not an error file from Halo's Tool"));
+        }
+        let axes = axes(profile, options);
         let (version, nodes) = (document.version, document.node_counts());
-        let (mut scene, warnings, references, problems, source, is_finite);
+        let (mut scene, warnings, references, problems, source, review, is_finite);
         if profile == Profile::Halo {
             let mut collected = Warnings::default();
             let blocks = halo::read_blocks(&document, &mut collected)?;
@@ -152,21 +207,22 @@ impl Model {
             // The markers of a large file take as much memory as its text.
             drop(document);
             drop(text);
-            halo::Report { scene, references, problems, source } =
-                halo::report(blocks, (file, version), axes, resolver, options, &mut collected);
-            warnings = collected.into_vec();
+            let findings = halo::explain(blocks, (file, version), axes, &mut resolver, options, &mut collected);
+            (scene, problems, source, review) =
+                (findings.scene, findings.problems, findings.source, Some(findings.review));
+            (references, warnings) = (resolver.into_references(), collected.into_vec());
             is_finite = scene.is_finite();
         } else {
             (scene, warnings) = normalize::normalize(&document, axes, &mut resolver, options)?;
             references = resolver.finish()?;
-            (problems, source) = (Vec::new(), None);
+            (problems, source, review) = (Vec::new(), None, None);
             let length = document.written_length();
             drop(document);
             // Giving back the memory of a large file takes as long as the check.
             (is_finite, ()) = parallel::both(length / 64, || scene.is_finite(), || drop(text));
         }
         if !is_finite {
-            return Err(Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers"));
+            return Err(not_finite());
         }
         if options.lights == Lights::Off {
             remove_lights(&mut scene.roots);
@@ -181,11 +237,35 @@ impl Model {
             nodes,
             problems,
             source,
+            review,
             references,
             path,
             settings: options.into(),
         })
     }
+}
+
+/// The profiles that a caller wants a model for.
+#[derive(Clone, Copy, PartialEq)]
+enum Accept {
+    Any,
+    Halo,
+}
+
+fn check_options(options: &Options) -> Result<()> {
+    if !(options.scale > 0.0 && (options.scale as f32).is_normal()) {
+        return Err(Error::new(ErrorCode::BadOption, format!("the scale must be above zero, not {}", options.scale)));
+    }
+    if !Options::SEGMENTS.contains(&options.segments) {
+        let (fewest, most) = Options::SEGMENTS.into_inner();
+        let message = format!("the segments must be from {fewest} to {most}, not {}", options.segments);
+        return Err(Error::new(ErrorCode::BadOption, message));
+    }
+    Ok(())
+}
+
+fn not_finite() -> Error {
+    Error::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers")
 }
 
 /// A node that held nothing but a light goes with it.
@@ -208,10 +288,11 @@ fn assets_for(file: Option<&Path>, options: &Options) -> Result<Box<dyn Assets>>
     })
 }
 
-/// Turns the input's axes into the output's.
-fn axes(up: UpAxis) -> DMat3 {
-    match up {
+/// Turns the input's axes and units into the output's.
+fn axes(profile: Profile, options: &Options) -> DMat3 {
+    let turn = match options.up.unwrap_or(if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y }) {
         UpAxis::Y => DMat3::IDENTITY,
         UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
-    }
+    };
+    turn * (options.scale * options.units.map_or(1.0, Units::metres))
 }

@@ -1,5 +1,9 @@
 //! Disjoint sets of the numbers from 0, for finding what is connected.
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
 /// Each set is led by its lowest member, so results do not depend on the order of joining.
 #[derive(Default)]
 pub(crate) struct Sets(Vec<usize>);
@@ -23,4 +27,17 @@ impl Sets {
         let (a, b) = (self.leader(a), self.leader(b));
         self.0[a.max(b)] = a.min(b);
     }
+}
+
+/// The values that have the same key, in lists that keep their order and stand in the order of their first values.
+pub(crate) fn group_by<T, K: Hash + Eq>(values: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut groups, mut place_of) = (Vec::new(), FxHashMap::default());
+    for value in values {
+        let place = *place_of.entry(key(&value)).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(value);
+    }
+    groups
 }

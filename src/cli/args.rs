@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use wrlconv::halo::SourceKind;
 use wrlconv::{Encoding, Format, Lights, Options, Profile, Units, UpAxis};
 
 use super::strict::Strict;
@@ -19,6 +20,7 @@ Examples:
   wrlconv models/ -o out/ --to gltf     Convert a whole tree
   wrlconv - -o - < a.wrl > a.glb        Use pipes
   wrlconv inspect level_errors.wrl      List the problems, each with its fix
+  wrlconv check level.JMS               Find a Halo level's problems before Tool runs
   wrlconv watch data/levels             Convert again whenever Tool writes
   wrlconv blender-addon -o wrlconv.zip  Write the extension for Blender
 
@@ -43,6 +45,8 @@ const UNITS: &[(&str, Units)] = &[
 const LIGHTS: &[(&str, Lights)] =
     &[("unitless", Lights::Unitless), ("physical", Lights::Physical), ("off", Lights::Off)];
 
+const SOURCE_KINDS: &[(&str, SourceKind)] = &[("level", SourceKind::Level), ("collision", SourceKind::Collision)];
+
 const UP_AXES: &[(&str, UpAxis)] = &[("y", UpAxis::Y), ("z", UpAxis::Z)];
 
 /// Converts VRML 1.0 and 2.0 to glTF, OBJ and VRML 2.0, and explains the error files of Halo's Tool
@@ -60,7 +64,9 @@ pub struct Cli {
 pub enum Command {
     /// Describe models, or list the problems in Halo error files
     Inspect(InspectArgs),
-    /// Convert each .wrl in a folder whenever it is written, and say what is new, fixed and left
+    /// Find the problems that Halo 1's Tool would find in a JMS file, without running Tool
+    Check(CheckArgs),
+    /// Convert each model and check each JMS in a folder whenever it is written, and say what changed
     Watch(WatchArgs),
     /// Write the extension for Blender 4.2 and later, with this program inside
     BlenderAddon(AddonArgs),
@@ -125,6 +131,52 @@ pub struct InspectArgs {
     pub strict: Strict,
     #[command(flatten)]
     pub read: ReadArgs,
+    #[command(flatten)]
+    pub list: ListArgs,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if nothing would stop the compile, 1 if something would or the file failed, 2 for wrong usage."
+)]
+#[command(mut_args = hide_unless_check_uses)]
+pub struct CheckArgs {
+    /// The JMS file of a Halo 1 level or collision model
+    #[arg(value_name = "JMS", value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// What the file is [default: collision in a folder named physics, otherwise level]
+    #[arg(long = "as", value_name = "WHAT", value_parser = one_of(SOURCE_KINDS), ignore_case = true)]
+    pub kind_of_source: Option<SourceKind>,
+    /// Also draw the problems into this file, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
+    #[command(flatten)]
+    pub list: ListArgs,
+}
+
+/// `check` shares its groups of options with the other commands, but some of them mean nothing for a JMS file.
+fn hide_unless_check_uses(option: clap::Arg) -> clap::Arg {
+    const USED: &str = "file kind_of_source output to force json quiet scale up encoding markers with_level kind all";
+    let is_used = USED.split(' ').any(|name| option.get_id() == name);
+    option.hide(!is_used)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Halo")]
+pub struct ListArgs {
+    /// List every problem of this kind or opening, such as flipped-face or crack, and no others
+    #[arg(long, value_name = "KIND")]
+    pub kind: Option<String>,
+    /// List every problem, and not only the first few of each kind
+    #[arg(long)]
+    pub all: bool,
+    /// Write what the Blender extension draws into this folder
+    #[arg(long, value_name = "DIR", hide = true)]
+    pub overlay: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -111,8 +111,13 @@ pub fn notes_text(notes: &[String]) -> String {
     notes.iter().map(|note| labelled(HEADING, "note", None, printable(note))).collect()
 }
 
-pub fn error_text(input: Option<&Path>, error: &Error) -> String {
+/// Makes the exit status a failure even if the reader of standard output goes away first.
+pub fn note_failure() {
     HAS_FAILED.store(true, Ordering::Relaxed);
+}
+
+pub fn error_text(input: Option<&Path>, error: &Error) -> String {
+    note_failure();
     labelled(BAD, "error", input, advice::error(error.clone()))
 }
 

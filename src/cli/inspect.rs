@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use wrlconv::halo::Problem;
+use wrlconv::halo::{Problem, SourceKind};
 use wrlconv::scene::{Bounds, Counts};
-use wrlconv::{Animation, Error, Model, Options, Profile, Result, UpAxis, Version, Warning, printable};
+use wrlconv::{Animation, Error, ErrorCode, Model, Options, Profile, Result, UpAxis, Version, Warning, printable};
 
-use super::args::InspectArgs;
+use super::args::{InspectArgs, ListArgs, usage_error};
 use super::console::{self, HEADING, counted, listed, shown};
 use super::inputs::{self, Input};
 use super::open::{catch_bugs, open};
 use super::outcome::ReferenceRow;
-use super::{advice, problems, workers};
+use super::{advice, overlay, problems, workers};
 
 #[derive(Serialize)]
 struct Description<'m> {
     input: String,
-    version: Version,
+    /// A JMS file that was checked has no version of VRML.
+    version: Option<Version>,
     profile: Profile,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checked_as: Option<SourceKind>,
     nodes: &'m BTreeMap<String, usize>,
     counts: Counts,
     bounds: Option<Bounds>,
@@ -44,21 +47,31 @@ struct MaterialRow<'m> {
 }
 
 /// What there is to print about one input.
-struct Printout {
+pub struct Printout {
     data: String,
     messages: String,
     has_failed: bool,
 }
 
+impl Printout {
+    pub fn print(&self) {
+        console::print(&self.data);
+        console::say(&self.messages);
+    }
+}
+
 pub fn run(args: &InspectArgs) -> bool {
     let single = inputs::single(&args.input);
+    if let Some(folder) = &args.list.overlay {
+        let input = single.unwrap_or_else(|| usage_error("--overlay takes one file"));
+        return overlay::run(input, folder, || catch_bugs(|| open_if_halo(input, args)));
+    }
     workers::start(None, single);
     let inputs = inputs::from_args(&args.input);
     let mut has_failed = false;
     let mut print = |printout: Printout| {
         let gap = if single.is_none() && !args.json && !printout.data.is_empty() { "\n" } else { "" };
-        console::print(&printout.data);
-        console::say(&printout.messages);
+        printout.print();
         console::print(gap);
         has_failed |= printout.has_failed;
     };
@@ -76,6 +89,14 @@ pub fn run(args: &InspectArgs) -> bool {
     !has_failed
 }
 
+fn open_if_halo(input: &Path, args: &InspectArgs) -> Result<Option<Model>> {
+    let options = Options { markers: false, ..args.read.options(None) };
+    match Model::open_halo(input, &options) {
+        Err(error) if error.code() == ErrorCode::NotHalo && options.profile != Some(Profile::Halo) => Ok(None),
+        model => model.map(Some),
+    }
+}
+
 fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
     let given = args.read.options(input.searched.as_deref());
     // The file is described as it is: in its own axes, and without markers.
@@ -87,27 +108,51 @@ fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
         notes.push("--up has no effect, since inspect gives the file's own axes".into());
     }
 
-    let description = describe(&input.path, &model, &options, &notes);
-    let (data, mut messages) = if args.json {
-        (console::json_line(&description), String::new())
-    } else {
-        (table(&description), console::warnings_text(&input.path, &model.warnings) + &console::notes_text(&notes))
-    };
+    let mut messages = String::new();
+    if !args.json {
+        messages = console::warnings_text(&input.path, &model.warnings) + &console::notes_text(&notes);
+    }
     let verdict = args.strict.check(&model.warnings);
     if let Err(error) = &verdict {
         messages += &console::error_text(Some(&input.path), error);
     }
+    let data = describe(&input.path, model, &options, notes, &args.list, args.json);
     Ok(Printout { data, messages, has_failed: verdict.is_err() })
 }
 
-fn failure(input: &Path, error: Error, json: bool) -> Printout {
+pub fn failure(input: &Path, error: Error, json: bool) -> Printout {
     let error = advice::error(error);
     let line = || console::json_line(&serde_json::json!({ "input": input.to_string_lossy(), "error": error }));
     let data = if json { line() } else { String::new() };
     Printout { data, messages: console::error_text(Some(input), &error), has_failed: true }
 }
 
-fn describe<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [String]) -> Description<'m> {
+/// The line of JSON for a model, or else its table. Only the JSON has the `notes` on options.
+pub fn describe(
+    input: &Path,
+    mut model: Model,
+    options: &Options,
+    mut notes: Vec<String>,
+    list: &ListArgs,
+    json: bool,
+) -> String {
+    let verdict = problems::verdict(&model.problems);
+    if let Some(kind) = &list.kind {
+        model.problems.retain(|problem| problems::is_of_kind(problem, kind));
+    }
+    let level_notes = model.review.as_ref().map_or(&[][..], |review| &review.notes);
+    if json {
+        notes.extend_from_slice(level_notes);
+        return console::json_line(&description(input, &model, options, &notes));
+    }
+    let mut text = table(&description(input, &model, options, level_notes), verdict);
+    if let Some(kind) = list.kind.as_deref().filter(|_| model.problems.is_empty()) {
+        text += &format!("\nNo problem is of the kind {}.\n", printable(kind));
+    }
+    text + &problems::report(&model.problems, list.all || list.kind.is_some())
+}
+
+fn description<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [String]) -> Description<'m> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let materials = model.scene.materials.iter().map(|material| MaterialRow {
         name: material.name.as_deref(),
@@ -116,10 +161,12 @@ fn describe<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [S
         textured: material.texture.is_some(),
     });
     let bounds = model.scene.bounds();
+    let checked_as = model.review.as_ref().and_then(|review| review.checked_as);
     Description {
         input: text(input),
-        version: model.version,
+        version: checked_as.is_none().then_some(model.version),
         profile: model.profile,
+        checked_as,
         nodes: &model.nodes,
         counts: model.scene.counts(),
         bounds,
@@ -135,13 +182,19 @@ fn describe<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [S
     }
 }
 
-fn table(description: &Description) -> String {
-    let Description { input, version, counts, problems, .. } = description;
-    let mut facts = vec![("File", shown(Path::new(input))), ("Version", version.to_string())];
+fn table(description: &Description, verdict: String) -> String {
+    let Description { input, version, counts, checked_as, .. } = description;
+    let mut facts = vec![("File", shown(Path::new(input)))];
+    facts.extend(version.map(|version| ("Version", version.to_string())));
     if description.profile == Profile::Halo {
-        facts.push(("Profile", "halo".into()));
-        facts.push(("Source", description.source.as_deref().map_or("none".into(), printable)));
-        facts.push(("Found", problems::tally(problems)));
+        if checked_as.is_some() {
+            facts.push(("Checked", format!("as {}", problems::source_kind(*checked_as))));
+        } else {
+            facts.push(("Profile", "halo".into()));
+            facts.push(("Source", description.source.as_deref().map_or("none".into(), printable)));
+        }
+        facts.push(("Found", verdict));
+        facts.extend(description.notes.iter().map(|note| ("Note", note.clone())));
     } else {
         let drawn = [
             (counts.objects, "object"),
@@ -178,6 +231,13 @@ fn table(description: &Description) -> String {
             facts.push(("Refers to", printable(name) + remark));
         }
     }
-    let facts = facts.into_iter().map(|(label, fact)| format!("{HEADING}{label:<10}{HEADING:#} {fact}\n"));
-    facts.collect::<String>() + &problems::report(problems)
+    let facts = facts.into_iter().map(|(label, fact)| {
+        let label = format!("{HEADING}{label:<10}{HEADING:#} ");
+        if description.profile == Profile::Halo {
+            problems::wrapped(&label, &fact, 11)
+        } else {
+            format!("{label}{fact}\n")
+        }
+    });
+    facts.collect()
 }

@@ -4,6 +4,7 @@ mod addon;
 mod advice;
 mod args;
 mod batch;
+mod check;
 mod console;
 mod convert;
 mod depfile;
@@ -13,6 +14,7 @@ mod man;
 mod naming;
 mod open;
 mod outcome;
+mod overlay;
 mod plan;
 mod problems;
 mod search;
@@ -40,6 +42,7 @@ pub fn run() -> ExitCode {
     let succeeded = match cli.command {
         None => batch::run(&cli.convert),
         Some(Command::Inspect(args)) => inspect::run(&args),
+        Some(Command::Check(args)) => check::run(&args),
         Some(Command::Watch(args)) => watch::run(&args),
         Some(Command::BlenderAddon(args)) => addon::run(&args),
         Some(Command::ManPage) => man::write(&mut console::Stdout).is_ok(),

@@ -1,61 +1,163 @@
-//! Halo problems, in words for a terminal.
+//! Halo problems as text for a terminal: a summary, and then the first few of each cause.
 
-use wrlconv::halo::{Problem, Severity};
+use std::collections::BTreeMap;
+
+use wrlconv::halo::{Opening, Problem, Severity, SourceKind, by_cause};
 use wrlconv::printable;
 
-use super::console::{BAD, DOUBTFUL, counted, listed};
+use super::console::{BAD, DOUBTFUL, HEADING, counted, listed};
 
-/// A section for each cause, with a row for each of its problems.
-pub fn report(problems: &[Problem]) -> String {
-    problems.chunk_by(|a, b| a.cause == b.cause).map(section).collect()
+/// How many problems of one cause are listed, unless more are asked for.
+const FIRST_FEW: usize = 5;
+
+/// How many causes are named in a summary and explained below it, unless more are asked for.
+const MOST_CAUSES: usize = 20;
+
+/// Whether a name that the user gave is a problem's kind or its opening.
+pub fn is_of_kind(problem: &Problem, name: &str) -> bool {
+    let names =
+        [Some(problem.kind.as_str()), Some(problem.kind.family()), problem.opening.map(|opening| opening.word())];
+    names.into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
 }
 
-/// The problems that have one cause, under that cause and its fix.
-fn section(problems: &[Problem]) -> String {
-    let Problem { kind, severity, cause, fix, .. } = &problems[0];
-    let style = if *severity == Severity::Error { BAD } else { DOUBTFUL };
-    let width = problems.iter().map(|problem| problem.name.chars().count()).fold(7, usize::max).min(60);
-    let row = |name: &str, [lines, faces, x, y, z, size]: [String; 6], notes: &str| {
-        format!("  {name:<width$} {lines:>6} {faces:>6} {x:>10} {y:>10} {z:>10} {size:>9}  {notes}")
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    let mut text =
-        format!("\n{style}{}: {}{style:#}\n  Cause: {cause}\n  Fix:   {fix}\n\n", severity.word(), printable(kind));
-    text += &row("Problem", ["Lines", "Faces", "X", "Y", "Z", "Size"].map(Into::into), "");
-    for problem in problems {
-        let [x, y, z] = problem.center.map(|coordinate| format!("{coordinate:.1}"));
-        let cells = [problem.lines.to_string(), problem.faces.to_string(), x, y, z, format!("{:.2}", problem.size)];
-        text += &row(&printable(&problem.name), cells, &notes(problem));
+pub fn source_kind(kind: Option<SourceKind>) -> &'static str {
+    if kind == Some(SourceKind::Collision) { "a collision model, node by node" } else { "a level" }
+}
+
+/// How many problems there are, and of which kinds.
+pub fn tally(problems: &[Problem]) -> String {
+    const KINDS_SHOWN: usize = 6;
+    let mut counts = BTreeMap::new();
+    for (place, problem) in problems.iter().enumerate() {
+        counts.entry(problem.kind.family()).or_insert((place, 0)).1 += 1;
+    }
+    let mut kinds: Vec<_> = counts.into_iter().collect();
+    kinds.sort_by_key(|&(_, (first, _))| first);
+    let total = counted(problems.len(), "problem");
+    let kinds = kinds.into_iter().map(|(kind, (_, count))| format!("{count} {kind}"));
+    if problems.is_empty() { total } else { format!("{total} ({})", listed(kinds, KINDS_SHOWN)) }
+}
+
+/// How many problems there are, and how many of them stop the compile.
+pub fn verdict(problems: &[Problem]) -> String {
+    let total = counted(problems.len(), "problem");
+    match problems.iter().filter(|problem| problem.stops_compile).count() {
+        _ if problems.is_empty() => total,
+        0 => format!("{total}, and nothing that stops the compile"),
+        1 => format!("{total}, of which 1 stops the compile"),
+        count => format!("{total}, of which {count} stop the compile"),
+    }
+}
+
+/// The summary by cause and material, and a section for each cause. With `in_full`, nothing is left out.
+pub fn report(problems: &[Problem], in_full: bool) -> String {
+    let causes = by_cause(problems).into_iter().map(|places| places.iter().map(|&place| &problems[place]).collect());
+    let mut causes: Vec<Vec<&Problem>> = causes.collect();
+    let left_out = causes.split_off(causes.len().min(if in_full { usize::MAX } else { MOST_CAUSES })).len();
+    let mut text = summary(&causes);
+    if left_out > 0 {
+        text += &format!("  and {}; --all shows them\n", counted(left_out, "more kind"));
+    }
+    text + &causes.iter().map(|problems| section(problems, in_full)).collect::<String>()
+}
+
+fn summary(causes: &[Vec<&Problem>]) -> String {
+    let label_width =
+        causes.iter().map(|problems| problems[0].label().chars().count()).max().unwrap_or(0).min(width() / 3);
+    let mut text = if causes.is_empty() { String::new() } else { "\n".to_owned() };
+    for problems in causes {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for material in
+            problems.iter().filter_map(|problem| problem.source.as_ref()).flat_map(|source| &source.materials)
+        {
+            *counts.entry(material).or_default() += 1;
+        }
+        let mut materials: Vec<_> = counts.into_iter().collect();
+        materials.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let materials = materials.into_iter().map(|(name, count)| format!("{name} ({count})"));
+        let materials = if materials.len() == 0 { String::new() } else { listed(materials, 3) };
+        let label = printable(&problems[0].label());
+        let start = format!("{:>6} ", problems.len());
+        let row = format!("{label:<label_width$}  {:<7}  {materials}", weight(problems[0]));
+        text += &wrapped(&start, &row, (start.len() + label_width + 11).min(width() / 2));
     }
     text
 }
 
-/// What the source file says of a problem.
-pub fn notes(problem: &Problem) -> String {
-    let mut notes = Vec::from_iter(problem.hole.map(|hole| format!("hole, {:.1} round", hole.perimeter)));
-    if let Some(source) = &problem.source {
-        notes.extend(
-            (!source.objects.is_empty()).then(|| format!("object {}", listed(source.objects.iter().cloned(), 3))),
+/// `stops`, `error` or `warning`.
+fn weight(problem: &Problem) -> &'static str {
+    if problem.stops_compile { "stops" } else { problem.severity.word() }
+}
+
+/// The problems that have one cause, under that cause and its fix.
+fn section(problems: &[&Problem], in_full: bool) -> String {
+    let first @ Problem { severity, cause, fix, tool_says, stops_compile, .. } = problems[0];
+    let style = if *severity == Severity::Error { BAD } else { DOUBTFUL };
+    let effect = if *stops_compile { " (stops the compile)" } else { "" };
+    let heading = wrapped("", &format!("{}: {}{effect}", severity.word(), printable(&first.label())), 2);
+    let mut text = format!("\n{style}{}{style:#}\n", heading.trim_end());
+    for (label, words) in [("  Cause: ", cause), ("  Fix:   ", fix), ("  Tool:  ", tool_says)] {
+        if !words.is_empty() {
+            text += &wrapped(label, words, label.len());
+        }
+    }
+    text.push('\n');
+    let shown = if in_full { problems.len() } else { problems.len().min(FIRST_FEW) };
+    for problem in &problems[..shown] {
+        let [x, y, z] = problem.center;
+        let parts = [(problem.lines, "line"), (problem.faces, "face")].into_iter().filter(|&(count, _)| count > 0);
+        let parts: Vec<_> = parts.map(|(count, noun)| counted(count, noun)).collect();
+        let name = printable(&problem.name);
+        let place = format!("at {x:.1} {y:.1} {z:.1}, size {:.2}, {}", problem.size, parts.join(", "));
+        text += &wrapped("  ", &format!("{HEADING}{name}{HEADING:#} {place}"), 4);
+        for line in [Some(notes(problem)), problem.advice.as_deref().map(printable)].into_iter().flatten() {
+            if !line.is_empty() {
+                text += &wrapped("    ", &line, 4);
+            }
+        }
+    }
+    if shown < problems.len() {
+        let kind = printable(first.opening.map_or(first.kind.family(), |opening| opening.word()));
+        let quotes = if kind.contains(' ') { "\"" } else { "" };
+        text += &wrapped(
+            "  ",
+            &format!("and {} more; --kind {quotes}{kind}{quotes} lists them", problems.len() - shown),
+            4,
         );
+    }
+    text
+}
+
+/// What the source file says of a problem, on one line.
+pub fn notes(problem: &Problem) -> String {
+    let mut notes = Vec::from_iter(problem.fixed_in_source.then(|| "fixed in the source; compile again".to_owned()));
+    notes.extend(problem.follows.as_deref().map(|cause| format!("follows from {}", printable(cause))));
+    match (problem.opening, problem.hole) {
+        (None | Some(Opening::Hole), Some(hole)) => notes.push(format!("hole, {:.1} round", hole.perimeter)),
+        (opening, _) => notes.extend(opening.map(|opening| opening.word().to_owned())),
+    }
+    if let Some(source) = &problem.source {
+        if !source.objects.is_empty() {
+            notes.push(format!("object {}", listed(source.objects.iter().cloned(), 3)));
+        }
         notes.push(format!("material {}", listed(source.materials.iter().cloned(), 3)));
         notes.push(format!("triangle {}", listed(source.triangles.iter().map(u32::to_string), 3)));
     }
     notes.join("; ")
 }
 
-/// How many problems there are, and of which kinds. They come sorted by kind.
-pub fn tally(problems: &[Problem]) -> String {
-    const KINDS_SHOWN: usize = 6;
-    let kinds = problems
-        .chunk_by(|a, b| a.kind == b.kind)
-        .map(|alike| format!("{} {}", alike.len(), wrlconv::printable(&alike[0].kind)));
-    let kinds: Vec<_> = kinds
-        .enumerate()
-        .take(KINDS_SHOWN + 1)
-        .map(|(nth, kind)| if nth < KINDS_SHOWN { kind } else { "...".into() })
-        .collect();
-    counted(problems.len(), "problem")
-        + &if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) }
+/// Lines that fit the terminal. The first begins with `start`, and the others are indented.
+pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
+    let indent = " ".repeat(indent);
+    let layout = textwrap::Options::new(width()).initial_indent(start).subsequent_indent(&indent);
+    textwrap::fill(text.trim_end(), layout.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
+}
+
+/// The width that `COLUMNS` asks for, or else the terminal's, or else 80.
+fn width() -> usize {
+    static WIDTH: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+        let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        asked.unwrap_or_else(textwrap::termwidth).max(30)
+    });
+    *WIDTH
 }

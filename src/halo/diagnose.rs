@@ -2,175 +2,147 @@
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 
-use super::items::Item;
-use super::kinds::{self, Kind};
-use super::source::{Level, Role, Source};
+use super::item::{Element, Item, Shape, Site};
+use super::kind::{self, Fault, Kind, ProblemKind};
+use super::level::{Source, SourceKind};
+use super::welded::{Triangle, WELD, WeldedLevel, are_welded, is_sealed, sides_of};
 use crate::report::{WarningCode, Warnings};
-use crate::scene::Bounds;
 
-/// Tool welds vertices that are this close.
-const WELD: f64 = 0.1;
-
-/// How far a corner must lie beyond a plane to have passed through it, and not just to rest on it.
+/// How far a corner must lie beyond a plane to have passed through it. Tool has already found a crossing here, so
+/// this is more lenient than its own tolerance.
 const THROUGH: f64 = 0.001;
 
 /// This many unexplained lines are no accident.
 const MANY_LINES: usize = 10;
 
-/// How an item and a triangle meet, closest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Contact {
-    /// A line is one of the triangle's edges, or a face has its corners.
-    Same,
-    /// One lies on the other.
-    Overlaps,
+/// What the level says of one item.
+struct Verdict {
+    /// The true kind of a red line.
+    kind: Option<&'static Kind>,
+    site: Site,
+    /// Whether the level shows that it does not have this fault.
+    is_absent: bool,
 }
 
-/// Gives items their triangles, and red lines their true kind. If the source does not fit, it warns, changes nothing
-/// and gives false.
-pub(super) fn diagnose(items: &mut [Item], source: &Source, warnings: &mut Warnings) -> bool {
-    let (level, name) = (&source.level, source.path.display());
-    let contacts = contacts(items, level);
-    let verdicts: Vec<_> = items.iter().zip(&contacts).map(|(item, contacts)| judge(item, contacts, level)).collect();
-    let off_level = contacts.iter().filter(|contacts| contacts.is_empty()).count();
-    let red_lines = items.iter().filter(|item| *item.kind == kinds::BAD_EDGE).count();
-    let unexplained = verdicts.iter().filter(|(kind, _)| **kind == kinds::BAD_EDGE).count();
-    // Even the right source leaves the odd line unexplained, but not a third of them.
-    let lines_misfit = 3 * unexplained > red_lines;
-    if source.is_newer && (off_level > 0 || lines_misfit) {
+/// Gives items their sites, and red lines their true kind. If the source does not fit, it warns, changes nothing and
+/// gives `None`.
+pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnings) -> Option<WeldedLevel> {
+    let Source { path, level, is_newer, has_same_name } = source;
+    let (level, name) = (WeldedLevel::new(level, SourceKind::of_path(&path)), path.display());
+    let verdicts: Vec<_> = items.par_iter().with_min_len(256).map(|item| judge(item, &level)).collect();
+
+    let off_level = verdicts.iter().filter(|verdict| verdict.site.triangles.is_empty()).count();
+    let red_lines = items.iter().zip(&verdicts).filter(|(item, _)| item.kind.fault() == Fault::BadEdge);
+    let unexplained = red_lines.clone().filter(|(_, verdict)| verdict.kind.is_none()).count();
+    // Even the right source may leave the odd line unexplained, but not a third of them.
+    let lines_misfit = 3 * unexplained > red_lines.count() && unexplained >= MANY_LINES;
+    let is_elsewhere = 2 * off_level > items.len();
+    // Mending a level takes its faults away, and sometimes the faces that had them.
+    let is_mended = is_newer && (!is_elsewhere || has_same_name && level.edges.iter().all(is_sealed));
+
+    if is_newer && verdicts.iter().any(|verdict| verdict.is_absent) {
         let message = format!("{name} is newer than these errors, and they no longer fit it; compile the level again");
         warnings.add(WarningCode::SourceNewer, message, None);
     }
-    if 2 * off_level > items.len() || lines_misfit && unexplained >= MANY_LINES {
+    if (is_elsewhere || lines_misfit) && !is_mended {
         let (misfits, all) = (off_level.max(unexplained), items.len());
         let message = format!("{misfits} of {all} errors do not fit the level in {name}, so it was not used");
         warnings.add(WarningCode::SourceMismatch, message, None);
-        return false;
+        return None;
     }
-    items.iter_mut().zip(verdicts).for_each(|(item, verdict)| (item.kind, item.triangles) = verdict);
-    true
-}
-
-/// The triangles that each item meets. The items are indexed, so the time grows in line with the level.
-fn contacts(items: &[Item], level: &Level) -> Vec<Vec<(Contact, u32)>> {
-    let padded = |Bounds { min, max }| [min.as_dvec3() - WELD, max.as_dvec3() + WELD].map(|corner| corner.to_array());
-    let boxes = items.iter().enumerate().filter_map(|(index, item)| {
-        let [min, max] = padded(Bounds::around(item.points())?);
-        Some(GeomWithData::new(Rectangle::from_corners(min, max), index))
-    });
-    let tree = RTree::bulk_load(boxes.collect());
-    let meetings = (0..level.triangles.len() as u32).into_par_iter().with_min_len(4096).flat_map_iter(|index| {
-        let corners = level.corners(index).map(|corner| corner.as_dvec3());
-        let around = AABB::from_points(&corners.map(|corner| corner.to_array()));
-        let near = tree.locate_in_envelope_intersecting(around);
-        near.filter_map(move |found| Some((found.data, contact(&items[found.data], corners)?, index)))
-    });
-    let mut contacts = vec![Vec::new(); items.len()];
-    meetings
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|(item, contact, triangle)| contacts[item].push((contact, triangle)));
-    contacts
-}
-
-fn contact(item: &Item, triangle: [DVec3; 3]) -> Option<Contact> {
-    let of_element = |points: &[Vec3]| {
-        let point = |corner: usize| points[corner].as_dvec3();
-        let is_at = |corner: usize, vertex: usize| point(corner).distance(triangle[vertex]) <= WELD;
-        if item.is_line {
-            let is_edge = (0..3).any(|a| (0..3).any(|b| a != b && is_at(0, a) && is_at(1, b)));
-            // Tool draws a crossing exactly in the planes of both triangles, but often a little past their edges.
-            let in_plane = |end| height_over(triangle, point(end)).abs() <= WELD;
-            let lies_on = || in_plane(0) && in_plane(1) && touches(triangle, point(0).midpoint(point(1)));
-            return if is_edge { Some(Contact::Same) } else { lies_on().then_some(Contact::Overlaps) };
+    for (item, Verdict { kind, site, is_absent }) in items.iter_mut().zip(verdicts) {
+        if let Some(kind) = kind {
+            item.kind = ProblemKind::of(kind);
         }
-        let corners = || 0..points.len();
-        if corners().all(|corner| (0..3).any(|vertex| is_at(corner, vertex)))
-            && (0..3).all(|vertex| corners().any(|corner| is_at(corner, vertex)))
-        {
-            return Some(Contact::Same);
-        }
-        // Tool merges flat neighbours and cuts portals at the walls, so its faces need share no corner with the source.
-        let middle = |[a, b, c]: [DVec3; 3]| (a + b + c) / 3.0;
-        let overlaps = |fan| touches(triangle, middle(fan)) || touches(fan, middle(triangle));
-        (2..points.len())
-            .map(|corner| [point(0), point(corner - 1), point(corner)])
-            .any(overlaps)
-            .then_some(Contact::Overlaps)
-    };
-    item.elements.iter().filter_map(|element| of_element(&element.points)).min()
-}
-
-/// Whether a point is within the weld distance of a triangle.
-fn touches(triangle @ [a, b, c]: [DVec3; 3], point: DVec3) -> bool {
-    if height_over(triangle, point).abs() > WELD {
-        return false;
+        item.site = Some(Box::new(Site { is_fixed: is_newer && is_absent, ..site }));
     }
-    let (normal, edges) = (unit_normal(triangle), [(a, b), (b, c), (c, a)]);
-    let is_near = |(from, to): (DVec3, DVec3)| {
-        let along = ((point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-        from.lerp(to, along).distance(point) <= WELD
+    Some(level)
+}
+
+fn judge(item: &Item, level: &WeldedLevel) -> Verdict {
+    if let [from, to] = *item.elements[0].points() {
+        return judge_line(item.kind.fault(), [from, to], level);
+    }
+    let faces = item.elements.iter().filter(|element| element.shape == Shape::Face);
+    let mut triangles: Vec<_> = faces.flat_map(|face| triangles_under(face, level)).collect();
+    triangles.sort_unstable();
+    triangles.dedup();
+    let is_absent = match item.kind.fault() {
+        Fault::DegenerateTriangle => triangles.iter().all(|&face| level.triangle(face).width() > 2.0 * WELD),
+        _ => triangles.is_empty(),
     };
-    edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) || edges.into_iter().any(is_near)
+    Verdict { kind: None, site: Site::on(triangles), is_absent }
 }
 
-fn height_over(triangle: [DVec3; 3], point: DVec3) -> f64 {
-    (point - triangle[0]).dot(unit_normal(triangle))
-}
-
-fn unit_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a).normalize_or_zero()
-}
-
-/// The kind of an item, and the triangles to blame.
-fn judge(item: &Item, contacts: &[(Contact, u32)], level: &Level) -> (&'static Kind, Vec<u32>) {
-    let those = |wanted: &dyn Fn(Contact, Role) -> bool| -> Vec<u32> {
-        contacts
-            .iter()
-            .filter(|&&(contact, triangle)| wanted(contact, level.role(triangle)))
-            .map(|&(_, triangle)| triangle)
-            .collect()
+fn judge_line(fault: Fault, ends: [Vec3; 2], level: &WeldedLevel) -> Verdict {
+    /// Lightmapping marks an edge that has more triangles than this, whatever their materials.
+    const MOST_ON_AN_EDGE: usize = 4;
+    let [from, to] = ends.map(|end| end.as_dvec3());
+    let middle = from.midpoint(to);
+    let is_line = |edge: [u32; 2]| {
+        let [a, b] = level.points(edge);
+        are_welded(a, from) && are_welded(b, to) || are_welded(a, to) && are_welded(b, from)
     };
-    if *item.kind == kinds::BAD_EDGE && item.is_line {
-        let mut sharing = those(&|contact, role| contact == Contact::Same && role == Role::Sealing);
-        sharing.retain(|&triangle| !collapses(level.corners(triangle)));
-        match sharing.len() {
-            1 => return (&kinds::OPEN_EDGE, sharing),
-            3.. => return (&kinds::OVERSHARED_EDGE, sharing),
-            _ => {}
+    // Each face that has the line as an edge, and each that it lies on in any way.
+    let (mut sides, mut under) = (Vec::new(), Vec::new());
+    for face in level.tree.near([middle.as_vec3()], 2.0 * WELD) {
+        let side = sides_of(face, level.face(face).vertices).into_iter().find(|side| is_line(side.edge));
+        let triangle = level.triangle(face);
+        // Tool draws a crossing exactly in the planes of both triangles, but often a little past their edges.
+        let is_in_plane = |end: DVec3| triangle.height_of(end).abs() <= WELD;
+        if side.is_some() || is_in_plane(from) && is_in_plane(to) && triangle.touches(middle) {
+            under.push(face);
         }
-        let crossing = crossing(&those(&|_, role| role != Role::Intangible), level);
-        if !crossing.is_empty() {
-            return (&kinds::INTERSECTING_TRIANGLES, crossing);
+        sides.extend(side);
+    }
+    sides.sort_unstable();
+    under.sort_unstable();
+
+    if fault == Fault::BadEdge {
+        let of_edge = sides.iter().find_map(|side| level.edge_fault(level.edges.between(side.edge)));
+        if let Some((kind, site)) = of_edge.or_else(|| crossing_among(&under, level)) {
+            return Verdict { kind: Some(kind), site, is_absent: false };
         }
     }
-    // One triangle that is the item settles it. A list of faces may be partly the source's own and partly merged.
-    let is_settled = item.elements.len() == 1 && contacts.iter().any(|&(contact, _)| contact == Contact::Same);
-    (item.kind, those(&|contact, _| contact == Contact::Same || !is_settled))
+    let is_absent = under.is_empty() || fault == Fault::BadEdge && sides.len() <= MOST_ON_AN_EDGE;
+    let triangles = if sides.is_empty() { under } else { sides.iter().map(|side| side.face).collect() };
+    Verdict { kind: None, site: Site::on(triangles), is_absent }
 }
 
-fn is_welded(a: Vec3, b: Vec3) -> bool {
-    f64::from(a.distance(b)) <= WELD
-}
-
-/// Whether welding leaves the triangle without area, so that Tool drops it.
-fn collapses([a, b, c]: [Vec3; 3]) -> bool {
-    is_welded(a, b) || is_welded(b, c) || is_welded(c, a)
-}
-
-/// Those of the triangles under one line that cross another: each has corners on both sides of the other.
-fn crossing(triangles: &[u32], level: &Level) -> Vec<u32> {
+/// Those of the faces under one line that cross another of them, if any do.
+fn crossing_among(faces: &[u32], level: &WeldedLevel) -> Option<(&'static Kind, Site)> {
     /// More than this on one line are copies of each other, and say nothing new.
     const MOST: usize = 32;
-    let triangles = &triangles[..triangles.len().min(MOST)];
-    let corners = |triangle| level.corners(triangle).map(|corner| corner.as_dvec3());
-    let passes_through = |triangle: [DVec3; 3], plane| {
-        let heights = triangle.map(|corner| height_over(plane, corner));
-        heights.iter().any(|&height| height > THROUGH) && heights.iter().any(|&height| height < -THROUGH)
+    let collidable = faces.iter().filter(|&&face| level.face(face).is_collidable()).take(MOST);
+    let triangles: Vec<_> = collidable.map(|&face| (face, level.triangle(face))).collect();
+    let crosses_another =
+        |a: &Triangle| triangles.iter().any(|(_, b)| a.straddles(b, THROUGH) && b.straddles(a, THROUGH));
+    let crossing: Vec<_> = triangles.iter().filter(|(_, each)| crosses_another(each)).map(|&(face, _)| face).collect();
+    (!crossing.is_empty()).then(|| (&kind::INTERSECTING_TRIANGLES, Site::on(crossing)))
+}
+
+/// The triangles of the level that are this polygon, or else those that it lies on.
+fn triangles_under(polygon: &Element, level: &WeldedLevel) -> Vec<u32> {
+    let points = polygon.points();
+    let is_same = |&face: &u32| {
+        let corners = level.level.corners(face);
+        let is_among =
+            |point: &Vec3, others: &[Vec3]| others.iter().any(|&other| are_welded(other.into(), (*point).into()));
+        points.iter().all(|point| is_among(point, &corners)) && corners.iter().all(|corner| is_among(corner, points))
     };
-    let cross = |a: u32, b: u32| passes_through(corners(a), corners(b)) && passes_through(corners(b), corners(a));
-    triangles.iter().copied().filter(|&first| triangles.iter().any(|&second| cross(first, second))).collect()
+    let same: Vec<_> = level.tree.near([points[0]], WELD).filter(is_same).collect();
+    if !same.is_empty() {
+        return same;
+    }
+    // Tool merges flat neighbours and cuts portals at the walls, so its faces need share no corner with the source.
+    let mut under = Vec::new();
+    for corners in polygon.triangles() {
+        let part = Triangle::new(corners.map(DVec3::from));
+        under.extend(level.tree.near(corners, WELD).filter(|&face| {
+            let triangle = level.triangle(face);
+            triangle.touches(part.center()) || part.touches(triangle.center())
+        }));
+    }
+    under
 }

@@ -1,72 +1,91 @@
 //! Makes the scene for a list of problems: one object each, with Tool's exact geometry and markers beside it.
 
 use glam::{DAffine3, DMat3, Vec3, Vec4};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::blocks::Element;
-use super::markers::{Markers, add_tube};
-use super::problems::{Group, Problem};
-use super::source::Level;
+use super::item::Shape;
+use super::level::Level;
+use super::markers::{Locator, Markers, add_tube};
+use super::problem::Problem;
 use crate::options::Options;
 use crate::scene::{
     Bounds, Geometry, Material, MaterialId, Mesh, MeshId, Node, Primitive, Properties, Scene, Topology, Transform,
 };
+use crate::sets::group_by;
 
 /// Blender's import time grows faster than its number of objects, so problems past this many are merged by kind.
 const OWN_OBJECTS: usize = 500;
 
-pub(super) fn scene(groups: &[Group], level: Option<&Level>, axes: DMat3, options: &Options) -> Scene {
-    let points = groups.iter().flat_map(|group| &group.items).flat_map(|item| item.points());
-    let markers = Bounds::around(points)
-        .filter(|_| options.markers)
-        .map(|errors| Markers::new(errors, level.and_then(Level::bounds)));
-    let mut drawing = Drawing { scene: Scene::default(), material_for: FxHashMap::default(), axes, markers };
-    let (own, rest) = groups.split_at(groups.len().min(OWN_OBJECTS));
-    for group in own {
-        drawing.add_problems(group.problem.name.clone(), properties(&group.problem), &[group]);
-    }
-    let mut by_kind: Vec<Vec<&Group>> = Vec::new();
-    let mut place_of = FxHashMap::default();
-    for group in rest {
-        // A later Tool may number each report in its name.
-        let place = *place_of.entry(group.problem.kind.replace(char::is_numeric, "")).or_insert(by_kind.len());
-        by_kind.resize_with(by_kind.len().max(place + 1), Vec::new);
-        by_kind[place].push(group);
-    }
-    for groups in by_kind {
-        let mut properties = properties(&groups[0].problem);
-        properties.retain(|key, _| ["kind", "severity", "cause", "fix"].contains(&key.as_str()));
-        properties.insert("problems".into(), groups.len().into());
-        drawing.add_problems(format!("{} ({} more)", groups[0].problem.kind, groups.len()), properties, &groups);
-    }
+/// An object before it has its place in the scene.
+struct Object {
+    node: Node,
+    parts: Vec<(Geometry, Material)>,
+}
+
+struct Drawing<'p> {
+    problems: &'p [Problem],
+    axes: DMat3,
+    markers: Option<Markers>,
+    locators: FxHashMap<usize, Locator>,
+}
+
+pub(super) fn scene(problems: &[Problem], level: Option<&Level>, axes: DMat3, options: &Options) -> Scene {
+    let reach = |problem: &Problem| [-0.3, 0.3].map(|side| Vec3::from(problem.center) + side * problem.size);
+    let errors = Bounds::around(problems.iter().flat_map(reach)).filter(|_| options.markers);
+    let markers = errors.map(|errors| Markers::new(errors, level.and_then(Level::bounds)));
+    let locators = markers.into_iter().flat_map(|markers| markers.locators(problems)).collect();
+    let drawing = Drawing { problems, axes, markers, locators };
+
+    let own = problems.len().min(OWN_OBJECTS);
+    let merged = group_by(own..problems.len(), |&place| &problems[place].kind);
+    let mut objects: Vec<_> = (0..own).map(|place| drawing.own_object(place)).collect();
+    objects.par_extend(merged.par_iter().map(|places| drawing.merged_object(places)));
     if let Some(level) = level.filter(|level| options.with_level && !level.triangles.is_empty()) {
-        drawing.add_level(level);
+        objects.push(drawing.level_object(level));
     }
-    drawing.scene
+
+    let (mut scene, mut material_ids) = (Scene::default(), FxHashMap::default());
+    for Object { node, parts } in objects {
+        let mut primitives = Vec::new();
+        for (geometry, material) in parts {
+            let material = *material_ids.entry(material).or_insert_with_key(|material| {
+                scene.materials.push(material.clone());
+                MaterialId::new(scene.materials.len() - 1)
+            });
+            primitives.push(Primitive { geometry, material });
+        }
+        scene.roots.push(Node { mesh: Some(MeshId::new(scene.meshes.len())), ..node });
+        scene.meshes.push(Mesh { primitives });
+    }
+    scene
+}
+
+/// Brings the objects of a scene up to date with problems that were renamed.
+pub(crate) fn rename_objects(scene: &mut Scene, problems: &[Problem]) {
+    for (node, problem) in scene.roots.iter_mut().zip(problems).take(OWN_OBJECTS) {
+        (node.name, node.properties) = (Some(problem.name.clone()), properties(problem));
+    }
 }
 
 fn properties(problem: &Problem) -> Properties {
-    let Problem { kind, severity, cause, fix, lines, faces, id, hole, source, .. } = problem;
     let fields = [
-        ("kind", json!(kind)),
-        ("severity", json!(severity)),
-        ("cause", json!(cause)),
-        ("fix", json!(fix)),
-        ("lines", json!(lines)),
-        ("faces", json!(faces)),
-        ("id", json!(id)),
-        ("hole", json!(hole)),
-        ("source", json!(source)),
+        ("kind", json!(problem.kind)),
+        ("opening", json!(problem.opening)),
+        ("severity", json!(problem.severity)),
+        ("stops_compile", json!(problem.stops_compile)),
+        ("cause", json!(problem.cause)),
+        ("fix", json!(problem.fix)),
+        ("advice", json!(problem.advice)),
+        ("follows", json!(problem.follows)),
+        ("lines", json!(problem.lines)),
+        ("faces", json!(problem.faces)),
+        ("id", json!(problem.id)),
+        ("hole", json!(problem.hole)),
+        ("source", json!(problem.source)),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value)).collect()
-}
-
-struct Drawing {
-    scene: Scene,
-    material_for: FxHashMap<Material, MaterialId>,
-    axes: DMat3,
-    markers: Option<Markers>,
 }
 
 /// Markers are kept apart from Tool's own geometry by a material of their own.
@@ -85,74 +104,79 @@ struct Layers {
 }
 
 impl Layers {
-    fn get(&mut self, color: Vec4, layer: Layer) -> &mut Geometry {
-        let color = if layer == Layer::Markers { color.with_w(1.0) } else { color };
+    fn get(&mut self, color: [f32; 4], layer: Layer) -> &mut Geometry {
+        let color = if layer == Layer::Markers { Vec4::from(color).with_w(1.0) } else { color.into() };
         let index = *self.index_of.entry((color.to_array().map(f32::to_bits), layer)).or_insert_with(|| {
-            self.list.push((
-                color,
-                layer,
-                Geometry::new(if layer == Layer::Lines { Topology::Lines } else { Topology::Faces }),
-            ));
+            let topology = if layer == Layer::Lines { Topology::Lines } else { Topology::Faces };
+            self.list.push((color, layer, Geometry::new(topology)));
             self.list.len() - 1
         });
         &mut self.list[index].2
     }
 }
 
-impl Drawing {
-    fn add_problems(&mut self, name: String, properties: Properties, groups: &[&Group]) {
+impl Drawing<'_> {
+    fn own_object(&self, place: usize) -> Object {
+        let problem = &self.problems[place];
+        self.object(problem.name.clone(), properties(problem), &[place])
+    }
+
+    fn merged_object(&self, places: &[usize]) -> Object {
+        let kind = &self.problems[places[0]].kind;
+        let (family, row) = (kind.family(), kind.row());
+        let fields = [
+            ("kind", json!(family)),
+            ("severity", json!(row.severity)),
+            ("cause", json!(row.cause)),
+            ("fix", json!(row.fix)),
+            ("problems", json!(places.len())),
+        ];
+        let properties = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        self.object(format!("{family} ({} more)", places.len()), properties, places)
+    }
+
+    fn object(&self, name: String, properties: Properties, places: &[usize]) -> Object {
         let mut layers = Layers::default();
-        groups.iter().for_each(|group| self.draw(group, groups.len() > 1, &mut layers));
-        let centers = groups.iter().map(|group| group.problem.center.into());
-        let center = Bounds::around(centers).map_or(Vec3::ZERO, |bounds| bounds.center());
-        let kind = groups[0].items[0].kind.name;
-        let parts = layers.list.into_iter().filter(|(.., geometry)| !geometry.ends.is_empty()).map(
-            |(color, layer, geometry)| {
-                let name = if layer == Layer::Markers { format!("{kind} marker") } else { kind.to_owned() };
-                (geometry, Material { name: Some(name.into()), ..Material::unlit(color.truncate(), color.w) })
-            },
-        );
-        self.add_object(Node { name: Some(name), properties, ..Node::default() }, center, parts);
+        for &place in places {
+            self.draw(place, &mut layers);
+        }
+        let kind = self.problems[places[0]].kind.row().name;
+        let drawn = layers.list.into_iter().filter(|(.., geometry)| !geometry.ends.is_empty());
+        let parts = drawn.map(|(color, layer, geometry)| {
+            let name = if layer == Layer::Markers { format!("{kind} marker") } else { kind.to_owned() };
+            (geometry, Material { name: Some(name.into()), ..Material::unlit(color.truncate(), color.w) })
+        });
+        let centers = Bounds::around(places.iter().map(|&place| self.problems[place].center.into()));
+        let origin = centers.map_or(Vec3::ZERO, |bounds| bounds.center());
+        self.place(Node { name: Some(name), properties, ..Node::default() }, origin, parts.collect())
     }
 
     /// Each element gets points of its own: Blender drops a face that repeats a vertex, or that repeats another face.
-    fn draw(&self, Group { problem, items }: &Group, is_merged: bool, layers: &mut Layers) {
-        for item in items {
-            let layer = if item.is_line { Layer::Lines } else { Layer::Faces };
-            let drawn = item
-                .elements
-                .iter()
-                .map(|element| (element, layer))
-                .chain(item.frame.iter().map(|side| (side, Layer::Faces)));
-            drawn.for_each(|(element, layer)| {
-                layers.get(element.color, layer).push_points(element.points.iter().copied())
-            });
+    fn draw(&self, place: usize, layers: &mut Layers) {
+        let problem = &self.problems[place];
+        for element in problem.elements() {
+            let layer = if element.shape == Shape::Line { Layer::Lines } else { Layer::Faces };
+            layers.get(element.color, layer).push_points(element.points().iter().copied());
         }
         let Some(markers) = self.markers else { return };
-        let has_locator = markers.needs_locator(problem.size);
-        // Among thousands of problems, a small face makes do with its locator.
-        for item in items.iter().filter(|item| item.is_line || !(is_merged && has_locator)) {
-            for Element { points, color } in &item.elements {
-                let geometry = layers.get(*color, Layer::Markers);
-                for edge in 0..if item.is_line { 1 } else { points.len() } {
-                    add_tube(
-                        geometry,
-                        [points[edge], points[(edge + 1) % points.len()]],
-                        markers.tube_radius(problem.size),
-                    );
+        let radius = markers.tube_radius(problem.size);
+        for element in problem.elements() {
+            // Among thousands of problems, a face has to show by its own colour, unless it is too thin to.
+            let is_thin =
+                || element.triangles().all(|[a, b, c]| (b - a).cross(c - a).length() < radius * problem.size / 10.0);
+            if element.shape != Shape::BoxSide && (place < OWN_OBJECTS || is_thin()) {
+                let geometry = layers.get(element.color, Layer::Markers);
+                for edge in element.edges() {
+                    add_tube(geometry, edge, radius);
                 }
             }
         }
-        if has_locator {
-            markers.add_locator(
-                layers.get(items[0].elements[0].color, Layer::Markers),
-                problem.center.into(),
-                problem.size,
-            );
+        if let Some(locator) = self.locators.get(&place) {
+            locator.add_to(layers.get(problem.elements()[0].color, Layer::Markers));
         }
     }
 
-    fn add_level(&mut self, level: &Level) {
+    fn level_object(&self, level: &Level) -> Object {
         // Source files repeat a point for each triangle that has it.
         let mut geometry = Geometry::new(Topology::Faces);
         let mut index_of = FxHashMap::default();
@@ -167,23 +191,15 @@ impl Drawing {
         }
         let material =
             Material { name: Some("level".into()), color: Vec3::splat(0.7), alpha: 0.25, ..Material::default() };
-        self.add_object(Node { name: Some("level".into()), ..Node::default() }, Vec3::ZERO, [(geometry, material)]);
+        self.place(Node { name: Some("level".into()), ..Node::default() }, Vec3::ZERO, vec![(geometry, material)])
     }
 
     /// The axes go into the points, so that objects have no rotation and nothing is lost to its rounding.
-    fn add_object(&mut self, node: Node, origin: Vec3, parts: impl IntoIterator<Item = (Geometry, Material)>) {
+    fn place(&self, node: Node, origin: Vec3, mut parts: Vec<(Geometry, Material)>) -> Object {
         let translation = self.axes * origin.as_dvec3();
-        let primitive = |(mut geometry, material): (Geometry, Material)| {
+        for (geometry, _) in &mut parts {
             geometry.transform(&DAffine3::from_mat3_translation(self.axes, -translation));
-            let material = *self.material_for.entry(material).or_insert_with_key(|material| {
-                self.scene.materials.push(material.clone());
-                MaterialId::new(self.scene.materials.len() - 1)
-            });
-            Primitive { geometry, material }
-        };
-        let primitives = parts.into_iter().map(primitive).collect();
-        let transform = Transform { translation, ..Transform::default() };
-        self.scene.roots.push(Node { transform, mesh: Some(MeshId::new(self.scene.meshes.len())), ..node });
-        self.scene.meshes.push(Mesh { primitives });
+        }
+        Object { node: Node { transform: Transform { translation, ..Transform::default() }, ..node }, parts }
     }
 }

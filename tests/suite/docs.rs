@@ -3,17 +3,23 @@
 use std::collections::BTreeSet;
 
 use wrlconv::Limits;
-use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, Kind};
+use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, Kind, Opening};
 
 #[test]
 fn the_halo_guide_lists_every_kind_as_the_program_has_it() {
     let guide = include_str!("../../docs/halo.md").replace("\r\n", "\n");
     let row = |kind: &&Kind| {
-        let drawn_as = if kind.drawn_as.is_empty() { String::new() } else { format!(" {} |", kind.drawn_as) };
-        format!("| `{}` |{drawn_as} {} | {} | {} |\n", kind.name, kind.severity.word(), kind.cause, kind.fix)
+        let weight = if kind.stops_compile { "stops the compile" } else { kind.severity.word() };
+        let tool = match (kind.drawn_as, kind.tool_says) {
+            ("", _) => String::new(),
+            (drawn_as, "") => format!(" {drawn_as} |"),
+            (drawn_as, says) => format!(" {drawn_as}: \"{says}\" |"),
+        };
+        format!("| `{}` |{tool} {weight} | {} | {} |\n", kind.name, kind.cause, kind.fix)
     };
-    for kinds in [HALO1_KINDS, HALO2_KINDS] {
-        let table: String = kinds.iter().map(row).collect();
+    let opening = |opening: Opening| format!("| `{}` | {} | {} |\n", opening.word(), opening.cause(), opening.fix());
+    let [halo1, halo2] = [HALO1_KINDS, HALO2_KINDS].map(|kinds| kinds.iter().map(row).collect::<String>());
+    for table in [halo1, halo2, Opening::ALL.map(opening).concat()] {
         assert!(guide.contains(&format!("---|\n{table}\n")), "docs/halo.md should have these rows:\n{table}");
     }
 }

@@ -56,7 +56,7 @@ fn each_colour_has_its_kind() {
 fn the_sample_gives_its_problems_worst_first() {
     let model = read(fs::read(fixture("halo/arena_errors.wrl")).unwrap());
     let rows: Vec<_> = model.problems.iter().map(|problem| (&*problem.name, problem.lines, problem.faces)).collect();
-    let errors = [("bad-edge 1", 3, 0), ("bad-edge 2", 1, 0), ("bad-edge 3", 4, 0), ("leaky-portal 1", 0, 1)];
+    let errors = [("bad-edge 1", 4, 0), ("bad-edge 2", 1, 0), ("bad-edge 3", 3, 0), ("leaky-portal 1", 0, 1)];
     assert_eq!(
         rows,
         [&errors[..], &[("nearly-coplanar 1", 0, 2), ("unearthed-edge 1", 1, 0), ("clipped-surface 1", 0, 1)]].concat()

@@ -67,12 +67,12 @@ fn ass(version: u32) -> String {
 fn the_source_beside_the_errors_tells_red_lines_apart() {
     let model = arena().open("arena_errors.wrl");
     assert_eq!(
-        (&kinds(&model)[..3], codes(&model)),
-        (&["open-edge", "overshared-edge", "intersecting-triangles"][..], vec![])
+        (&kinds(&model)[..4], codes(&model)),
+        (&["open-edge", "overshared-edge", "leaky-portal", "intersecting-triangles"][..], vec![])
     );
     let hole = model.problems[0].hole.unwrap();
     assert_near([hole.perimeter, hole.size], [1600.0, 400.0 * 2.0_f32.sqrt()]);
-    assert_eq!(model.problems[2].source.as_ref().unwrap().materials, ["crate", "floor tiles"]);
+    assert_eq!(model.problems[3].source.as_ref().unwrap().materials, ["crate", "floor tiles"]);
     let banner = SourceFaces { triangles: vec![52], materials: vec!["banner!".into()], objects: vec![] };
     assert_eq!(model.problems[6].source.as_ref(), Some(&banner));
     assert_eq!(named(&model, "clipped-surface 1").0.properties["source"], serde_json::json!(banner));

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -17,9 +17,12 @@ struct Watch {
 
 impl Watch {
     fn start(folder: &Folder, options: &[&str]) -> Self {
-        let mut child = folder
-            .process(PROGRAM)
-            .args(["watch", "."])
+        Self::start_in(folder.process(PROGRAM), ".", options)
+    }
+
+    fn start_in(mut program: Command, watched: &str, options: &[&str]) -> Self {
+        let mut child = program
+            .args(["watch", watched])
             .args(options)
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -35,9 +38,13 @@ impl Watch {
         self.lines.recv_timeout(Duration::from_secs(60)).expect("watch said nothing")
     }
 
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.line()).unwrap()
+    }
+
     /// How many problems are new, fixed and left.
     fn changes(&self) -> [usize; 3] {
-        let line: Value = serde_json::from_str(&self.line()).unwrap();
+        let line = self.json();
         let count = |key: &str| line["changes"][key].as_array().unwrap_or_else(|| panic!("{line}")).len();
         [count("new"), count("fixed"), line["changes"]["left"].as_u64().unwrap() as usize]
     }
@@ -84,7 +91,7 @@ fn break_partly_fix_and_fix() {
 
     fs::remove_file(folder.path("cube.wrl")).unwrap();
     fs::remove_file(&path).unwrap();
-    assert_eq!((watch.changes(), objects(&folder)), ([0, 2, 0], 0));
+    assert_eq!((&watch.json()["changes"], objects(&folder)), (&Value::Null, 0));
     assert!(folder.text("cube.obj").contains("\nf "), "the output of a plain model outlives it");
 }
 
@@ -104,4 +111,74 @@ fn an_input_is_not_overwritten_even_with_force() {
     let watch = Watch::start(&folder, &["--json", "--to", "vrml2", "--force"]);
     assert!((watch.line() + &watch.line()).contains("would-overwrite"));
     assert_eq!(folder.text("a.v2.wrl"), CUBE);
+}
+
+#[test]
+fn a_model_is_converted_again_when_an_inline_or_a_texture_changes_or_appears() {
+    let folder = Folder::new();
+    let shape = "Shape { appearance Appearance { texture ImageTexture { url \"../art/skin.png\" } } geometry Box { } }";
+    let part = |size: u32| format!("{V2}Shape {{ geometry Box {{ size {size} 1 1 }} }}");
+    folder.put("in/main.wrl", format!("{V2}{shape} Inline {{ url \"part.txt\" }} Inline {{ url \"late.txt\" }}"));
+    folder.put("in/part.txt", part(1)).put("art/skin.png", picture([255, 0, 0], image::ImageFormat::Png));
+    let watch = Watch::start_in(folder.process(PROGRAM), "in", &["--json", "--asset-root", "."]);
+    let output = || {
+        assert_eq!(watch.json()["status"], "converted");
+        folder.bytes("in/main.glb")
+    };
+    let mut before = output();
+    for (name, content) in [
+        ("in/part.txt", part(8).into_bytes()),
+        ("art/skin.png", picture([0, 0, 255], image::ImageFormat::Png)),
+        ("in/late.txt", part(20).into_bytes()),
+    ] {
+        folder.put(name, content);
+        let after = output();
+        assert_ne!(before, after, "{name}");
+        before = after;
+    }
+}
+
+#[test]
+fn errors_that_were_deleted_while_nothing_watched_are_cleared() {
+    let folder = Folder::new();
+    folder
+        .put("models/a_errors.wrl", errors(&[1, 2]))
+        .put("models/cube_errors.wrl", CUBE)
+        .put("z.iv", "#Inventor V2.1 ascii\nCube { }");
+    folder.run("models --to obj", 0);
+    folder.run("models/a_errors.wrl -o models/kept.obj", 0);
+    for name in ["models/a_errors.wrl", "models/cube_errors.wrl"] {
+        fs::remove_file(folder.path(name)).unwrap();
+    }
+    let watch = Watch::start(&folder, &["--json", "--to", "obj"]);
+    assert!(watch.line().contains("a_errors.obj") && watch.line().contains("z.obj"));
+    assert_eq!(objects(&folder), 0);
+    assert!(folder.text("models/kept.obj").contains("\no ") && folder.text("models/cube_errors.obj").contains("\nf "));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_read_or_a_link_that_loops_does_not_end_the_watch() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+    use std::os::unix::process::CommandExt;
+    let folder = Folder::new();
+    folder.put("locked/a.wrl", CUBE).put("first.wrl", CUBE);
+    symlink(".", folder.path("loop")).unwrap();
+    symlink("self", folder.path("self")).unwrap();
+    let set_mode =
+        |name: &str, mode: u32| fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    let mut program = folder.process(PROGRAM);
+    // Nothing is unreadable to root, so root runs a copy of the program as another user.
+    if folder.path(".").metadata().unwrap().uid() == 0 {
+        fs::copy(PROGRAM, folder.path("wrlconv")).unwrap();
+        set_mode(".", 0o777);
+        program = folder.process("./wrlconv");
+        program.uid(65534);
+    }
+    set_mode("locked", 0);
+    let watch = Watch::start_in(program, ".", &["--json"]);
+    assert!(watch.line().contains("first.glb"));
+    folder.put("second.wrl", CUBE);
+    assert!(watch.line().contains("second.glb"));
+    set_mode("locked", 0o755);
 }

@@ -1,10 +1,9 @@
-//! What is new, fixed and left between two compiles.
+//! What is new, fixed and left between two compiles or two checks, as JSON and as text.
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
-use wrlconv::halo::Problem;
+use wrlconv::halo::{Changes, Problem};
 use wrlconv::printable;
 
 use crate::cli::console::{BAD, GOOD, shown};
@@ -13,21 +12,20 @@ use crate::cli::problems::notes;
 const ROWS_SHOWN: usize = 10;
 
 #[derive(Serialize)]
-pub struct Changes<'p> {
+pub struct ChangeList<'p> {
     new: Vec<&'p Problem>,
     fixed: Vec<&'p Problem>,
     /// How many were there before, and still are.
     left: usize,
 }
 
-impl<'p> Changes<'p> {
-    pub fn between(before: &'p [Problem], after: &'p [Problem]) -> Self {
-        let only_in = |these: &'p [Problem], others: &[Problem]| -> Vec<_> {
-            let others: FxHashSet<_> = others.iter().map(|problem| &problem.id).collect();
-            these.iter().filter(|problem| !others.contains(&problem.id)).collect()
-        };
-        let new = only_in(after, before);
-        Self { left: after.len() - new.len(), new, fixed: only_in(before, after) }
+impl<'p> ChangeList<'p> {
+    pub fn new(changes: &Changes, before: &'p [Problem], after: &'p [Problem]) -> Self {
+        Self {
+            new: changes.new.iter().map(|&place| &after[place]).collect(),
+            fixed: changes.fixed.iter().map(|&(place, _)| &before[place]).collect(),
+            left: changes.left,
+        }
     }
 
     pub fn text(&self, input: &Path) -> String {

@@ -1,24 +1,23 @@
-//! `wrlconv watch`: converts each file once Tool has finished with it, and compares it with the last compile.
+//! `wrlconv watch`: converts each model when it or a file that it uses is written, checks each JMS when it is exported,
+//! and compares Halo problems with the last ones.
 
 mod changes;
+mod leftovers;
+mod levels;
 mod pending;
+mod session;
 
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use notify::{RecursiveMode, Watcher as _};
-use rustc_hash::FxHashMap;
-use wrlconv::halo::Problem;
-use wrlconv::{Error, ErrorCode, Format, Model, Options, Profile, WarningCode};
+use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher as _};
+use rustc_hash::FxHashSet;
+use wrlconv::{Error, ErrorCode, printable};
 
-use self::changes::Changes;
 use self::pending::Pending;
+use self::session::Session;
 use super::args::{WatchArgs, usage_error};
-use super::console::{self, shown};
-use super::convert::Converter;
-use super::outcome::{Outcome, Status};
-use super::plan::{self, Job};
+use super::console::{self, DOUBTFUL, shown};
 
 pub fn run(args: &WatchArgs) -> bool {
     if !args.folder.is_dir() {
@@ -34,22 +33,33 @@ pub fn run(args: &WatchArgs) -> bool {
 
 fn watch(args: &WatchArgs) -> notify::Result<()> {
     let (sender, events) = mpsc::channel();
-    let mut watcher = notify::recommended_watcher(sender)?;
+    // The search for inputs does not follow links to folders either.
+    let mut watcher = RecommendedWatcher::new(sender, Config::default().with_follow_symlinks(false))?;
     let real_folder = args.folder.canonicalize()?;
     watcher.watch(&real_folder, RecursiveMode::Recursive)?;
-    let format = args.write.to.unwrap_or(Format::Glb);
-    let converter = Converter::new(&args.read, &args.write, format);
-    let mut session = Session { args, converter, known: FxHashMap::default() };
-    let mut pending = Pending::new(real_folder, args.folder.clone());
+    let mut other_folders = FxHashSet::default();
+
+    let mut session = Session::new(args);
+    let mut pending = Pending::new(real_folder.clone(), args.folder.clone());
     if !args.write.quiet {
         console::say(&format!("Watching {}. Press Ctrl-C to stop.\n", shown(&args.folder)));
     }
-    pending.add_all_in(&args.folder);
+    session.clear_leftovers();
+    pending.add_inputs_in(&args.folder);
     while args.folder.is_dir() {
-        session.settle(&mut pending);
+        if session.handle_due(&mut pending) {
+            // With a wider asset root, a model may use files outside the watched folder.
+            let folders = session.referenced_files().filter_map(|file| file.parent());
+            for folder in folders.filter(|folder| !folder.starts_with(&real_folder)) {
+                if other_folders.insert(folder.to_owned()) {
+                    watcher.watch(folder, RecursiveMode::NonRecursive).unwrap_or_else(warn);
+                }
+            }
+        }
         // With nothing pending, this sleeps until the next event.
         match events.recv_timeout(pending.time_to_next().unwrap_or(Duration::MAX)) {
-            Ok(event) => pending.note(&event?, session.known.keys()),
+            Ok(Ok(event)) => pending.note(&event),
+            Ok(Err(cause)) => warn(cause),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
@@ -57,119 +67,10 @@ fn watch(args: &WatchArgs) -> notify::Result<()> {
     Ok(())
 }
 
-/// The last whole compile of a Halo level.
-struct Compile {
-    output: PathBuf,
-    problems: Vec<Problem>,
-    source: Option<PathBuf>,
-    /// When its error file went away, if it has.
-    deleted: Option<SystemTime>,
-}
-
-impl Compile {
-    /// Tool also deletes the file as it starts, so a deletion was a clean compile only if an export followed it.
-    fn baseline(&self) -> &[Problem] {
-        let exported = self.source.as_ref().and_then(|source| source.metadata().ok()?.modified().ok());
-        if self.deleted.zip(exported).is_some_and(|(deleted, exported)| exported > deleted) {
-            &[]
-        } else {
-            &self.problems
-        }
-    }
-}
-
-struct Session<'s> {
-    args: &'s WatchArgs,
-    converter: Converter<'s>,
-    known: FxHashMap<PathBuf, Compile>,
-}
-
-impl Session<'_> {
-    fn settle(&mut self, pending: &mut Pending) {
-        let due = pending.take_due();
-        if due.is_empty() {
-            return;
-        }
-        // Names are given as for the whole folder, so that clashes are seen.
-        let plan =
-            plan::gather(std::slice::from_ref(&self.args.folder), self.args.output.as_deref(), self.converter.format);
-        self.converter.inputs = plan.inputs;
-        let jobs: FxHashMap<_, _> = plan.jobs.iter().map(|job| (&job.input, job)).collect();
-        for (input, has_waited) in due {
-            match jobs.get(&input) {
-                Some(job) => {
-                    let model = Model::open(&input, &self.args.read.options(job.searched.as_deref()));
-                    if !has_waited && model.as_ref().map_or(true, looks_unfinished) {
-                        pending.wait_longer(input);
-                    } else {
-                        self.convert(job, model);
-                    }
-                }
-                None => self.clear(input),
-            }
-        }
-    }
-
-    fn convert(&mut self, job: &Job, model: wrlconv::Result<Model>) {
-        let was_halo = self.known.contains_key(&job.input);
-        let is_halo =
-            model.as_ref().is_ok_and(|model| model.profile == Profile::Halo || was_halo && model.nodes.is_empty());
-        let is_whole = model.as_ref().is_ok_and(|model| !has_warning(model, WarningCode::Truncated));
-        let source = model.as_ref().ok().and_then(|model| model.source.clone());
-        let outcome = self.converter.convert_with(job, |_| model);
-        let output = job.output.clone().ok().filter(|_| is_halo && outcome.status == Status::Converted);
-        let before = self.known.get(&job.input).map_or(&[][..], Compile::baseline);
-        // What is missing from a file that is cut off may not be fixed, so it is not compared.
-        self.report(
-            &outcome,
-            output.as_ref().filter(|_| is_whole).map(|_| Changes::between(before, outcome.problems())),
-        );
-        if let Some(output) = output {
-            let problems = if is_whole { outcome.problems.unwrap_or_default() } else { before.to_vec() };
-            self.known.insert(job.input.clone(), Compile { output, problems, source, deleted: None });
-        }
-    }
-
-    /// Empties the output of a Halo file that is gone. The output of any other model stays.
-    fn clear(&mut self, input: PathBuf) {
-        let Some(compile) =
-            self.known.get(&input).filter(|compile| compile.deleted.is_none() && compile.output.exists())
-        else {
-            return;
-        };
-        let job = Job { input, searched: None, output: Ok(compile.output.clone()) };
-        let nothing =
-            Model::from_bytes("#VRML V1.0 ascii\n", &Options { profile: Some(Profile::Halo), ..Options::default() });
-        let outcome = self.converter.convert_with(&job, |_| {
-            nothing.map(|mut model| {
-                model.warnings.clear();
-                model
-            })
-        });
-        self.report(&outcome, Some(Changes::between(&compile.problems, &[])));
-        self.known.entry(job.input).and_modify(|compile| compile.deleted = Some(SystemTime::now()));
-    }
-
-    fn report(&self, outcome: &Outcome, changes: Option<Changes>) {
-        #[derive(serde::Serialize)]
-        struct Line<'l> {
-            #[serde(flatten)]
-            outcome: &'l Outcome,
-            changes: Option<Changes<'l>>,
-        }
-        console::say(&outcome.message(self.args.write.quiet));
-        if self.args.write.json {
-            console::print_json(&Line { outcome, changes });
-        } else if let Some(changes) = changes.filter(|_| !self.args.write.quiet) {
-            console::print(&changes.text(Path::new(&outcome.input)));
-        }
-    }
-}
-
-fn has_warning(model: &Model, code: WarningCode) -> bool {
-    model.warnings.iter().any(|warning| warning.code == code)
-}
-
-fn looks_unfinished(model: &Model) -> bool {
-    has_warning(model, WarningCode::Truncated) || model.nodes.is_empty()
+/// One folder that cannot be watched is no reason to stop watching the others.
+fn warn(cause: notify::Error) {
+    console::say(&format!(
+        "{DOUBTFUL}warning:{DOUBTFUL:#} a folder is not watched: {}\n",
+        printable(&cause.to_string())
+    ));
 }

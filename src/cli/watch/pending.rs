@@ -1,4 +1,4 @@
-//! The files that have changed, and when each has been left alone for long enough.
+//! The paths that have changed, and when each has been left alone for long enough.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,21 +22,22 @@ pub struct Pending {
     /// The watched folder as events name it, and as the user does.
     real_folder: PathBuf,
     folder: PathBuf,
-    /// When each file is due, and whether it has had its extra wait.
-    files: BTreeMap<PathBuf, (Instant, bool)>,
+    /// When each path is due, and whether it has had its extra wait.
+    paths: BTreeMap<PathBuf, (Instant, bool)>,
 }
 
 impl Pending {
     pub fn new(real_folder: PathBuf, folder: PathBuf) -> Self {
-        Self { real_folder, folder, files: BTreeMap::new() }
+        Self { real_folder, folder, paths: BTreeMap::new() }
     }
 
-    pub fn add_all_in(&mut self, folder: &Path) {
-        search::inputs_in(folder).flatten().for_each(|input| self.add(input, QUIET));
+    pub fn add_inputs_in(&mut self, folder: &Path) {
+        for input in search::inputs_in(folder).flatten() {
+            self.add(input, QUIET);
+        }
     }
 
-    /// `known` are the files whose disappearance matters, which it also does if it is their folder that goes.
-    pub fn note<'k>(&mut self, event: &Event, known: impl Iterator<Item = &'k PathBuf> + Clone) {
+    pub fn note(&mut self, event: &Event) {
         let delay = match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => QUIET,
             EventKind::Access(_) => return,
@@ -44,40 +45,56 @@ impl Pending {
             EventKind::Remove(_) => PATIENCE,
             _ => QUIET,
         };
-        let may_move_folders = event.need_rescan()
-            || !matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
-        let paths =
-            event.paths.iter().filter_map(|path| Some(self.folder.join(path.strip_prefix(&self.real_folder).ok()?)));
-        for path in paths.chain(event.need_rescan().then(|| self.folder.clone())).collect::<Vec<_>>() {
-            if search::has_vrml_name(&path) && !path.is_dir() {
+        // Windows reports a change to a folder with each change to a file in it, which must not search it again.
+        let may_bring_folder = !matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
+        let mut paths: Vec<_> = event.paths.iter().map(|path| self.as_named(path)).collect();
+        paths.extend(event.need_rescan().then(|| self.folder.clone()));
+        for path in paths {
+            if !path.is_dir() || path.is_symlink() && path != self.folder {
                 self.add(path, delay);
-            } else if may_move_folders {
-                known.clone().filter(|input| input.starts_with(&path)).for_each(|input| self.add(input.clone(), delay));
-                self.add_all_in(&path);
+            } else if may_bring_folder || event.need_rescan() {
+                if path.starts_with(&self.folder) {
+                    self.add_inputs_in(&path);
+                }
+                self.add(path, delay);
             }
         }
     }
 
-    pub fn wait_longer(&mut self, input: PathBuf) {
-        self.files.insert(input, (Instant::now() + PATIENCE, true));
+    /// A real path as the user would name it, if it is in the watched folder.
+    pub fn as_named(&self, real: &Path) -> PathBuf {
+        real.strip_prefix(&self.real_folder).map_or_else(|_| real.to_owned(), |inside| self.folder.join(inside))
+    }
+
+    pub fn wait_longer(&mut self, path: PathBuf) {
+        self.paths.insert(path, (Instant::now() + PATIENCE, true));
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.paths.contains_key(path)
     }
 
     pub fn time_to_next(&self) -> Option<Duration> {
-        self.files.values().map(|(due, _)| due.saturating_duration_since(Instant::now())).min()
+        self.paths.values().map(|(due, _)| due.saturating_duration_since(Instant::now())).min()
     }
 
-    /// The files to look at now, and whether each has had its extra wait.
-    pub fn take_due(&mut self) -> Vec<(PathBuf, bool)> {
+    /// The paths to look at now, and whether each has had its extra wait.
+    pub fn take_due(&mut self) -> BTreeMap<PathBuf, bool> {
         let now = Instant::now();
-        let due: Vec<_> =
-            self.files.extract_if(.., |_, (due, _)| *due <= now).map(|(input, (_, waited))| (input, waited)).collect();
-        let (busy, ready): (Vec<_>, _) = due.into_iter().partition(|(input, _)| is_being_written(input));
-        busy.into_iter().for_each(|(input, _)| self.add(input, QUIET));
+        let due: Vec<_> = self.paths.extract_if(.., |_, (due, _)| *due <= now).collect();
+        let mut ready = BTreeMap::new();
+        for (path, (_, has_waited)) in due {
+            if is_being_written(&path) {
+                self.add(path, QUIET);
+            } else {
+                ready.insert(path, has_waited);
+            }
+        }
         ready
     }
 
-    fn add(&mut self, input: PathBuf, delay: Duration) {
-        self.files.insert(input, (Instant::now() + delay, false));
+    fn add(&mut self, path: PathBuf, delay: Duration) {
+        self.paths.insert(path, (Instant::now() + delay, false));
     }
 }
 

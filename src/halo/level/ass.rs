@@ -44,7 +44,7 @@ pub(super) fn read(version: i32, tokens: &mut Tokens, limits: &Limits) -> Expect
     if instances.iter().map(size).sum::<u64>() > limits.triangles {
         return Err("instances with no more triangles than the limit");
     }
-    let mut level = Level { materials, ..Level::default() };
+    let mut level = Level { materials, version, ..Level::default() };
     for instance in &instances {
         let Some(object) = instance.object else { continue };
         let matrix = world(instance, &instances, limits)? * instance.pivot;

@@ -78,7 +78,7 @@ impl<'t> Tokens<'t> {
             let mut corner =
                 || tokens.count().ok().filter(|&index| index < point_count).ok_or("the number of a vertex");
             let corners = [corner()?, corner()?, corner()?].map(|index| index as u32);
-            Ok(Triangle { corners, material, number: numbers.next().unwrap_or_default(), object: 0 })
+            Ok(Triangle { corners, material, number: numbers.next().unwrap_or_default(), object: 0, node: 0 })
         })
     }
 

@@ -1,0 +1,96 @@
+//! Applies the rules of Halo 1's Tool to a level, and gives the items that Tool would draw.
+
+mod outside;
+mod planes;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::item::{Element, Hue, Item, Site};
+use super::kind::{self, Fault, Kind};
+use super::level::SourceKind;
+use super::welded::{ON_PLANE, Triangle, WeldedLevel};
+use crate::report::{Error, Result};
+
+/// No coordinate may be farther from the origin than this.
+pub(super) const RANGE: f32 = 150_000.0;
+
+/// Every face can cross every other, so a check stops past this many pairs.
+const MOST_CLASHES: usize = 1_000_000;
+
+/// The items, and notes on what the check could not tell.
+pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
+    let (mut items, mut notes) = (Vec::new(), Vec::new());
+    for (kind, site) in level.edges.iter().filter_map(|sides| level.edge_fault(sides)) {
+        items.push(Item::found(kind, Element::line(level.positions(site.edges[0]), Hue::Red), site));
+    }
+    let (clashes, coplanar) = rayon::join(|| clashes(level), || planes::nearly_coplanar(level));
+    items.extend(clashes?);
+    let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
+
+    for face in level.face_numbers() {
+        if level.level.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE) {
+            items.push(on_faces(&kind::OUT_OF_RANGE, [(face, Hue::Red)], level));
+        }
+        if level.face(face).collapses() {
+            items.push(on_faces(&kind::DEGENERATE_TRIANGLE, [(face, Hue::Red)], level));
+        }
+    }
+    for [a, b] in coplanar {
+        items.push(on_faces(&kind::NEARLY_COPLANAR, [(a, Hue::Green), (b, Hue::Red)], level));
+    }
+    if level.kind == SourceKind::Level {
+        if level.edges.iter().next().is_none() {
+            notes.push("No face seals this level: every material has a symbol that frees it from the sealed world.");
+        } else if has_clear_inside {
+            let outside = outside::faces_outside(level);
+            if 2 * outside.len() > level.face_numbers().len() {
+                notes.push("Most faces are outside the level. They must face into the playable space, so flip them.");
+            }
+            items.extend(outside.into_iter().map(|face| on_faces(&kind::CLIPPED_SURFACE, [(face, Hue::Cyan)], level)));
+        } else {
+            notes.push("Faces outside the level are looked for once it is sealed and nothing crosses.");
+        }
+    }
+    notes.push("The check cannot foresee problems with portals, fog planes or UVs, so Tool may still find some.");
+    Ok((items, notes.into_iter().map(str::to_owned).collect()))
+}
+
+fn on_faces<const N: usize>(kind: &'static Kind, faces: [(u32, Hue); N], level: &WeldedLevel) -> Item {
+    let element = |&(face, hue): &(u32, Hue)| Element::triangle(level.level.corners(face), hue);
+    let mut item = Item::found(kind, element(&faces[0]), Site::on(faces.map(|(face, _)| face).into()));
+    item.elements.extend(faces[1..].iter().map(element));
+    item
+}
+
+/// An item for each pair of collidable faces that cross, or that overlap and face the same way.
+fn clashes(level: &WeldedLevel) -> Result<Vec<Item>> {
+    let triangles: Vec<Triangle> = level.face_numbers().map(|face| level.triangle(face)).collect();
+    let clashes_of = |face: u32| {
+        let (own, group) = (&triangles[face as usize], level.face(face).group);
+        let mut later: Vec<_> = level.tree.near(level.level.corners(face), ON_PLANE).collect();
+        later.retain(|&other| other > face && level.face(other).is_collidable() && level.face(other).group == group);
+        let mut items = Vec::new();
+        for other in later {
+            let triangle = &triangles[other as usize];
+            if let Some(ends) = own.crossing(triangle) {
+                let line = Element::line(ends.map(|end| end.as_vec3()), Hue::Red);
+                items.push(Item::found(&kind::INTERSECTING_TRIANGLES, line, Site::on(vec![face, other])));
+            } else if own.normal.dot(triangle.normal) > 0.0 && own.overlaps(triangle) {
+                items.push(on_faces(&kind::OVERLAPPING_SURFACES, [(face, Hue::Orange), (other, Hue::Orange)], level));
+            }
+        }
+        items
+    };
+    let found = AtomicUsize::new(0);
+    let within_limit = |face: u32| {
+        let items = clashes_of(face);
+        (items.is_empty() || found.fetch_add(items.len(), Ordering::Relaxed) + items.len() <= MOST_CLASHES)
+            .then_some(items)
+    };
+    let faces = level.face_numbers().into_par_iter().with_min_len(256);
+    let lists: Option<Vec<_>> = faces.filter(|&face| level.face(face).is_collidable()).map(within_limit).collect();
+    let lists = lists.ok_or_else(|| Error::limit("pairs of faces that cross or overlap", MOST_CLASHES))?;
+    Ok(lists.into_iter().flatten().collect())
+}

@@ -1,0 +1,260 @@
+//! Groups items into problems, puts the worst first, and describes each.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::item::{Element, Item, Shape, Site, points_of};
+use super::kind::{Fault, ProblemKind, Severity};
+use super::level::Level;
+use super::problem::{Hole, Problem, SourceFaces};
+use super::survey::Survey;
+use crate::scene::Bounds;
+use crate::sets::Sets;
+
+/// How many items or problems one thread takes at a time.
+const AT_ONCE: usize = 2048;
+
+/// Who found the items.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Finder {
+    Tool,
+    Check,
+}
+
+/// The items of one problem.
+struct Group<'i> {
+    items: &'i [&'i Item],
+    bounds: Bounds,
+    number: usize,
+}
+
+pub(super) fn into_problems(items: &[Item], survey: Option<&Survey>, finder: Finder) -> Vec<Problem> {
+    let members = join(items, survey);
+    let in_order: Vec<&Item> = members.iter().map(|&(_, item)| &items[item as usize]).collect();
+    let mut rest = &in_order[..];
+    let lists: Vec<_> = members.chunk_by(|a, b| a.0 == b.0).filter_map(|set| rest.split_off(..set.len())).collect();
+    let group = |items| Group { items, bounds: bounds_of(items), number: 0 };
+    let mut groups: Vec<_> = lists.into_par_iter().with_min_len(AT_ONCE).map(group).collect();
+    groups.par_sort_by_cached_key(|group| {
+        let first = group.items[0];
+        // Sizes are never negative, so their bits sort as they do.
+        let size = group.bounds.size().to_bits();
+        (is_fixed(first), !stops_compile(first, finder), first.kind.row().severity, Reverse(size))
+    });
+
+    let mut counts = FxHashMap::<&ProblemKind, usize>::default();
+    for group in &mut groups {
+        let count = counts.entry(&group.items[0].kind).or_default();
+        *count += 1;
+        group.number = *count;
+    }
+    let describe = |group: &Group| describe(group, survey, finder);
+    let mut problems: Vec<_> = groups.par_iter().with_min_len(AT_ONCE).map(describe).collect();
+    if let Some(survey) = survey {
+        link_consequences(&mut problems, survey);
+    }
+    problems
+}
+
+fn bounds_of(items: &[&Item]) -> Bounds {
+    Bounds::around(items.iter().flat_map(|item| points_of(&item.elements))).expect("an item has points")
+}
+
+fn is_fixed(item: &Item) -> bool {
+    item.site.as_ref().is_some_and(|site| site.is_fixed)
+}
+
+fn stops_compile(item: &Item, finder: Finder) -> bool {
+    // Tool's rule for overlaps is only inferred, so one that the check finds may well compile.
+    let is_doubtful = finder == Finder::Check && item.kind.fault() == Fault::OverlappingSurfaces;
+    item.kind.row().stops_compile && !is_doubtful && !is_fixed(item)
+}
+
+/// The first item of each item's problem, and the item itself, sorted.
+fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
+    let numbered = items.par_iter().with_min_len(AT_ONCE).enumerate();
+    let mut ties: Vec<_> = numbered
+        .flat_map_iter(|(number, item)| ties_of(item, survey).into_iter().map(move |tie| (tie, number)))
+        .collect();
+    ties.par_sort_unstable_by_key(|&(tie, _)| tie);
+    let mut sets = Sets::default();
+    sets.reset(items.len());
+    for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+        sets.join(pair[0].1, pair[1].1);
+    }
+    let mut members: Vec<_> = (0..items.len()).map(|item| (sets.leader(item) as u32, item as u32)).collect();
+    members.sort_unstable();
+    members
+}
+
+/// Hashes of what ties an item to others of its kind. Items that have one in common are one problem.
+fn ties_of(item: &Item, survey: Option<&Survey>) -> SmallVec<[u64; 3]> {
+    let seed = xxh3_64(item.kind.family().as_bytes()) ^ u64::from(is_fixed(item));
+    let tie = |numbers: &[u32]| xxh3_64_with_seed(bytemuck::cast_slice(numbers), seed);
+    let mut ties = SmallVec::new();
+    if item.is_line() {
+        ties.extend(item.elements[0].points().iter().map(|end| tie(&bits(*end))));
+    }
+    let Some(survey) = survey.filter(|_| item.kind.is_halo1()) else { return ties };
+    let (level, faces) = (&survey.level, item.triangles().iter().copied());
+    match item.kind.fault() {
+        Fault::IntersectingTriangles => {
+            let pieces = faces.map(|face| level.pieces().of(face));
+            ties.clear();
+            ties.extend(pieces.clone().min().zip(pieces.max()).map(|(first, last)| tie(&[first, last])));
+        }
+        Fault::FlippedFace => ties.extend(faces.map(|face| tie(&[level.patches().of(face)]))),
+        Fault::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[survey.openings().sheet_of(face, level)?])))),
+        Fault::OverlappingSurfaces => ties.extend(faces.map(|face| tie(&[face]))),
+        Fault::OutOfRange => ties.push(tie(&[])),
+        _ => {}
+    }
+    ties
+}
+
+fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, finder: Finder) -> Problem {
+    let (kind, row) = (&items[0].kind, items[0].kind.row());
+    let mut elements = Vec::with_capacity(items.iter().map(|item| item.elements.len()).sum());
+    elements.extend(items.iter().flat_map(|item| &item.elements).cloned());
+    if finder == Finder::Check && row.fault == Fault::OverlappingSurfaces {
+        // A face that overlaps several others is in several items.
+        let mut seen = FxHashSet::default();
+        let mut is_first = items.iter().flat_map(|item| item.triangles()).map(|face| seen.insert(face));
+        elements.retain(|_| is_first.next() == Some(true));
+    }
+    let count = |shape: Shape| elements.iter().filter(|element| element.shape == shape).count();
+    let size = bounds.size().min(f64::from(f32::MAX)) as f32;
+    let perimeter = if row.fault == Fault::OpenEdge { loop_length(&elements) } else { None };
+    let site = site_of(items);
+    let mut problem = Problem {
+        name: [kind.family(), " ", itoa::Buffer::new().format(*number)].concat(),
+        kind: kind.clone(),
+        opening: None,
+        severity: row.severity,
+        stops_compile: stops_compile(items[0], finder),
+        lines: count(Shape::Line),
+        faces: count(Shape::Face),
+        center: bounds.center().into(),
+        size,
+        cause: row.cause,
+        fix: row.fix,
+        advice: None,
+        tool_says: row.tool_says,
+        follows: None,
+        fixed_in_source: is_fixed(items[0]),
+        hole: perimeter.map(|perimeter| Hole { perimeter, size }),
+        source: survey.zip(site.as_deref()).and_then(|(survey, site)| source_faces(site, &survey.level.level)),
+        id: format!("{:016x}", id_of(kind, &elements)),
+        elements,
+        site,
+    };
+    if problem.fixed_in_source {
+        problem.fix = "It is fixed in the source; compile again.";
+    } else if let Some((survey, site)) = survey.zip(problem.site.as_deref())
+        && row.fault == Fault::OpenEdge
+        && kind.is_halo1()
+    {
+        let (opening, advice) = survey.openings().explain(site, &survey.level);
+        (problem.opening, problem.advice) = (Some(opening), advice);
+        (problem.cause, problem.fix) = (opening.cause(), opening.fix());
+    }
+    problem
+}
+
+/// A hash of the colour or name in which Tool draws something. Red lines keep it when a source changes their kind.
+pub(super) fn look_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
+    xxh3_64(if kind.is_halo1() { bytemuck::bytes_of(&elements[0].color) } else { kind.family().as_bytes() })
+}
+
+/// A sum, so that the order of the points does not matter.
+fn id_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
+    points_of(elements)
+        .map(|point| xxh3_64(bytemuck::bytes_of(&point)))
+        .fold(look_of(kind, elements), u64::wrapping_add)
+}
+
+fn site_of(items: &[&Item]) -> Option<Box<Site>> {
+    let mut whole = items[0].site.clone()?;
+    for site in items[1..].iter().filter_map(|item| item.site.as_deref()) {
+        whole.triangles.extend(&site.triangles);
+        whole.edges.extend(&site.edges);
+    }
+    whole.triangles = distinct(whole.triangles);
+    whole.edges = distinct(whole.edges);
+    Some(whole)
+}
+
+/// The length of the lines, if they have no loose end.
+fn loop_length(elements: &[Element]) -> Option<f32> {
+    let lines = || elements.iter().filter(|element| element.shape == Shape::Line).flat_map(Element::edges);
+    let mut ends: Vec<_> = lines().flatten().map(bits).collect();
+    ends.sort_unstable();
+    let is_closed = lines().count() >= 3 && ends.chunk_by(|a, b| a == b).all(|meeting| meeting.len() % 2 == 0);
+    is_closed.then(|| lines().map(|[from, to]| from.distance(to)).sum())
+}
+
+fn source_faces(site: &Site, level: &Level) -> Option<SourceFaces> {
+    let triangles = || site.triangles.iter().map(|&index| &level.triangles[index as usize]);
+    let names = |names: Vec<&String>| names.into_iter().cloned().collect();
+    (!site.triangles.is_empty()).then(|| SourceFaces {
+        triangles: distinct(triangles().map(|triangle| triangle.number)),
+        materials: names(distinct(triangles().filter_map(|triangle| level.materials.get(triangle.material as usize)))),
+        objects: names(distinct(triangles().filter_map(|triangle| level.objects.get(triangle.object as usize)))),
+    })
+}
+
+/// Whether a fault on a triangle is enough to explain another there.
+fn explains(cause: Fault, effect: Fault) -> bool {
+    match effect {
+        Fault::ClippedSurface => cause == Fault::IntersectingTriangles,
+        Fault::OverlappingSurfaces => cause == Fault::OversharedEdge,
+        Fault::PortalDividesNothing | Fault::UnearthedEdge => cause == Fault::LeakyPortal,
+        Fault::TJunction => true,
+        _ => false,
+    }
+}
+
+/// Notes which problems follow from an error that stands before them in the list.
+fn link_consequences(problems: &mut [Problem], survey: &Survey) {
+    let level = &survey.level;
+    let mut errors_on_face = FxHashMap::<u32, Vec<usize>>::default();
+    // The faces of a piece that is sunk into a larger one are buried, though they may cross nothing themselves.
+    let mut crossing_of_piece = FxHashMap::<u32, usize>::default();
+    for place in 0..problems.len() {
+        let problem = &problems[place];
+        let Some(site) = problem.site.as_deref().filter(|site| !site.is_fixed) else { continue };
+        let (fault, faces) = (problem.kind.fault(), site.triangles.iter());
+        let on_faces = faces.clone().filter_map(|face| errors_on_face.get(face)).flatten();
+        let mut cause = on_faces.copied().filter(|&error| explains(problems[error].kind.fault(), fault)).min();
+        if fault == Fault::ClippedSurface && cause.is_none() && !crossing_of_piece.is_empty() {
+            cause = faces.clone().find_map(|&face| crossing_of_piece.get(&level.pieces().of(face))).copied();
+        }
+        if problem.severity == Severity::Error {
+            for &face in faces.clone() {
+                errors_on_face.entry(face).or_default().push(place);
+            }
+        }
+        if fault == Fault::IntersectingTriangles {
+            let area = |face: &u32| level.pieces().area_around(*face);
+            let largest = faces.clone().map(area).fold(0.0, f64::max);
+            for &face in faces.filter(|face| area(face) < largest) {
+                crossing_of_piece.entry(level.pieces().of(face)).or_insert(place);
+            }
+        }
+        problems[place].follows = cause.map(|cause| problems[cause].name.clone());
+    }
+}
+
+fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    values.into_iter().collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn bits(point: Vec3) -> [u32; 3] {
+    point.to_array().map(f32::to_bits)
+}

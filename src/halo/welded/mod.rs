@@ -1,0 +1,227 @@
+//! The level as Tool sees it: close points welded, collapsed triangles dropped, and faces joined at their edges.
+
+mod edges;
+mod search;
+mod triangle;
+mod weld;
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashSet;
+
+pub(super) use self::edges::{Edges, Side, is_sealed, sides_of, undirected};
+pub(super) use self::search::BoxTree;
+pub(super) use self::triangle::{ON_PLANE, Triangle, WELD, are_welded, nearest_on_segment};
+use self::weld::{Vertex, Welder};
+use super::item::Site;
+use super::kind::{self, Kind};
+use super::level::{Collision, Level, SourceKind, Surface};
+use crate::parallel;
+
+/// Faces have the numbers of the level's triangles.
+pub(super) struct WeldedLevel {
+    pub level: Level,
+    pub kind: SourceKind,
+    vertices: Vec<Vertex>,
+    faces: Vec<Face>,
+    /// The edges of the sealed world.
+    pub edges: Edges,
+    /// The edges of the free-standing collidable faces.
+    pub free_edges: Edges,
+    /// Every face, by the box around its corners in the file.
+    pub tree: BoxTree,
+    pieces: OnceLock<Parts>,
+    patches: OnceLock<Parts>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub vertices: [u32; 3],
+    /// A face that collapses takes no part in collision, whatever its material.
+    pub surface: Surface,
+    /// Faces of different groups, which are a collision model's nodes, have nothing to do with each other.
+    pub group: u32,
+}
+
+impl Face {
+    /// Whether two of its corners are welded together, so that Tool drops it.
+    pub fn collapses(&self) -> bool {
+        let [a, b, c] = self.vertices;
+        a == b || b == c || c == a
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.surface.collision == Collision::Sealed
+    }
+
+    pub fn is_collidable(&self) -> bool {
+        self.surface.collision != Collision::None
+    }
+}
+
+/// A division of the faces into connected parts. A part has the number of its first face.
+pub(super) struct Parts {
+    part_of_face: Vec<u32>,
+    areas: Vec<f64>,
+}
+
+impl Parts {
+    pub fn of(&self, face: u32) -> u32 {
+        self.part_of_face[face as usize]
+    }
+
+    /// The area of the whole part that a face belongs to.
+    pub fn area_around(&self, face: u32) -> f64 {
+        self.areas[self.of(face) as usize]
+    }
+}
+
+impl WeldedLevel {
+    pub fn new(level: Level, kind: SourceKind) -> Self {
+        let count = level.triangles.len();
+        let join_faces = || {
+            let (vertices, faces) = weld(&level, kind);
+            let edges_of = |collision: Collision| {
+                let wanted = (0..).zip(&faces).filter(|(_, face)| face.surface.collision == collision);
+                Edges::new(wanted.map(|(number, face)| (number, face.vertices)))
+            };
+            (edges_of(Collision::Sealed), edges_of(Collision::FreeStanding), vertices, faces)
+        };
+        let plant_tree = || BoxTree::new((0..count as u32).map(|face| (face, level.corners(face))));
+        let ((edges, free_edges, vertices, faces), tree) = parallel::both(64 * count, join_faces, plant_tree);
+        let (pieces, patches) = (OnceLock::new(), OnceLock::new());
+        Self { level, kind, vertices, faces, edges, free_edges, tree, pieces, patches }
+    }
+
+    pub fn face_numbers(&self) -> std::ops::Range<u32> {
+        0..self.faces.len() as u32
+    }
+
+    pub fn face(&self, number: u32) -> &Face {
+        &self.faces[number as usize]
+    }
+
+    pub fn position(&self, vertex: u32) -> Vec3 {
+        self.vertices[vertex as usize].position
+    }
+
+    /// The group of the faces that have a vertex.
+    pub fn group_of(&self, vertex: u32) -> u32 {
+        self.vertices[vertex as usize].group
+    }
+
+    pub fn positions<const N: usize>(&self, vertices: [u32; N]) -> [Vec3; N] {
+        vertices.map(|vertex| self.position(vertex))
+    }
+
+    pub fn points<const N: usize>(&self, vertices: [u32; N]) -> [DVec3; N] {
+        vertices.map(|vertex| self.position(vertex).as_dvec3())
+    }
+
+    pub fn length(&self, edge: [u32; 2]) -> f64 {
+        let [from, to] = self.points(edge);
+        from.distance(to)
+    }
+
+    pub fn triangle(&self, face: u32) -> Triangle {
+        Triangle::new(self.points(self.face(face).vertices))
+    }
+
+    /// The faces that have a vertex, in order.
+    pub fn faces_at(&self, vertex: u32) -> Vec<u32> {
+        let near = self.tree.near([self.position(vertex)], 2.0 * WELD);
+        let mut faces: Vec<_> = near.filter(|&face| self.face(face).vertices.contains(&vertex)).collect();
+        faces.sort_unstable();
+        faces
+    }
+
+    /// The pieces of the mesh: collidable faces that are connected by their edges.
+    pub fn pieces(&self) -> &Parts {
+        self.pieces.get_or_init(|| {
+            let [sealed, free] = [&self.edges, &self.free_edges].map(|edges| edges.connect(self.faces.len(), |_| true));
+            // A face is in one of the two sets of edges, and is its own part in the other.
+            self.parts(sealed.into_iter().zip(free).map(|(a, b)| a.min(b)).collect())
+        })
+    }
+
+    /// The patches of the sealed world: faces that are connected, and agree on which side is the front.
+    pub fn patches(&self) -> &Parts {
+        self.patches.get_or_init(|| self.parts(self.edges.connect(self.faces.len(), is_sealed)))
+    }
+
+    /// The faces of the patch that a face belongs to.
+    pub fn patch_around(&self, face: u32) -> Vec<u32> {
+        let (mut faces, mut seen, mut next) = (vec![face], FxHashSet::from_iter([face]), 0);
+        while let Some(&face) = faces.get(next) {
+            for side in sides_of(face, self.face(face).vertices) {
+                let sides = self.edges.between(side.edge);
+                for neighbour in sides.iter().filter(|_| is_sealed(sides)) {
+                    if seen.insert(neighbour.face) {
+                        faces.push(neighbour.face);
+                    }
+                }
+            }
+            next += 1;
+        }
+        faces
+    }
+
+    fn parts(&self, part_of_face: Vec<u32>) -> Parts {
+        let mut areas = vec![0.0; part_of_face.len()];
+        for (face, &part) in (0..).zip(&part_of_face) {
+            areas[part as usize] += self.triangle(face).area();
+        }
+        Parts { part_of_face, areas }
+    }
+
+    /// What is wrong with the edge that has these sides, if anything, and the faces to blame.
+    pub fn edge_fault(&self, sides: &[Side]) -> Option<(&'static Kind, Site)> {
+        let mut triangles: Vec<_> = sides.iter().map(|side| side.face).collect();
+        let kind = match sides {
+            [] => return None,
+            [_] => &kind::OPEN_EDGE,
+            [_, _] if is_sealed(sides) => return None,
+            [a, b] => {
+                // The smaller patch is the one that was flipped.
+                let patches = self.patches();
+                let smaller = patches.area_around(a.face).min(patches.area_around(b.face));
+                triangles.retain(|&face| patches.area_around(face) == smaller);
+                &kind::FLIPPED_FACE
+            }
+            _ => &kind::OVERSHARED_EDGE,
+        };
+        Some((kind, Site { triangles, edges: vec![sides[0].directed()], is_fixed: false }))
+    }
+
+    /// Whether a point is in the playable space. Going up from there, one more face looks down than looks up.
+    pub fn is_inside(&self, point: DVec3) -> bool {
+        const TOP: f64 = 1e9;
+        let ray = [point, point.with_z(TOP)];
+        let above = self.tree.near(ray.map(|end| end.as_vec3()), 2.0 * WELD);
+        let triangles = above.filter(|&face| self.face(face).is_sealed()).map(|face| self.triangle(face));
+        let hits = triangles.filter(|triangle| triangle.is_pierced_by(ray));
+        hits.map(|triangle| if triangle.normal.z < 0.0 { 1 } else { -1 }).sum::<i32>() > 0
+    }
+}
+
+fn weld(level: &Level, kind: SourceKind) -> (Vec<Vertex>, Vec<Face>) {
+    let surfaces: Vec<_> = level.materials.iter().map(|name| Surface::of(name)).collect();
+    let plain = Surface::of("");
+    let mut faces = Vec::with_capacity(level.triangles.len());
+    for triangle in &level.triangles {
+        let surface = *surfaces.get(triangle.material as usize).unwrap_or(&plain);
+        let group = if kind == SourceKind::Collision { triangle.node } else { 0 };
+        faces.push(Face { vertices: [0; 3], surface, group });
+    }
+    // Tool welds the collision by itself, so no other face may get in first and draw its points apart.
+    let (collidable, others): (Vec<_>, Vec<_>) = (0..).zip(&mut faces).partition(|(_, face)| face.is_collidable());
+    let mut welder = Welder::default();
+    for (number, face) in collidable.into_iter().chain(others) {
+        face.vertices = level.corners(number).map(|corner| welder.add(corner, face.group));
+        if face.collapses() {
+            face.surface.collision = Collision::None;
+        }
+    }
+    (welder.vertices, faces)
+}
