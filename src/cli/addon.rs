@@ -27,6 +27,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "model/geometry.py",
     "model/gltf.py",
     "model/instances.py",
+    "model/lighting.py",
     "model/meshes.py",
     "model/objects.py",
     "model/options.py",

@@ -68,8 +68,9 @@ def test_faces_with_points_of_their_own_are_joined_only_if_that_closes_a_solid(t
 
 def test_solids_that_touch_stay_closed(tmp_path):
     cube = face_set(CUBE_POINTS, CUBE_FACES, "solid FALSE")
-    mesh = import_mesh(tmp_path, f"{cube} Transform {{ translation 1 0 0 children {cube} }}")
-    assert sizes(mesh) == (16, [4] * 12)
+    places = ("1 0 0", "-1 0 0", "0 1 0", "0 -1 0", "0 0 1", "0 0 -1", "0 0 0")
+    mesh = import_mesh(tmp_path, " ".join(f"Transform {{ translation {place} children {cube} }}" for place in places))
+    assert sizes(mesh) == (7 * 8, [4] * 7 * 6)
     assert is_closed(mesh)
 
 
@@ -82,6 +83,13 @@ def test_a_face_and_its_back_arrive_once_and_show_from_both_sides(tmp_path, back
     (material,) = mesh.materials
     assert (material.diffuse_color[:3], material.use_backface_culling) == ((1, 0, 0), False)
     assert len(bpy.data.materials) == material_count + 1
+
+
+@pytest.mark.parametrize(("copy", "is_culled"), [(CUBE_FACES, True), ([face[::-1] for face in CUBE_FACES], False)])
+def test_a_solid_that_is_there_twice_arrives_once(tmp_path, copy, is_culled):
+    mesh = import_mesh(tmp_path, face_set(CUBE_POINTS, CUBE_FACES) + face_set(CUBE_POINTS, copy))
+    assert sizes(mesh) == (8, [4] * 6)
+    assert [material.use_backface_culling for material in mesh.materials] == [is_culled]
 
 
 def test_a_face_without_a_back_stays_one_sided(tmp_path):

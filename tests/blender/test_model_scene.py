@@ -56,8 +56,36 @@ def test_a_full_light_shows_a_white_wall_white(tmp_path, light, scale_length):
     assert render(tmp_path).mean() == pytest.approx(1, abs=0.1)
 
 
+def test_a_light_shines_out_of_its_lamp(tmp_path):
+    empty_the_scene()
+    lamp = f"Transform {{ translation 1 0 3 children [ PointLight {{ }} {BALL % '1 1 1'} ] }}"
+    import_text(tmp_path, f"{lamp} {WALL}")
+    assert render(tmp_path).mean() > 0.2
+
+
 def test_without_lights(tmp_path):
     assert [each.type for each in import_text(tmp_path, f"PointLight {{ }} {BOX}", lights=False)] == ["MESH"]
+
+
+SKY = """Viewpoint { fieldOfView 2.6 }
+Background { skyColor [ 0 0 1, 0 0 1, 1 0 0 ] skyAngle [ 1, 1.1 ] groundColor [ 0 0.5 0, 0 0.5 0 ] groundAngle 1.2 }"""
+
+
+def test_the_background_becomes_the_world_on_request(tmp_path):
+    own = bpy.context.scene.world
+    import_text(tmp_path, SKY)
+    assert bpy.context.scene.world == own
+    bpy.data.batch_remove(bpy.data.objects)
+    import_text(tmp_path, SKY, world=True)
+    column = render(tmp_path, size=32)[:, 16]
+    assert column[[2, 16, 29]] == pytest.approx(np.array([(0, 0.214, 0), (1, 0, 0), (0, 0, 1)]), abs=0.01)
+    assert own.users
+
+
+def test_a_background_of_one_colour_needs_no_picture(tmp_path):
+    import_text(tmp_path, f"Background {{ skyColor 1 0.5 0 }} {BOX}", world=True)
+    color = bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"]
+    assert (color.is_linked, color.default_value[:3]) == (False, pytest.approx((1, 0.214, 0), abs=0.001))
 
 
 @pytest.mark.parametrize(("units", "width"), [("AUTO", 2), ("MM", 0.002), ("IN", 0.0508), ("KICAD", 0.00508)])

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 
 from ..program import Conversion, ConversionError, Json
-from . import animation, instances
+from . import animation, instances, lighting
 from .gltf import Gltf
 from .objects import make_objects
 from .options import ModelOptions
@@ -52,17 +52,10 @@ def fill_collection(
     animation.fit_frame_range(scene, length)
     for index, copies in crowds.items():
         instances.scatter(objects[index], copies, collection, unit)
-    scale_cameras_and_lights(objects, unit)
-    if not scene.camera:
-        scene.camera = next((each for each in objects if each.type == "CAMERA"), None)
-
-
-def scale_cameras_and_lights(objects: list[bpy.types.Object], unit: float) -> None:
-    """The importer leaves these in metres."""
     for data in {each.data for each in objects}:
         if isinstance(data, bpy.types.Camera):
-            data.clip_start *= unit
-            data.clip_end *= unit
-            data.ortho_scale *= unit
-        elif isinstance(data, bpy.types.PointLight | bpy.types.SpotLight):
-            data.energy *= unit**2
+            lighting.convert_camera(data, unit)
+        elif isinstance(data, bpy.types.Light):
+            lighting.convert_light(data, unit)
+    if not scene.camera:
+        scene.camera = next((each for each in objects if each.type == "CAMERA"), None)

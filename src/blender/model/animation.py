@@ -1,7 +1,5 @@
 """Plays and loops the animation that runs by itself, and leaves the others ready as muted NLA tracks."""
 
-from collections.abc import Iterator
-
 import bpy
 
 from .gltf import Gltf
@@ -26,7 +24,7 @@ def animation_data_of(objects: list[bpy.types.Object]) -> list[bpy.types.AnimDat
 
 def loop(animated: list[bpy.types.AnimData]) -> float:
     """Makes the active actions repeat. Returns how many frames they last."""
-    curves = {curve for data in animated if data.action for curve in active_curves(data)}
+    curves = {curve for data in animated if data.action for curve in curves_of(data)}
     length = max((curve.range()[1] for curve in curves), default=0)
     for curve in curves:
         # A curve repeats from its own first key to its own last, so all must span the whole animation.
@@ -34,21 +32,25 @@ def loop(animated: list[bpy.types.AnimData]) -> float:
             if frame != key_frame:
                 curve.keyframe_points.insert(frame, curve.evaluate(frame)).interpolation = "LINEAR"
         curve.modifiers.new("CYCLES")
+        curve.id_data.update_tag()
     return length
 
 
-def active_curves(data: bpy.types.AnimData) -> Iterator[bpy.types.FCurve]:
+def curves_of(user: bpy.types.AnimData | bpy.types.NlaStrip) -> list[bpy.types.FCurve]:
     # Since Blender 4.4, an action has a slot for each thing that it animates.
     if bpy.app.version < (4, 4):
-        yield from data.action.fcurves
-    else:
-        yield from data.action.layers[0].strips[0].channelbag(data.action_slot).fcurves
+        return list(user.action.fcurves)
+    return list(user.action.layers[0].strips[0].channelbag(user.action_slot).fcurves)
+
+
+def strips_of(data: bpy.types.AnimData) -> list[bpy.types.NlaStrip]:
+    """The importer makes one for each animation."""
+    return [strip for track in data.nla_tracks for strip in track.strips]
 
 
 def longest_action(animated: list[bpy.types.AnimData]) -> float:
     """In frames."""
-    strips = (strip for data in animated for track in data.nla_tracks for strip in track.strips)
-    return max((strip.action_frame_end for strip in strips), default=0)
+    return max((strip.action_frame_end for data in animated for strip in strips_of(data)), default=0)
 
 
 def fit_frame_range(scene: bpy.types.Scene, length: float) -> None:

@@ -103,9 +103,7 @@ def run_importer(gltf: Gltf, collection: bpy.types.Collection) -> list[bpy.types
     path = str(gltf.save())
     try:
         with bpy.context.temp_override(collection=collection):
-            bpy.ops.import_scene.gltf(
-                filepath=path, import_pack_images=True, export_import_convert_lighting_mode="SPEC"
-            )
+            bpy.ops.import_scene.gltf(filepath=path, import_pack_images=True, export_import_convert_lighting_mode="RAW")
     finally:
         # The importer of Blender 4.2 and 4.3 ignores the active collection.
         top = bpy.context.scene.collection

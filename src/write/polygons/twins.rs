@@ -1,5 +1,5 @@
-//! Twins are two faces that lie back to back and look alike. Modellers doubled faces to have them seen from both sides,
-//! but a ray tracer draws speckles where two faces coincide.
+//! Twins are faces that lie on each other and look alike. Modellers put them back to back to have a face seen from both
+//! sides, but a ray tracer draws speckles where faces coincide.
 
 use glam::{Vec2, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,32 +8,50 @@ use super::shells::Shells;
 use super::{Face, Surface, bits};
 use crate::scene::{Attribute, Geometry, Material};
 
-/// Leaves out one face of each pair of twins, unless that would open a solid.
+#[derive(Clone, Copy)]
+struct Twin {
+    face: usize,
+    /// Twins that differ in this lie back to back.
+    is_reversed: bool,
+}
+
+/// Leaves out all but one face of each group of twins, unless that would open a solid.
 pub(super) fn keep_one_of_each(surface: &mut Surface, coincident: &[usize], materials: &[Material]) {
-    let is_double_sided =
-        |face: &Face| materials[surface.mesh.primitives[face.primitive].material.index()].double_sided;
-    let pairs = find_pairs(surface, coincident, is_double_sided);
-    if pairs.is_empty() {
+    let mesh = surface.mesh;
+    let is_double_sided = |face: &Face| materials[mesh.primitives[face.primitive].material.index()].double_sided;
+    let groups = find_groups(surface, coincident, is_double_sided);
+    if groups.is_empty() {
         return;
     }
     let shells = Shells::new(&surface.faces, &surface.points, surface.point_count);
     let shell_of: Vec<usize> = surface.faces.iter().map(|face| shells.of(surface.points[face.range.start])).collect();
-    // A closed shell whose faces all have twins is only the inside of another.
-    let paired: FxHashSet<usize> = pairs.as_flattened().iter().copied().collect();
-    let single_faces = (0..shell_of.len()).filter(|face| !paired.contains(face) && !surface.faces[*face].is_left_out);
-    let solids: FxHashSet<usize> =
-        single_faces.map(|face| shell_of[face]).filter(|&shell| shells.is_closed(shell)).collect();
-    for [first, second] in pairs {
-        let (kept, left_out) = if shell_of[first] == shell_of[second] || !solids.contains(&shell_of[second]) {
-            (first, second)
-        } else if !solids.contains(&shell_of[first]) {
-            (second, first)
-        } else {
-            continue;
-        };
-        surface.faces[kept].is_two_sided = !is_double_sided(&surface.faces[kept]);
-        surface.faces[left_out].is_left_out = true;
+    let copies = copied_shells(&surface.faces, &groups, &shell_of);
+    let is_in_solid = |twin: &Twin| shells.is_closed(shell_of[twin.face]) && !copies.contains(&shell_of[twin.face]);
+    for group in groups {
+        let kept = group.iter().copied().find(is_in_solid).unwrap_or(group[0]);
+        let needs_a_back = !is_double_sided(&surface.faces[kept.face]);
+        for twin in group {
+            if twin.face != kept.face && (shell_of[twin.face] == shell_of[kept.face] || !is_in_solid(&twin)) {
+                surface.faces[twin.face].is_left_out = true;
+                surface.faces[kept.face].is_two_sided |= needs_a_back && twin.is_reversed != kept.is_reversed;
+            }
+        }
     }
+}
+
+/// The shells whose faces all have twins in one earlier shell, as the inside of a solid does.
+fn copied_shells(faces: &[Face], groups: &[Vec<Twin>], shell_of: &[usize]) -> FxHashSet<usize> {
+    let mut sizes: FxHashMap<usize, usize> = FxHashMap::default();
+    for (face, &shell) in faces.iter().zip(shell_of) {
+        *sizes.entry(shell).or_default() += usize::from(!face.is_left_out);
+    }
+    let mut shared: FxHashMap<(usize, usize), usize> = FxHashMap::default();
+    for group in groups {
+        for twin in &group[1..] {
+            *shared.entry((shell_of[twin.face], shell_of[group[0].face])).or_default() += 1;
+        }
+    }
+    shared.into_iter().filter(|((shell, _), count)| sizes[shell] == *count).map(|((shell, _), _)| shell).collect()
 }
 
 /// What must be equal at the corners of twins.
@@ -46,25 +64,21 @@ struct Corner {
     color: Option<[u32; 4]>,
 }
 
-fn find_pairs(surface: &Surface, coincident: &[usize], is_double_sided: impl Fn(&Face) -> bool) -> Vec<[usize; 2]> {
-    let mut pairs = Vec::new();
-    let mut unpaired: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+/// Each group has two faces or more, in the mesh's order.
+fn find_groups(surface: &Surface, coincident: &[usize], is_double_sided: impl Fn(&Face) -> bool) -> Vec<Vec<Twin>> {
+    let mut groups: FxHashMap<_, Vec<Twin>> = FxHashMap::default();
     for &index in coincident {
         let face = &surface.faces[index];
-        let material = surface.mesh.primitives[face.primitive].material;
-        let front = corners_of(surface, face, is_double_sided(face));
+        let front = from_least(corners_of(surface, face, is_double_sided(face)));
         let back = from_least(front.iter().rev().copied().collect());
-        let front = from_least(front);
         // A face without area has no front, and may be all that closes its solid.
         if front == back || front.windows(2).any(|edge| edge[0].position == edge[1].position) {
             continue;
         }
-        match unpaired.get_mut(&(material, back)).and_then(Vec::pop) {
-            Some(twin) => pairs.push([twin, index]),
-            None => unpaired.entry((material, front)).or_default().push(index),
-        }
+        let twin = Twin { face: index, is_reversed: back < front };
+        groups.entry((surface.mesh.primitives[face.primitive].material, front.min(back))).or_default().push(twin);
     }
-    pairs
+    groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
 /// Double-sided twins hide each other from either side, so only one-sided ones can have a different back to show.
