@@ -12,7 +12,7 @@ pub(super) fn are_likely(source: &str) -> bool {
 /// Whether a list of groups of `width` numbers has decimal commas, even if its count of numbers fits.
 pub(super) fn are_certain(source: &str, width: usize) -> bool {
     // This settles it at once for nearly every list.
-    if source.bytes().any(|byte| byte == b'.') {
+    if source.contains('.') || !source.contains(',') {
         return false;
     }
     every_item_has_one(source, width) || (width >= 3 && every_group_fits(source, width))

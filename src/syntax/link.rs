@@ -294,9 +294,7 @@ impl<'a> Linker<'a> {
         self.tree.items[index].link = self.tree.items.len() as u32;
         self.inside = self.open.last().map(|&outer| self.tree.items[outer].kind);
         // If the item was a field's value, a `~` after it belongs to that field.
-        if index > 0 && self.tree.items[index - 1].kind == Kind::Field {
-            self.last_field = Some(index - 1);
-        }
+        self.last_field = index.checked_sub(1).filter(|&before| self.tree.items[before].kind == Kind::Field);
         index
     }
 

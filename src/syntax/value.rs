@@ -120,7 +120,9 @@ impl<'a> Value<'a> {
         if numbers.len() % width != 0 {
             return Err(self.wrong_count(&format!("numbers in groups of {width}"), numbers.len()));
         }
-        if commas::are_certain(self.source(), width) {
+        // Several numbers would need brackets, as `transparency [ 0,5 ]` has.
+        let lacks_brackets = width == 1 && numbers.len() > 1 && self.kind() == Kind::Numbers;
+        if lacks_brackets && commas::are_likely(self.source()) || commas::are_certain(self.source(), width) {
             return Err(Error::syntax(commas::ADVICE, self.place()));
         }
         Ok(numbers)

@@ -23,6 +23,5 @@ def test_coin_confirms_the_values_that_each_inventor_node_is_tested_against(tmp_
 @pytest.mark.parametrize("target", ["glb", "obj", "vrml2"])
 def test_every_wild_model_measures_as_coin_measures_it(target):
     check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--corpus", SHARED / "wild", "--to", target]
-    check += ["--except", PROJECT / "tests/wild-exceptions.tsv"]
     run = subprocess.run(check, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout + run.stderr

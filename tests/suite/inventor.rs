@@ -125,6 +125,21 @@ fn a_quad_mesh_has_a_colour_for_each_quad() {
 }
 
 #[test]
+fn texture_coordinates_follow_their_binding() {
+    let uv = |binding: &str| {
+        let model = inventor(&format!(
+            "Texture2 {{ image 1 1 1 0xFF }} Coordinate3 {{ point [ 0 0 0, 2 0 0, 0 2 0 ] }}
+             TextureCoordinate2 {{ point [ 0 0, .25 0, .5 0 ] }} {binding} IndexedFaceSet {{ coordIndex [ 1, 2, 0 ] }}"
+        ));
+        elements(&model)[0].uv_at([2.0, 0.0, 0.0]).x
+    };
+    assert_eq!(
+        [uv(""), uv("TextureCoordinateBinding { value PER_VERTEX }"), uv("TextureCoordinateDefault { }")],
+        [0.25, 0.0, 1.0]
+    );
+}
+
+#[test]
 fn a_strip_may_repeat_a_point_to_turn() {
     let model = inventor(
         "Coordinate3 { point [ 0 1 0, 0 0 0, 1 1 0, 1 0 0, 2 1 0 ] } IndexedTriangleStripSet { coordIndex [ 0, 1, 2, 2, 3, 4 ] }",

@@ -130,12 +130,24 @@ fn only_x3d_has_block_comments() {
 }
 
 #[test]
+fn x3d_has_units_of_length_and_angle() {
+    let units = "UNIT length cm 0.01 UNIT mass gram 0.001 UNIT angle degree 0.0174532925";
+    let model = read(format!(
+        "{X3D}{units} Transform {{ rotation 0 0 1 90 children Shape {{ geometry Box {{ size 800 200 200 }} }} }}"
+    ));
+    assert_bounds(&model, [-1.0, -4.0, -1.0], [1.0, 4.0, 1.0]);
+    assert!(failure(format!("{X3D}UNIT length none 0 {BOX}")).message().contains("a factor above zero"));
+}
+
+#[test]
 fn inventor_has_class_names_and_marks_after_fields() {
     let red = v1("SoSeparator { SoMaterial { diffuseColor 1 0 0 } SoCube { } }");
     assert_eq!((colors_by_x(&red), codes(&red)), (vec![RED], vec![]));
 
     let ignored = v1("Cube { width 8 ~ height ~ depth 4 }");
     assert_bounds(&ignored, [-1.0, -1.0, -2.0], [1.0, 1.0, 2.0]);
+
+    assert_eq!(failure(format!("{V1}Cube {{ width 8 }} ~")).message(), "expected a field, found `~`");
 
     let connected = v1(
         "Cube { width 4 = DEF c Calculator { a 4 expression \"oa = a\" } . oa height = USE c.oa depth 6=USE c . oa }",
@@ -151,6 +163,7 @@ fn decimal_commas_are_refused_by_name() {
         format!("{V2}Shape {{ geometry Sphere {{ radius 2,5 }} }}"),
         format!("{V2}Transform {{ translation 1,5 2,5 3,5 children {BOX} }}"),
         format!("{V1}Translation {{ translation 1,5 0 0 }} Cube {{ }}"),
+        format!("{V1}Material {{ transparency 0,5 }} Cube {{ }}"),
         format!("{V1}{halo}"),
         triangle("0,000 0,000 0,000, 1,500 0,000 0,000, 0,000 2,250 0,000"),
         triangle("1,5 1,5 -1,5\n2,5 1,5e-3 1,5\n1,5 2,5 1,5"),

@@ -172,6 +172,7 @@ node_table! {
     }, ignores ["vertexProperty"]
     // It is also read as an AsciiText.
     Text3 { "parts" parts: Word<'a> }, ignores ["string", "spacing", "justification"]
+    Text2 { }, ignores ["string", "spacing", "justification"]
     Label { }, ignores ["label"]
 }
 
@@ -263,6 +264,7 @@ impl Kind {
             | Cone
             | Cylinder
             | AsciiText
+            | Text2
             | Text3 => Category::Shape,
             PerspectiveCamera | OrthographicCamera => Category::Camera,
             DirectionalLight | PointLight | SpotLight => Category::Light,

@@ -13,7 +13,7 @@ use crate::mesh::solids::{Solid, round_scale};
 use crate::mesh::{Shape, restyle};
 use crate::normalize::context::{Context, missing_texture};
 use crate::normalize::diagnostics::Diagnostics;
-use crate::report::Result;
+use crate::report::{Result, WarningCode};
 use crate::scene::Topology;
 use crate::syntax::Node;
 
@@ -45,6 +45,11 @@ impl<'a> Shapes<'a> {
             DrawStyle::Points => Some(restyle::to_points),
             DrawStyle::Invisible => return Ok(()),
         };
+        if kind == Kind::Text2 {
+            let message = "`Text2` is drawn on the screen and has no size in the model, so it was left out";
+            cx.diagnostics.warn_dropped(WarningCode::UnknownNode, message, node.place());
+            return Ok(());
+        }
         let has_faces = sets::topology(kind) == Topology::Faces;
         let palette = self.palettes.get(&attributes.material, has_faces, &mut cx.diagnostics)?;
         let texture = materials::texture(cx, attributes.texture)?;
@@ -56,7 +61,7 @@ impl<'a> Shapes<'a> {
             hints: Hints::read(attributes.hints, node.is_inventor(), &mut cx.diagnostics)?,
             color_count: palette.count,
             has_several_colors: palette.varies(),
-            is_textured: texture.is_some(),
+            is_textured: texture.is_some() || missing_texture.is_some(),
         };
         let (uv_transform, double_sided) = (attributes.uv_transform(), surface.hints.double_sided);
         let mut appearance = Appearance { palette, texture, missing_texture, uv_transform, double_sided };

@@ -112,6 +112,12 @@ impl<'a> Attributes<'a> {
     }
 
     fn apply(&mut self, kind: Kind, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
+        // Most of these nodes set one thing, from their first field. With `~` after that, the thing stays as it was.
+        let sets_several =
+            matches!(kind, Kind::Material | Kind::VertexProperty | Kind::ShapeHints | Kind::Texture2Transform);
+        if !sets_several && node.ignored_fields().any(|field| kind.position_of(field) == Some(0)) {
+            return Ok(());
+        }
         match kind {
             Kind::Coordinate3 | Kind::Coordinate4 => {
                 self.points = nodes::Coordinate3::read(node)?.point.written;

@@ -88,7 +88,8 @@ impl<'a> Shapes<'a> {
         if matches!(node.kind, Kind::Box | Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder) {
             return geometry::draw_solid(cx, node, surface, at);
         }
-        let (Scoped { node: written, scope }, is_textured) = (node.scoped, surface.texture.is_some());
+        let Scoped { node: written, scope } = node.scoped;
+        let is_textured = surface.texture.is_some() || surface.missing_texture.is_some();
         let is_likely_to_return = written.is_shared() || scope.0.is_some();
         let may_return = is_likely_to_return || matches!(node.kind, Kind::Text | Kind::Extrusion);
         let key = may_return.then(|| (pieces_of(node.scoped), is_textured));
