@@ -192,17 +192,16 @@ impl Model {
         check_options(options)?;
         let document = text.parse(file, &options.limits)?;
         let mut resolver = Resolver::new(assets, options.skip_outside_files);
-        let recognise = || if halo::is_from_tool(&document) { Profile::Halo } else { Profile::Plain };
-        let profile = options.profile.unwrap_or_else(recognise);
+        let mut collected = Warnings::default();
+        let blocks = halo::read_blocks(&document, options.profile, &mut collected)?;
+        let profile = if blocks.is_some() { Profile::Halo } else { Profile::Plain };
         if accept == Accept::Halo && profile != Profile::Halo {
             return Err(Error::new(ErrorCode::NotHalo, "this is a model, and not an error file from Halo's Tool"));
         }
         let axes = axes(profile, options);
         let (version, nodes) = (document.version, document.node_counts());
         let (mut scene, warnings, references, problems, source, review, is_finite);
-        if profile == Profile::Halo {
-            let mut collected = Warnings::default();
-            let blocks = halo::read_blocks(&document, &mut collected)?;
+        if let Some(blocks) = blocks {
             document.warn_of_repairs(&mut collected);
             // The markers of a large file take as much memory as its text.
             drop(document);

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use glam::DMat3;
 
 pub(crate) use self::draw::rename_objects;
-pub(crate) use self::errors::{Blocks, is_from_tool, read_blocks};
+pub(crate) use self::errors::{Blocks, read_blocks};
 use self::group::Finder;
 pub use self::guide::{AtFault, Guide, Point, Repair, Step, View};
 pub use self::history::{Changes, History, Remembered};

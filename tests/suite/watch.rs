@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::level::Level;
 use crate::support::*;
 
 struct Watch {
@@ -111,6 +112,33 @@ fn an_input_is_not_overwritten_even_with_force() {
     let watch = Watch::start(&folder, &["--json", "--to", "vrml2", "--force"]);
     assert!((watch.line() + &watch.line()).contains("would-overwrite"));
     assert_eq!(folder.text("a.v2.wrl"), CUBE);
+}
+
+#[test]
+fn an_export_is_checked_and_a_vanished_file_is_fixed_only_if_the_source_agrees() {
+    let folder = Folder::new();
+    let broken = Level::room(4).without(&[8, 9, 42]);
+    folder.put("models/a.JMS", broken.jms()).put("models/a_errors.wrl", broken.errors());
+    let watch = Watch::start(&folder, &["--json", "--to", "obj"]);
+    assert_eq!(watch.changes(), [2, 0, 0]);
+
+    fs::remove_file(folder.path("models/a_errors.wrl")).unwrap();
+    let line = watch.json();
+    assert!(line["changes"].is_null() && line["notes"][0].as_str().unwrap().contains("Tool is running"), "{line}");
+    assert_eq!(objects(&folder), 0);
+
+    let better = Level::room(4).without(&[42]);
+    folder.put("models/a.JMS", better.jms());
+    let line = watch.json();
+    assert_eq!([&line["status"], &line["problems"][0]["name"]], ["checked", "open-edge 2"]);
+    folder.put("models/a_errors.wrl", better.errors());
+    assert_eq!(watch.changes(), [0, 1, 1]);
+    assert!(folder.text("models/a_errors.obj").replace('_', " ").contains("\no open-edge 2\n"));
+
+    folder.put("models/a.JMS", Level::room(4).jms());
+    assert_eq!(watch.changes(), [0, 1, 0]);
+    fs::remove_file(folder.path("models/a_errors.wrl")).unwrap();
+    assert_eq!(watch.changes(), [0, 1, 0]);
 }
 
 #[test]

@@ -207,7 +207,7 @@ impl<'s> Session<'s> {
             console::say(&format!("{notes}{}: checked as {kind}: {verdict}\n", shown(source)));
         }
         let outcome = Outcome {
-            status: Status::Skipped,
+            status: Status::Checked,
             profile: Some(Profile::Halo),
             notes: review.notes,
             problems: Some(model.problems),

@@ -1,11 +1,16 @@
-//! Recognises Tool's files by their structure, and reads their blocks.
+//! Reads Tool's blocks into items.
+
+use std::collections::hash_map::Entry;
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::parts::{Parts, has_tools_details};
 use crate::halo::item::{Element, Hue, Item, Shape};
 use crate::halo::kind::{self, Kind, ProblemKind};
+use crate::options::Profile;
 use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
 use crate::syntax::{Document, Node, Value, Version};
 
@@ -15,146 +20,71 @@ const BLOCKS_AT_ONCE: usize = 1024;
 /// One item for each line segment and each block of faces, with Tool's repeats and boxes still among them.
 pub(crate) struct Blocks(pub(super) Vec<Item>);
 
-/// The nodes of a block, in either of Tool's dialects.
-struct Parts<'a> {
-    set: Node<'a>,
-    points: Option<Value<'a>>,
-    index: Option<Value<'a>>,
-    colors: Option<Value<'a>>,
-    transparency: Option<Value<'a>>,
-    /// Whether colours go with points and not with faces, if the block says.
-    per_vertex: Option<bool>,
-}
-
-pub(crate) fn is_from_tool(document: &Document) -> bool {
-    match document.version {
-        _ if document.cut_off.is_some() && document.roots().next().is_none() => starts_like_tool(document),
-        Version::Vrml1 => {
-            let has_tools_details = || {
-                let mut blocks = document.roots().map_while(halo1_parts);
-                blocks.any(|parts| is_unmistakable(&parts))
-            };
-            let is_all_blocks = || {
-                let roots: Vec<_> = document.roots().collect();
-                roots.par_iter().with_min_len(BLOCKS_AT_ONCE).all(|&root| halo1_parts(root).is_some())
-            };
-            has_tools_details() && is_all_blocks()
-        }
-        // Tool puts its names in quotes, and gives nothing an appearance or a transform.
-        Version::Vrml2 => {
-            document.roots().filter_map(halo2_parts).any(|parts| parts.set.has_quoted_name())
-                && document.roots().all(|root| root.kind() != "Transform" && root.value("appearance").is_none())
-        }
-    }
-}
-
-/// A file that is cut off in its first block has no structure to go by, so Tool's exact layout has to match.
-fn starts_like_tool(document: &Document) -> bool {
-    const LONGEST_BLOCK: usize = 64 << 10;
-    let expected =
-        if document.version == Version::Vrml1 { "Separator\n{\n\tCoordinate3" } else { "Shape\n{\n\tgeometry DEF \"" };
-    let body = document.text.split_once('\n').map_or("", |(_, body)| body.trim_start());
-    let is_alike = body.chars().filter(|&c| c != '\r').zip(expected.chars()).all(|(found, expected)| found == expected);
-    (1..LONGEST_BLOCK).contains(&body.len()) && is_alike
-}
-
-/// Any simple model may have the nodes of a block, but only Tool writes six decimals or its own colours in them.
-fn is_unmistakable(parts: &Parts) -> bool {
-    let has_six_decimals = |list: Value| {
-        list.source()
-            .split([' ', ',', '\t', '\r', '\n'])
-            .next()
-            .is_some_and(|first| first.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6))
-    };
-    let in_palette = |list: Value| {
-        list.vectors::<Vec3>().is_ok_and(|colors| colors.into_iter().all(|color| Hue::of(color).is_some()))
-    };
-    match (parts.per_vertex, parts.colors, parts.transparency) {
-        (Some(_), Some(colors), Some(clear)) => {
-            has_six_decimals(colors) && has_six_decimals(clear) || in_palette(colors)
-        }
-        (Some(false), None, None) => parts.points.is_some_and(has_six_decimals),
-        _ => false,
-    }
-}
-
-fn is_set(node: &Node) -> bool {
-    matches!(node.kind(), "IndexedLineSet" | "IndexedFaceSet")
-}
-
-fn halo1_parts(block: Node) -> Option<Parts> {
-    let only_has =
-        |node: &Node, fields: &[&str]| node.name().is_none() && node.fields().all(|(name, _)| fields.contains(&name));
-    if block.kind() != "Separator" || !only_has(&block, &[]) {
-        return None;
-    }
-    let mut children = block.children().peekable();
-    let mut next =
-        |kind: &str, fields: &[&str]| children.next_if(|child| child.kind() == kind && only_has(child, fields));
-    let points = next("Coordinate3", &["point"])?.value("point");
-    // Tool's textured grids have this node, which VRML 1.0 does not.
-    let is_grid = next("TextureCoordinate", &["point"]).is_some();
-    let binding = next("MaterialBinding", &["value"]).and_then(|binding| binding.value("value"));
-    let material = next("Material", &["diffuseColor", "transparency"]);
-    let set_fields: &[&str] = if is_grid { &["coordIndex", "textureCoordIndex"] } else { &["coordIndex"] };
-    let set = next("IndexedLineSet", set_fields).or_else(|| next("IndexedFaceSet", set_fields))?;
-    let per_vertex = match binding.map(Value::source) {
-        Some("PER_VERTEX") => Some(true),
-        Some("PER_FACE") => Some(false),
-        Some(_) => return None,
-        None => is_grid.then_some(false),
-    };
-    let [colors, transparency] = ["diffuseColor", "transparency"].map(|field| material?.value(field));
-    children.next().is_none().then_some(Parts {
-        set,
-        points,
-        index: set.value("coordIndex"),
-        colors,
-        transparency,
-        per_vertex,
-    })
-}
-
-fn halo2_parts(shape: Node) -> Option<Parts> {
-    fn inner<'a>(node: Node<'a>, field: &str) -> Option<Node<'a>> {
-        *node.value(field)?.node_slots().ok()?.first()?
-    }
-    let set = inner(shape, "geometry").filter(|set| shape.kind() == "Shape" && is_set(set))?;
-    let coordinates = inner(set, "coord")?;
-    Some(Parts {
-        set,
-        points: coordinates.value("point"),
-        index: set.value("coordIndex").or(coordinates.value("coordIndex")),
-        colors: inner(set, "color").and_then(|color| color.value("color")),
-        transparency: None,
-        per_vertex: Some(set.value("colorPerVertex").map_or(Ok(true), Value::boolean).ok()?),
-    })
-}
-
-/// What one thread read: the items, and each root that it skipped with the reason.
+/// What one thread read: the items, each root that it skipped with the reason, and the first error.
 #[derive(Default)]
 struct Batch<'a> {
     items: Vec<Item>,
     skipped: Vec<(Node<'a>, &'static str)>,
+    error: Option<Error>,
+}
+
+/// Tool writes the same few lists of colours and indices again and again, so each is decoded once.
+#[derive(Default)]
+struct KnownLists<'a> {
+    colors: Known<'a, Vec3>,
+    transparencies: Known<'a, f32>,
+    indices: Known<'a, i32>,
+}
+
+/// Decoded lists by their text.
+#[derive(Default)]
+struct Known<'a, T>(FxHashMap<&'a str, Vec<T>>);
+
+impl<'a, T> Known<'a, T> {
+    fn get(&mut self, value: Option<Value<'a>>, decode: fn(Value<'a>) -> Result<Vec<T>>) -> Result<&[T]> {
+        let Some(value) = value else { return Ok(&[]) };
+        // A very long list has lost most of its text, so what is left does not tell it from another.
+        if value.written_length() != value.source().len() {
+            self.0.remove(value.source());
+        }
+        Ok(match self.0.entry(value.source()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(decode(value)?),
+        })
+    }
 }
 
 const NOT_A_BLOCK: &str = "a node is not one of Tool's blocks, and was skipped";
 const BAD_POINT: &str = "a block has a point that is missing or is no number, and was skipped";
 
-pub(crate) fn read_blocks(document: &Document, warnings: &mut Warnings) -> Result<Blocks> {
+/// The blocks of a file that gets the Halo profile, or `None` for a plain model. Without a `profile`, the file decides.
+pub(crate) fn read_blocks(
+    document: &Document,
+    profile: Option<Profile>,
+    warnings: &mut Warnings,
+) -> Result<Option<Blocks>> {
+    if !profile.map_or_else(|| has_tools_details(document), |profile| profile == Profile::Halo) {
+        return Ok(None);
+    }
     let roots: Vec<_> = document.roots().collect();
     let batches: Vec<_> = roots.par_chunks(BLOCKS_AT_ONCE).map(|roots| read_batch(roots, document.version)).collect();
-    let (mut items, mut skipped) = (Vec::with_capacity(roots.len()), Vec::new());
-    for batch in batches {
-        let batch = batch?;
-        items.extend(batch.items);
-        skipped.extend(batch.skipped);
+    let strangers =
+        batches.iter().flat_map(|batch| &batch.skipped).filter(|(_, reason)| *reason == NOT_A_BLOCK).count();
+    if strangers > 0 && profile.is_none() && document.version == Version::Vrml1 {
+        return Ok(None);
     }
-    let strangers = skipped.iter().filter(|(_, reason)| *reason == NOT_A_BLOCK).count();
     if strangers > 0 && strangers == roots.len() {
         return Err(Error::new(ErrorCode::NotHalo, "this is not an error file from Halo's Tool")
             .with_hint(Hint::PlainProfile)
             .at(roots[0].place()));
+    }
+    let (mut items, mut skipped) = (Vec::with_capacity(roots.len()), Vec::new());
+    for batch in batches {
+        if let Some(error) = batch.error {
+            return Err(error);
+        }
+        items.extend(batch.items);
+        skipped.extend(batch.skipped);
     }
     for (root, reason) in skipped {
         warnings.add(WarningCode::BadBlock, reason, Some(root.place()));
@@ -163,42 +93,51 @@ pub(crate) fn read_blocks(document: &Document, warnings: &mut Warnings) -> Resul
         let message = "the file is cut off, as when Tool crashes; its whole blocks were kept";
         warnings.add(WarningCode::Truncated, message, Some(document.end()));
     }
-    Ok(Blocks(items))
+    Ok(Some(Blocks(items)))
 }
 
-fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Result<Batch<'a>> {
-    let parts_of = if version == Version::Vrml1 { halo1_parts } else { halo2_parts };
+fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
+    let mut known = KnownLists::default();
     let mut batch = Batch { items: Vec::with_capacity(roots.len()), ..Batch::default() };
     for &root in roots {
-        let Some(parts) = parts_of(root) else {
+        let Some(parts) = Parts::of(root, version) else {
             batch.skipped.push((root, NOT_A_BLOCK));
             continue;
         };
-        let Some(elements) = read_elements(&parts)? else {
-            batch.skipped.push((root, BAD_POINT));
-            continue;
+        let elements = match read_elements(&parts, &mut known) {
+            Ok(Some(elements)) => elements,
+            Ok(None) => {
+                batch.skipped.push((root, BAD_POINT));
+                continue;
+            }
+            Err(error) => {
+                // Locating an error takes a pass over the file, so the rest is only searched for other nodes.
+                let strangers = roots.iter().filter(|&&root| Parts::of(root, version).is_none());
+                let skipped = strangers.map(|&root| (root, NOT_A_BLOCK)).collect();
+                return Batch { items: Vec::new(), skipped, error: Some(error) };
+            }
         };
         let given = parts.set.name().map(|name| ProblemKind::named(&name));
         let item = |elements: SmallVec<[Element; 1]>| {
             let kind = given.clone().unwrap_or_else(|| ProblemKind::of(kind_by_colors(&elements, elements[0].shape)));
             Item { kind, elements, site: None }
         };
-        if elements[0].shape == Shape::Line {
+        if elements[0].shape == Shape::Line && elements.len() > 1 {
             batch.items.extend(elements.into_iter().map(|line| item(smallvec![line])));
         } else {
             batch.items.push(item(elements));
         }
     }
-    Ok(batch)
+    batch
 }
 
 /// The lines or faces of a block, of which there is at least one. A block that cannot be placed gives `None`.
-fn read_elements(parts: &Parts) -> Result<Option<SmallVec<[Element; 1]>>> {
+fn read_elements<'a>(parts: &Parts<'a>, known: &mut KnownLists<'a>) -> Result<Option<SmallVec<[Element; 1]>>> {
     let points: Vec<Vec3> = parts.points.map_or(Ok(Vec::new()), Value::vectors)?;
-    let colors: Vec<Vec3> = parts.colors.map_or(Ok(Vec::new()), Value::vectors)?;
-    let transparency: Vec<f32> = parts.transparency.map_or(Ok(Vec::new()), Value::vectors)?;
-    let index: Vec<i32> = parts.index.map_or(Ok(Vec::new()), Value::numbers)?;
-    let is_sound = points.iter().chain(&colors).all(|numbers| numbers.is_finite())
+    let colors = known.colors.get(parts.colors, Value::vectors)?;
+    let transparency = known.transparencies.get(parts.transparency, Value::vectors)?;
+    let index = known.indices.get(parts.index, Value::numbers)?;
+    let is_sound = points.iter().chain(colors).all(|numbers| numbers.is_finite())
         && transparency.iter().all(|number| number.is_finite())
         && index.iter().any(|&point| point >= 0)
         && index.iter().all(|&point| point < points.len() as i32);

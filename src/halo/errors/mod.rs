@@ -1,7 +1,9 @@
-//! The error file that Tool writes: `blocks` recognises and reads it, and `items` finds what each block means.
+//! The error file that Tool writes: `parts` recognises its blocks, `blocks` reads them, and `items` drops repeats and
+//! joins boxes.
 
 mod blocks;
 mod items;
+mod parts;
 
-pub(crate) use blocks::{Blocks, is_from_tool, read_blocks};
+pub(crate) use blocks::{Blocks, read_blocks};
 pub(super) use items::into_items;
