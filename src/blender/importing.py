@@ -9,18 +9,18 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringPrope
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
-from .loading import draw_halo_options, holds_errors, show_errors
+from .halo.loading import HaloOptions, open_file
 from .model import add_model
 from .model.options import ModelOptions, draw_model_options
-from .program import ConversionError, Options, convert
+from .program import ConversionError, convert
 
 # Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
-EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz")
+EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz", ".jms")
 
 NOT_AN_OPTION = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
 
-class Importer(Options, ModelOptions):
+class Importer(HaloOptions, ModelOptions):
     """The options and the work of an import."""
 
     profile: EnumProperty(
@@ -65,20 +65,22 @@ class Importer(Options, ModelOptions):
         """Returns the objects to select."""
         if os.path.isdir(path):
             raise ConversionError("Choose one or more files to import")
-        profile, selected = self.profile.lower(), []
-        arguments = [f"--profile={profile}", *self.arguments(), *self.model_arguments()]
+        if self.profile != "PLAIN" and (
+            opened := open_file(context.scene, path, self, self.display, self.profile.lower())
+        ):
+            self.report({"INFO"}, f"{path.name}: {opened.problems.summary()}. See the Halo tab of the sidebar (N)")
+            for warning in opened.problems.warnings:
+                self.report({"WARNING"}, warning)
+            return []
+        arguments = [f"--profile={self.profile.lower()}", *self.arguments(), *self.model_arguments()]
         arguments += [f"--allow={file}" for file in allowed]
         if self.asset_root:
             arguments.append(f"--asset-root={bpy.path.abspath(self.asset_root)}")
         with convert(path, arguments) as conversion:
-            if holds_errors(conversion, path, profile):
-                self.report({"INFO"}, show_errors(context.scene, conversion, path, self))
-            else:
-                add_model(conversion, path, self)
-                selected = context.selected_objects
+            add_model(conversion, path, self)
         for warning in conversion.warnings():
             self.report({"WARNING"}, warning)
-        return selected
+        return context.selected_objects
 
     def ask(self: Operator, models: list[Path], outside: list[str]) -> None:
         """Opens the dialog that imports the models with the same options, if the user allows the files."""
@@ -109,6 +111,9 @@ class Import(Operator, ImportHelper, Importer):
     files: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
+        # A script that does not say gets objects.
+        if not self.properties.is_property_set("display"):
+            self.display = "OVERLAY"
         return self.invoke_popup(context)
 
     def draw(self, _context: Context) -> None:
@@ -120,9 +125,11 @@ class Import(Operator, ImportHelper, Importer):
         if model:
             model.active = self.profile != "HALO"
             draw_model_options(model, self)
-        halo = self.layout.column(heading="Halo")
-        halo.active = self.profile != "PLAIN"
-        draw_halo_options(halo, self)
+        header, halo = self.layout.panel("wrlconv_halo")
+        header.label(text="Halo")
+        if halo:
+            halo.active = self.profile != "PLAIN"
+            self.draw_halo_options(halo)
 
     def execute(self, context: Context) -> set[str]:
         folder = self.directory or os.path.dirname(self.filepath)

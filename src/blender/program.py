@@ -57,7 +57,7 @@ class Options:
         name="Source",
         description="The JMS or ASS file that Tool compiled, if it is not the one beside the error file",
         subtype="FILE_PATH",
-        options={"SKIP_SAVE"},
+        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else {"SKIP_SAVE"},
     )
 
     def arguments(self) -> list[str]:
@@ -82,8 +82,6 @@ class Conversion:
     outcome: Json
     """The program's line of JSON."""
     glb: Path
-    stamp: str
-    """The input's stamp from before it was read, so that a change in the meantime is not missed."""
 
     def warnings(self) -> list[str]:
         return [describe(warning, self.outcome["input"]) for warning in self.outcome["warnings"]]
@@ -99,14 +97,14 @@ def stamp_of(path: Path) -> str:
 
 
 @contextmanager
-def convert(path: Path, arguments: list[str]) -> Iterator[Conversion]:
+def convert(path: Path, arguments: list[str], command: Sequence[str] = ()) -> Iterator[Conversion]:
     """Converts to a temporary file, so that nothing appears beside the input."""
     with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
-        glb, stamp = Path(folder, "model.glb"), stamp_of(path)
-        outcome = run([str(path), f"--output={glb}", *arguments])
-        if error := outcome["error"]:
+        glb = Path(folder, "model.glb")
+        outcome = run([*command, str(path), f"--output={glb}", *arguments])
+        if error := outcome.get("error"):
             raise ConversionError(describe(error, str(path)), error["code"], error.get("files", ()))
-        yield Conversion(outcome, glb, stamp)
+        yield Conversion(outcome, glb)
 
 
 def run(arguments: list[str]) -> Json:
@@ -115,7 +113,7 @@ def run(arguments: list[str]) -> Json:
         if not os.access(PROGRAM, os.X_OK):
             PROGRAM.chmod(0o755)
         finished = subprocess.run(
-            [PROGRAM, "--json", "--quiet", *arguments],
+            [PROGRAM, *arguments, "--json"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -19,9 +19,24 @@ macro_rules! embedded {
 
 const MODULES: &[(&str, &str)] = &embedded![
     "__init__.py",
-    "glb.py",
+    "halo/__init__.py",
+    "halo/glb.py",
+    "halo/loading.py",
+    "halo/matching.py",
+    "halo/objects.py",
+    "halo/operators.py",
+    "halo/overlay.py",
+    "halo/ownership.py",
+    "halo/panel.py",
+    "halo/problems.py",
+    "halo/repairs.py",
+    "halo/report.py",
+    "halo/saved.py",
+    "halo/selecting.py",
+    "halo/shortcuts.py",
+    "halo/view.py",
+    "halo/watch.py",
     "importing.py",
-    "loading.py",
     "model/__init__.py",
     "model/animation.py",
     "model/geometry.py",
@@ -32,13 +47,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "model/objects.py",
     "model/options.py",
     "model/world.py",
-    "operators.py",
-    "ownership.py",
-    "panel.py",
-    "program.py",
-    "report.py",
-    "view.py",
-    "watch.py"
+    "program.py"
 ];
 
 pub fn run(args: &AddonArgs) -> bool {

@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -44,3 +45,10 @@ def install_from_tree():
 def new_file():
     """Blender's cube, camera and light."""
     bpy.ops.wm.read_homefile(use_factory_startup=True)
+
+
+def quit_blender():
+    """Blender 4.2's module crashes as Python shuts down, whatever it was used for."""
+    sys.stdout.flush()
+    shutil.rmtree(PROFILE)
+    os._exit(0)

@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
+import sys
 
-from install import ROOT, bpy
+from install import MODULE, ROOT, bpy
 
 # Colours in the arena's error file, each of one problem.
 PORTAL = "diffuseColor[1.000000 1.000000 0.000000"
@@ -22,12 +23,17 @@ class Level:
             shutil.copyfile(ROOT / "tests/fixtures/halo" / name, folder / name)
         self.path = folder / "arena_errors.wrl"
         self.blocks = re.split(r"(?=Separator)", self.path.read_text())[1:]
+        self.source = folder / "arena.JMS"
+        self.time = self.path.stat().st_mtime
+
+    def touch(self, path):
+        """Makes the file later than the last, however coarse the clock."""
+        self.time += 10
+        os.utime(path, (self.time, self.time))
 
     def write(self, text):
-        """Each file is later than the last, however coarse the clock."""
-        self.time = getattr(self, "time", self.path.with_name("arena.JMS").stat().st_mtime) + 10
         self.path.write_text(text)
-        os.utime(self.path, (self.time, self.time))
+        self.touch(self.path)
 
     def compile(self, without=None):
         """Writes the errors, but for those that hold the text `without`."""
@@ -38,19 +44,60 @@ def load(path, **options):
     assert bpy.ops.import_scene.wrlconv(filepath=str(path), **options) == {"FINISHED"}
 
 
-def load_errors(path, **options):
+def halo():
+    return sys.modules[MODULE].halo
+
+
+def shown():
+    """The report that the Halo tab shows."""
+    return halo().report.shown_report(bpy.context.scene)
+
+
+def load_objects(path, **options):
+    """Imports errors as a script does, and gives their collection."""
     load(path, **options)
-    return bpy.data.collections[path.name].wrlconv
+    return bpy.data.collections[path.name]
+
+
+def load_overlay(path, **options):
+    load(path, display="OVERLAY", **options)
+    return shown()
+
+
+def press(operator, **options):
+    """As a button does, with an undo step."""
+    return operator("EXEC_DEFAULT", True, **options)
+
+
+def let_timer_run():
+    """Blender runs no timers without a window. A file has settled once two looks agree."""
+    for _ in range(2):
+        halo().watch.poll()
+
+
+def listed():
+    report = shown()
+    return [report.problems.names[index] for index in report.listed]
+
+
+def chosen():
+    report = shown()
+    return None if report.chosen is None else report.problems.names[report.chosen]
+
+
+def choose(name):
+    """Clicks the problem's row."""
+    bpy.context.window_manager.wrlconv.row = listed().index(name)
+
+
+def summary():
+    return shown().problems.summary()
 
 
 def names():
     """Of everything that an import could leave behind."""
     kinds = ("objects", "meshes", "materials", "images", "collections", "node_groups")
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
-
-
-def rows(report, change):
-    return [row.name for row in report.rows if row.change == change]
 
 
 def viewport():

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from install import PROGRAM, bpy
-from scene import load, load_errors, names, viewport, world_points
+from scene import load, load_objects, names, shown, viewport, world_points
 
 BOX = "#VRML V2.0 utf8\nDEF %s Transform { children Shape { geometry Box { size 2 4 6 } } }"
 
@@ -114,8 +114,8 @@ def test_errors_lie_on_the_level_whatever_the_scenes_units(level):
 
 
 def test_errors_are_in_front_and_in_sight(level):
-    report = load_errors(level.path, with_level=True)
-    assert [each.name for each in report.id_data.objects if not each.show_in_front] == ["level"]
+    collection = load_objects(level.path, with_level=True)
+    assert [each.name for each in collection.objects if not each.show_in_front] == ["level"]
     assert viewport().clip_end > 2 * max(point.length for point in world_points(bpy.data.objects["level"]))
     hole = bpy.data.objects["open-edge 1"]
     assert {material.diffuse_color[:] for material in hole.data.materials} == {(1, 0, 0, 1)}
@@ -130,8 +130,8 @@ def test_a_longer_clip_distance_stays(level):
 
 def test_a_source_elsewhere(level, tmp_path):
     source = level.path.with_name("arena.JMS").rename(tmp_path / "moved.JMS")
-    assert load_errors(level.path).rows[0].kind == "bad-edge"
-    assert load_errors(level.path, source=str(source)).rows[0].kind == "open-edge"
+    assert "open-edge 1" not in load_objects(level.path).objects
+    assert "open-edge 1" in load_objects(level.path, source=str(source)).objects
 
 
 def test_errors_as_a_plain_model(level):
@@ -153,7 +153,7 @@ def shapes(objects):
 
 
 def expect_as_from_the_gltf_importer(path, folder):
-    objects = load_errors(path).id_data.objects
+    objects = load_objects(path).objects
     assert not any(each.data.validate() for each in objects)
     ours = shapes(objects)
     bpy.data.batch_remove(objects)
@@ -175,8 +175,8 @@ def test_real_errors_are_as_from_the_gltf_importer(corpus, name, tmp_path):
 
 def test_real_holes(corpus):
     path = corpus / "halo/monaco-holes/monaco_errors.wrl"
-    report = load_errors(path)
-    assert [row.kind for row in report.rows] == ["open-edge"] * 96 + ["degenerate-triangle"]
+    load(path)
+    assert [name.split()[0] for name in shown().problems.names] == ["open-edge"] * 96 + ["degenerate-triangle"]
     first = names()
     load(path)
     assert names() == first

@@ -85,7 +85,7 @@ def test_asks_windows_for_no_console(extension, level, monkeypatch):
 def test_disabling_leaves_nothing_registered(extension):
     def traces():
         return [
-            bpy.app.timers.is_registered(extension.watch.poll),
+            bpy.app.timers.is_registered(extension.halo.watch.poll),
             extension.importing.draw_menu_entry in bpy.types.TOPBAR_MT_file_import.draw._draw_funcs,
             extension.importing.Drop.is_registered,
             hasattr(bpy.types, "WRLCONV_PT_problems"),

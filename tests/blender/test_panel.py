@@ -1,81 +1,117 @@
-"""The list of problems. Without a window Blender draws nothing, so this tests what the drawing reads and calls."""
+"""The list of problems. Without a window Blender draws no panel, so this tests what the drawing reads and calls."""
 
+import numpy as np
 import pytest
 
 from install import bpy
-from scene import PORTAL, load_errors, viewport, world_points
+from scene import PORTAL, choose, chosen, halo, listed, load_overlay, shown, summary, viewport
 
 
-def walk(report, steps, forward=True):
+def walk(steps, forward=True):
     for _ in range(steps):
         bpy.ops.wrlconv.step(forward=forward)
-        yield report.chosen_row().name
+        yield chosen()
 
 
-def test_opens_on_the_worst_problem(level, extension):
-    report = load_errors(level.path)
-    assert [row.severity for row in report.rows] == ["error"] * 4 + ["warning"] * 3
-    cause, fix, materials, triangles, hole = extension.panel.facts(report.chosen_row().problem())
-    assert cause.startswith("Cause: Only one collidable face")
-    assert fix.startswith("Fix: Merge the vertices")
-    assert (materials, triangles) == ("Materials: floor tiles, wall panels", "Triangles: 2, 7, 22, 40")
-    assert hole == "Hole: 565.7 across, 1,600.0 round"
+def test_opens_on_the_worst_problem(level):
+    problems = load_overlay(level.path).problems
+    assert chosen() == listed()[0]
+    assert problems.cause(0)["stops_compile"]
+    text = " ".join(halo().panel.facts(problems, listed().index("open-edge 1")))
+    assert all(part in text for part in ("Cause: ", "Fix: ", "floor tiles", "Tool says"))
 
 
-def test_next_and_previous_go_round_and_skip_what_is_fixed(level):
-    report = load_errors(level.path)
+def test_next_and_previous_go_round(level):
+    load_overlay(level.path)
+    names = listed()
+    assert list(walk(7)) == names[1:] + names[:1]
+    assert list(walk(7, forward=False)) == names[::-1]
+
+
+def test_the_next_problem_takes_the_place_of_a_fixed_one(level):
+    load_overlay(level.path)
+    names = listed()
+    after = names[names.index("leaky-portal 1") + 1 :]
+    choose("leaky-portal 1")
     level.compile(without=PORTAL)
     bpy.ops.wrlconv.reload()
-    left = [row.name for row in report.rows[:6]]
-    assert list(walk(report, 6)) == left[1:] + left[:1]
-    assert list(walk(report, 6, forward=False)) == left[::-1]
+    assert chosen() == after[0]
+    assert list(walk(2)) == after[:2]
 
 
 @pytest.mark.parametrize("options", [{}, {"scale": 0.01}, {"up": "Y"}])
 def test_choosing_frames_the_problem(level, options):
-    report, view = load_errors(level.path, markers=False, **options), viewport().region_3d
-    for index, row in enumerate(report.rows):
+    report, view = load_overlay(level.path, **options), viewport().region_3d
+    for index, name in enumerate(listed()):
         view.view_perspective = "CAMERA"
-        report.index = index
-        chosen = bpy.data.objects[row.name]
-        radius = max((point - view.view_location).length for point in world_points(chosen))
-        assert view.view_location[:] == pytest.approx(chosen.location[:], abs=1e-3)
-        assert viewport().clip_start + radius < view.view_distance < min(10 * radius, viewport().clip_end - radius)
+        choose(name)
+        x, y, z = report.problems.records["center"][index] * options.get("scale", 1)
+        assert view.view_location[:] == pytest.approx((x, -z, y) if "up" in options else (x, y, z), abs=1e-3)
+        radius = report.problems.records["size"][index] / 2 * options.get("scale", 1)
+        assert viewport().clip_start < view.view_distance / 10
+        assert radius < view.view_distance < viewport().clip_end - radius
         assert view.view_perspective == "PERSP"
-        assert [each for each in bpy.data.objects if each.show_name] == [chosen]
 
 
-def lines(level, colors):
+def lines(level, colors, first=0):
     """Writes a separate line in each colour."""
     block = (
         "Separator { Coordinate3 { point[%d 0 9000, %d 50 9000] } MaterialBinding { value PER_VERTEX } "
         "Material { diffuseColor[%s, %s] transparency[0, 0] } IndexedLineSet { coordIndex[0,1,-1] } }\n"
     )
-    level.write(level.HEADER + "".join(block % (x, x, color, color) for x, color in enumerate(colors)))
+    level.write(level.HEADER + "".join(block % (x, x, each, each) for x, each in list(enumerate(colors))[first:]))
 
 
 def test_the_filter(level):
     lines(level, ["1 0 1", "1 0 0", "1 0 1", "1 0 0"])
-    report = load_errors(level.path)
-    report.kind = "unearthed-edge"
-    assert list(walk(report, 3)) == ["unearthed-edge 1", "unearthed-edge 2", "unearthed-edge 1"]
+    report = load_overlay(level.path)
+    assert list(halo().panel.filters(report).values()) == [
+        "All problems (4)",
+        "bad-edge (2)",
+        "unearthed-edge (2)",
+        "With a Fix button (0)",
+        "Ignored (0)",
+    ]
+    bpy.ops.wrlconv.filter(name="unearthed-edge")
+    assert list(walk(3)) == ["unearthed-edge 1", "unearthed-edge 2", "unearthed-edge 1"]
+    lines(level, ["1 0 1", "1 0 0"], first=1)
     bpy.ops.wrlconv.reload()
-    assert [each["kind"] for each in report.id_data.objects if each.visible_get()] == ["unearthed-edge"] * 2
-    lines(level, ["1 0 0"])
-    bpy.ops.wrlconv.reload()
-    assert [report.rows[index].name for index in report.listed()] == ["bad-edge 1"]
-    assert bpy.data.objects["bad-edge 1"].visible_get()
+    assert listed() == ["bad-edge 1"]
 
 
-def test_more_problems_than_objects_or_rows(level):
-    lines(level, ["1 0 0"] * 1200 + ["1 0 1"])
-    report = load_errors(level.path)
-    assert (len(report.listed()), report.unlisted()) == (1001, 200)
-    assert list(walk(report, 1, forward=False)) == ["unearthed-edge 1"]
-    assert viewport().region_3d.view_location[:] == (1200, 25, 9000)
-    lines(level, ["1 0 0"] * 1100)
+def test_names_last_from_one_compile_to_the_next(level):
+    lines(level, ["1 0 0"] * 3)
+    load_overlay(level.path)
+    name = listed()[np.argmax(shown().problems.records["center"][:, 0])]
+    choose(name)
+    lines(level, ["1 0 0"] * 3, first=2)
     bpy.ops.wrlconv.reload()
-    assert report.summary == "101 fixed, 0 new, 1,100 left"
+    assert listed() == [chosen()] == [name]
+
+
+def test_ignoring(level):
+    load_overlay(level.path)
+    names = listed()
+    bpy.ops.wrlconv.ignore()
+    assert (listed(), chosen()) == (names[1:], names[1])
+    bpy.ops.wrlconv.reload()
+    assert names[0] not in walk(7)
+    bpy.ops.wrlconv.filter(name=halo().report.IGNORED)
+    assert list(walk(2)) == [names[0]] * 2
+    bpy.ops.wrlconv.ignore()
+    bpy.ops.wrlconv.filter()
+    assert listed() == names
+
+
+def test_every_one_of_many_problems_is_listed(level):
+    lines(level, ["1 0 0"] * 2200 + ["1 0 1"])
+    load_overlay(level.path)
+    assert len(listed()) == 2201
+    assert list(walk(1, forward=False)) == ["unearthed-edge 1"]
+    assert viewport().region_3d.view_location[:] == (2200, 25, 9000)
+    lines(level, ["1 0 0"] * 2100)
+    bpy.ops.wrlconv.reload()
+    assert summary() == "101 fixed, 0 new, 2,100 left"
 
 
 def test_numbered_reports_of_a_later_tool_are_one_kind(level):
@@ -84,12 +120,10 @@ def test_numbered_reports_of_a_later_tool_are_one_kind(level):
         "coord Coordinate { point [%d 0 0, %d 9 0] } coordIndex [0 1 -1] } }\n"
     )
     level.write("#VRML V2.0 utf8\n" + "".join(shape % (x, x, x) for x in (5, 969)))
-    assert [row.kind for row in load_errors(level.path).rows] == ["open edge", "open edge"]
+    assert halo().panel.filters(load_overlay(level.path))["open edge"] == "open edge (2)"
 
 
-def test_the_buttons_need_a_file(level):
-    assert not bpy.ops.wrlconv.reload.poll()
-    collection = load_errors(level.path).id_data
-    assert bpy.ops.wrlconv.reload.poll()
-    bpy.data.collections.remove(collection)
-    assert not bpy.ops.wrlconv.reload.poll()
+def test_next_and_previous_have_keys():
+    items = bpy.context.window_manager.keyconfigs.addon.keymaps["3D View"].keymap_items
+    keys = {(item.type, bool(item.alt), item.properties.forward) for item in items if item.idname == "wrlconv.step"}
+    assert keys == {("PAGE_DOWN", True, True), ("PAGE_UP", True, False)}

@@ -1,230 +1,245 @@
-"""Reloading, by the button and by the timer."""
+"""The overlay's files: reloading them, by the button and by the timer, and remembering them in a .blend."""
 
 import shutil
 
 import pytest
 
 from install import bpy, new_file
-from scene import CLIPPED, PORTAL, load, load_errors, names, rows, viewport, world_points
+from levels import MIDDLE, bmesh, build, clear_scene, export_jms, room, room_with
+from scene import (
+    CLIPPED,
+    PORTAL,
+    choose,
+    chosen,
+    halo,
+    let_timer_run,
+    listed,
+    load_overlay,
+    names,
+    press,
+    shown,
+    summary,
+    viewport,
+)
 
 
 def reload():
     assert bpy.ops.wrlconv.reload() == {"FINISHED"}
 
 
-@pytest.fixture
-def wait(extension):
-    """Blender runs no timers without a window. A file has settled once two looks agree."""
-    return lambda: [extension.watch.poll() for _ in range(2)]
+def saved_file():
+    (saved,) = bpy.context.scene.wrlconv_files
+    return saved
 
 
-def test_a_second_import_replaces_the_first(level):
-    cube = bpy.data.objects["Cube"]
-    before = world_points(cube), cube.data.materials[:]
-    load(level.path, with_level=True)
-    first = names()
-    load(level.path, with_level=True)
-    assert names() == first
-    reload()
-    assert names() == first
-    assert (world_points(cube), cube.data.materials[:]) == before
-    assert bpy.context.selected_objects == [cube] == [bpy.context.active_object]
-    assert not bpy.data.collections["Collection"].is_property_set("wrlconv")
+def test_neither_an_import_nor_a_reload_adds_anything(level):
+    before = names()
+    load_overlay(level.path, with_level=True)
+    properties = dict(saved_file().items())
+    for without in [PORTAL, CLIPPED] * 5:
+        level.compile(without)
+        let_timer_run()
+        assert len(listed()) == 6
+    assert (names(), dict(saved_file().items())) == (before, properties)
+
+
+def test_the_menu_and_a_dropped_file_give_an_overlay(level, extension, monkeypatch):
+    class Dialog:
+        display, properties = "OBJECTS", bpy.context.window_manager.operator_properties_last("import_scene.wrlconv")
+
+        def invoke_popup(self, _context):
+            return self.display
+
+    # Without a window, Blender skips `invoke`.
+    assert extension.importing.Import.invoke(Dialog(), bpy.context, None) == "OVERLAY"
 
 
 def test_shows_what_is_fixed_and_new(level):
     level.compile(without=CLIPPED)
-    report = load_errors(level.path)
-    assert report.summary == "6 problems"
+    report = load_overlay(level.path)
+    assert summary() == "6 problems"
     level.compile(without=PORTAL)
     # Reading the same compile again does not forget what it fixed.
     for _ in range(2):
         reload()
-        assert report.summary == "1 fixed, 1 new, 5 left"
-        assert (rows(report, "FIXED"), rows(report, "NEW")) == (["leaky-portal 1"], ["clipped-surface 1"])
-    assert not [name for kind in names().values() for name in kind if "leaky-portal" in name]
-
-
-def test_a_clean_compile_leaves_only_the_empty_collection(level):
-    before = names()
-    report = load_errors(level.path)
-    level.path.unlink()
-    reload()
-    assert names() == before | {"collections": ["Collection", level.path.name]}
-    assert report.summary == "7 fixed, 0 new, 0 left"
-
-
-def test_a_file_with_only_its_header(level):
-    report = load_errors(level.path)
-    level.write(level.HEADER)
-    load(level.path)
-    assert (report.summary, len(report.id_data.objects)) == ("7 fixed, 0 new, 0 left", 0)
+        problems = report.problems
+        assert summary() == "1 fixed, 1 new, 5 left"
+        assert [each["name"] for each in problems.changes["fixed"]] == ["leaky-portal 1"]
+        new = [name for index, name in enumerate(problems.names) if problems.has_flag(index, halo().problems.NEW)]
+        assert new == ["clipped-surface 1"]
 
 
 def test_the_steps_of_a_compile_are_not_compared_with(level):
-    report = load_errors(level.path)
+    report = load_overlay(level.path)
+    choose("nearly-coplanar 1")
     level.path.unlink()
     reload()
+    # The source still has its hole, so that is not called fixed.
+    assert report.problems.is_check
+    assert "open-edge 1" in listed()
+    assert "Tool is running, or the compile was clean" in report.problems.notes[0]
     level.write(level.HEADER)
     reload()
     level.write(level.HEADER + level.blocks[0] + level.blocks[1][:60])
     reload()
-    assert (report.summary, rows(report, "FIXED")) == ("1 problem", [])
-    assert report.warnings
+    assert summary() == "1 problem"
+    assert report.problems.warnings
     level.compile(without=PORTAL)
     reload()
-    assert (report.summary, report.warnings) == ("1 fixed, 0 new, 6 left", "")
+    assert (summary(), report.problems.warnings, chosen()) == ("1 fixed, 0 new, 6 left", [], "nearly-coplanar 1")
+
+
+def test_an_error_file_without_a_source_vanishes(level):
+    level.source.unlink()
+    load_overlay(level.path)
+    level.path.unlink()
+    let_timer_run()
+    assert (listed(), summary()) == ([], "0 problems")
 
 
 @pytest.mark.parametrize("damage", [lambda level: level.write("junk"), lambda level: shutil.rmtree(level.path.parent)])
-def test_a_failure_keeps_the_earlier_import(level, damage):
-    report = load_errors(level.path)
-    before = names()
+def test_a_failure_keeps_the_earlier_problems(level, damage):
+    report = load_overlay(level.path)
     damage(level)
     with pytest.raises(RuntimeError, match="arena_errors"):
         reload()
-    assert (names(), report.summary) == (before, "7 problems")
+    assert summary() == "7 problems"
     assert report.failure
 
 
-def test_edit_mode_and_its_unsaved_work_stay(level, wait):
-    import bmesh  # It exists only once bpy is imported.
-
-    report = load_errors(level.path)
+def test_edit_mode_and_its_unsaved_work_stay(level):
+    load_overlay(level.path)
     cube = bpy.data.objects["Cube"]
     bpy.ops.object.mode_set(mode="EDIT")
     mesh = bmesh.from_edit_mesh(cube.data)
     bpy.ops.mesh.select_all(action="DESELECT")
     added = mesh.verts.new((7, 8, 9))
     added.select = True
-    for again in (reload, wait, lambda: load(level.path)):
-        level.compile(without=PORTAL if "leaky-portal 1" in bpy.data.objects else None)
-        summary = report.summary
+    for again in (reload, let_timer_run, lambda: load_overlay(level.path)):
+        level.compile(without=PORTAL if "leaky-portal" in " ".join(listed()) else CLIPPED)
+        before = listed()
         again()
         bpy.ops.wrlconv.step()
-        assert report.summary != summary
+        assert listed() != before
         assert (bpy.context.mode, bpy.context.selected_objects) == ("EDIT_MESH", [cube])
         assert [vertex for vertex in mesh.verts if vertex.select] == [added]
-    bpy.ops.object.mode_set(mode="OBJECT")
-    assert cube.data.vertices[8].co[:] == (7, 8, 9)
 
 
-def test_what_the_user_made_of_the_errors_stays(level):
-    collection = load_errors(level.path).id_data
-    objects, cube = bpy.data.objects, bpy.data.objects["Cube"]
-    copy = objects["open-edge 1"].copy()
-    for each in (copy, cube):
-        collection.objects.link(each)
-    objects["overshared-edge 1"].name = "look at this later"
-    objects["intersecting-triangles 1"].data.vertices.add(1)
-    objects["Light"].parent = objects["nearly-coplanar 1"]
-    cube.data.materials.append(bpy.data.materials["leaky-portal"])
-    unused = bpy.data.meshes.new("unused"), bpy.data.materials.new("unused")
-    level.path.unlink()
-    reload()
-    assert set(collection.objects.keys()) == {
-        "Cube",
-        "open-edge 1.001",
-        "look at this later",
-        "intersecting-triangles 1",
-        "nearly-coplanar 1",
-    }
-    assert copy.data.polygons
-    assert cube.data.materials[1].name == "leaky-portal"
-    assert [block.name for block in unused] == ["unused", "unused"]
-
-
-def test_an_error_that_is_being_edited_stays_until_it_is_not(level):
-    load_errors(level.path).id_data.hide_select = False
-    bpy.context.view_layer.objects.active = bpy.data.objects["open-edge 1"]
-    bpy.ops.object.mode_set(mode="EDIT")
-    level.path.unlink()
-    reload()
-    assert bpy.context.edit_object.name == "open-edge 1"
-    bpy.ops.object.mode_set(mode="OBJECT")
-    reload()
-    assert "open-edge 1" not in bpy.data.objects
-
-
-def test_the_users_names_are_not_taken_for_the_errors(level):
-    cube = bpy.data.objects["Cube"]
-    cube.name = cube.data.name = "open-edge 1"
-    load(level.path)
-    first = names()
-    reload()
-    assert names() == first
-    assert bpy.data.objects["open-edge 1"] == cube
-
-
-def test_errors_that_were_moved_or_deleted_leave_nothing(level):
-    collection = load_errors(level.path).id_data
-    first = names()
-    bpy.data.objects.remove(bpy.data.objects["open-edge 1"])
-    bpy.context.scene.collection.objects.link(bpy.data.objects["leaky-portal 1"])
-    bpy.data.collections.remove(collection)
-    load(level.path)
-    assert names() == first
-
-
-def test_files_of_one_name_are_kept_apart(level, tmp_path):
-    other = shutil.copytree(level.path.parent, tmp_path / "other") / level.path.name
-    load(other)
-    load(level.path)
-    level.path.unlink()
-    reload()
-    assert [len(bpy.data.collections[name].objects) for name in (other.name, f"{other.name}.001")] == [7, 0]
-
-
-def test_keeps_the_options_the_choice_and_the_view(level):
-    report = load_errors(level.path, scale=0.01)
-    report.kind = "nearly-coplanar"
+def test_keeps_the_filter_the_choice_and_the_view(level):
+    load_overlay(level.path, scale=0.01)
+    bpy.ops.wrlconv.filter(name="nearly-coplanar")
     bpy.ops.wrlconv.step()
-    place = bpy.data.objects["nearly-coplanar 1"].location.copy()
     viewport().region_3d.view_location = (1, 2, 3)
     level.compile(without=PORTAL)
     reload()
-    assert (report.kind, report.chosen_row().name) == ("nearly-coplanar", "nearly-coplanar 1")
-    assert bpy.data.objects["nearly-coplanar 1"].location == place
+    assert listed() == [chosen()] == ["nearly-coplanar 1"]
     assert viewport().region_3d.view_location[:] == (1, 2, 3)
 
 
-def test_the_timer_waits_until_tool_has_stopped_writing(level, extension):
-    report = load_errors(level.path)
+def test_the_timer_waits_until_tool_has_stopped_writing(level):
+    load_overlay(level.path)
     for count in range(1, 4):
         level.write(level.HEADER + "".join(level.blocks[:count]))
-        extension.watch.poll()
-        assert report.summary == "7 problems"
+        halo().watch.poll()
+        assert summary() == "7 problems"
     level.compile(without=PORTAL)
-    extension.watch.poll()
-    extension.watch.poll()
-    assert report.summary == "1 fixed, 0 new, 6 left"
+    let_timer_run()
+    assert summary() == "1 fixed, 0 new, 6 left"
 
 
-def test_the_timer_can_be_turned_off(level, wait):
-    report = load_errors(level.path)
-    report.auto_reload = False
-    level.path.unlink()
-    wait()
-    assert report.summary == "7 problems"
+def test_the_timer_can_be_turned_off(level):
+    load_overlay(level.path)
+    saved_file().auto_reload = False
+    level.compile(without=PORTAL)
+    let_timer_run()
+    assert summary() == "7 problems"
 
 
-def test_the_timer_outlives_a_failure(level, wait):
-    report = load_errors(level.path)
+def test_the_timer_outlives_a_failure(level):
+    report = load_overlay(level.path)
     level.write("junk")
-    wait()
+    let_timer_run()
     assert "arena_errors.wrl" in report.failure
     level.compile(without=PORTAL)
-    wait()
-    assert (report.failure, report.summary) == ("", "1 fixed, 0 new, 6 left")
+    let_timer_run()
+    assert (report.failure, summary()) == ("", "1 fixed, 0 new, 6 left")
 
 
-def test_a_saved_file_carries_on(level, tmp_path, wait, extension):
-    load(level.path)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+def test_a_jms_file_is_checked_at_each_export_until_tool_writes_its_errors(level):
+    report = load_overlay(level.source)
+    # The errors that were there before are not what was asked for.
+    let_timer_run()
+    assert report.problems.is_check
+    assert "open-edge 1" in listed()
+    assert "leaky-portal 1" not in listed()
+
+    level.compile()
+    let_timer_run()
+    assert not report.problems.is_check
+    assert {"open-edge 1", "leaky-portal 1"} < set(listed())
+
+    clear_scene()
+    build(room())
+    level.touch(export_jms(level.source))
+    let_timer_run()
+    assert (report.problems.is_check, listed()) == (True, [])
+
+
+def test_a_jms_file_and_its_errors_are_one_entry(level):
+    assert load_overlay(level.source) is load_overlay(level.path)
+    assert saved_file().path == str(level.path)
+
+
+def test_a_hole_that_shrinks_keeps_its_name_and_stays_ignored(level):
+    clear_scene()
+    made = build(room_with())
+    load_overlay(export_jms(level.source))
+    bpy.ops.wrlconv.ignore()
+    bpy.data.objects.remove(made)
+    build(room_with(MIDDLE[:3]))
+    level.touch(export_jms(level.source))
+    let_timer_run()
+    assert (summary(), listed()) == ("0 fixed, 0 new, 1 left", [])
+
+
+def test_a_saved_file_finds_its_errors_after_a_move(level, tmp_path):
+    load_overlay(level.path, scale=0.01, source=str(level.source))
+    choose("leaky-portal 1")
+    bpy.ops.wrlconv.ignore()
+    (level.path.parent / "blender").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(level.path.parent / "first.blend"))
+    blend = level.path.parent / "blender/level.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=False)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
+    assert (saved_file().path, saved_file().source) == ("//../arena_errors.wrl", "//../arena.JMS")
+    assert str(level.path).encode() not in blend.read_bytes()
     new_file()
-    level.compile(without=PORTAL)
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
-    assert bpy.app.timers.is_registered(extension.watch.poll)
-    wait()
-    collection = bpy.data.collections[level.path.name]
-    assert (collection.wrlconv.summary, len(collection.objects)) == ("1 fixed, 0 new, 6 left", 6)
+    assert shown() is None
+
+    moved = level.path.parent.rename(tmp_path / "moved")
+    bpy.ops.wm.open_mainfile(filepath=str(moved / "blender/level.blend"))
+    assert len(listed()) == 6
+    assert "leaky-portal 1" not in listed()
+    assert (shown().path, shown().file_to_world.median_scale) == (moved / level.path.name, pytest.approx(0.01))
+    assert bpy.app.timers.is_registered(halo().watch.poll)
+
+
+def test_undo_of_opening_and_closing(level):
+    bpy.ops.ed.undo_push()
+    press(bpy.ops.import_scene.wrlconv, filepath=str(level.path), display="OVERLAY")
+    press(bpy.ops.wrlconv.close)
+    assert not bpy.ops.wrlconv.reload.poll()
+    bpy.ops.ed.undo()
+    assert len(listed()) == 7
+    bpy.ops.ed.undo()
+    assert shown() is None
+
+
+def test_messages_name_no_flag(level):
+    level.touch(level.source)
+    messages = load_overlay(level.path).problems.warnings
+    for text in ("junk", "8200\n1\n0\n0\n0\n0\n0\n0\n"):
+        level.source.write_text(text)
+        messages += load_overlay(level.path).problems.warnings
+    assert len(messages) >= 2
+    assert not [message for message in messages if "--" in message]

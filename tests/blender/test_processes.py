@@ -1,4 +1,4 @@
-"""Undo and redo after reloads, in each version of Blender."""
+"""Undo and drawing, in each version of Blender. Each runs in a process of its own, which a fault would end."""
 
 import os
 import subprocess
@@ -12,8 +12,7 @@ OTHERS = [path for path in os.environ.get("WRLCONV_OTHER_BPY", "").split(os.path
 
 
 @pytest.mark.parametrize("python", [sys.executable, *OTHERS], ids=lambda path: Path(path).parts[-3])
-@pytest.mark.parametrize("run", ["reload_in_edit_mode"])
-def test_blender_survives(python, run, tmp_path):
-    script = Path(__file__).with_name("undo_runs.py")
-    result = subprocess.run([python, script, run, tmp_path], capture_output=True, text=True)
+@pytest.mark.parametrize("script", ["undo_runs.py", "drawing_runs.py"])
+def test_in_its_own_process(python, script, tmp_path):
+    result = subprocess.run([python, Path(__file__).with_name(script), tmp_path], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from .program import Json
+from ..program import Json
 
 LINES, TRIANGLES = 1, 4
 COMPONENTS = {5123: "<u2", 5125: "<u4", 5126: "<f4"}

@@ -4,12 +4,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import bpy
-from mathutils import Vector
+import numpy as np
+from mathutils import Matrix, Vector
+
+from .problems import Problems
 
 TAB = "Halo"
 
 # Blender's viewport pretends to a sensor this many millimetres wide.
 SENSOR = 72
+
+# How much of the level is framed around the smallest problem. The player is 70 of these units tall.
+SMALLEST_FRAME = 35
 
 # Faces flicker through each other where the far clip is more than about this many times the near one.
 DEPTH_RATIO = 200_000
@@ -23,18 +29,33 @@ def open_spaces() -> list[bpy.types.SpaceView3D]:
     return spaces_in(window.screen for window in bpy.context.window_manager.windows)
 
 
-def frame(center: Vector, size: float) -> None:
-    """Frames a sphere in the viewport that the user is in, or else in all. Blender's own way needs a selection."""
+def go_to(problems: Problems, index: int | None, file_to_world: Matrix) -> None:
+    """Looks at a problem in the viewport that the user is in, or else in all, from where no wall is in the way."""
+    if index is None:
+        return
+    record, scale = problems.records[index], file_to_world.median_scale
+    size = max(float(record["size"]), SMALLEST_FRAME) * scale
+    clear = problems.detail(index).get("view")
     current = bpy.context.space_data
     for space in [current] if isinstance(current, bpy.types.SpaceView3D) else open_spaces():
         view = space.region_3d
-        if view.view_perspective == "CAMERA":
+        # Without perspective, the walls behind the eye would be drawn too.
+        if clear or view.view_perspective == "CAMERA":
             view.view_perspective = "PERSP"
-        view.view_location = center
+        view.view_location = file_to_world @ Vector(record["center"])
         # The margin is for the viewport's shorter side, and for some of the level around the problem.
         view.view_distance = 3 * size * space.lens / SENSOR
+        if clear:
+            view.view_rotation = (file_to_world @ Vector(clear["direction"])).to_track_quat("Z", "Y")
+            view.view_distance = clear["distance"] * scale
         space.clip_start = min(space.clip_start, view.view_distance / 20)
         see_as_far_as(space, 2 * (view.view_distance + size))
+    redraw()
+
+
+def fit_problems(problems: Problems, file_to_world: Matrix) -> None:
+    reaches = np.linalg.norm(problems.records["center"].astype(float), axis=1) + problems.records["size"] / 2
+    fit_clipping(float(reaches.max(initial=0)) * file_to_world.median_scale)
 
 
 def fit_clipping(reach: float) -> None:
