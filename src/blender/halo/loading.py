@@ -49,8 +49,11 @@ def open_file(scene: bpy.types.Scene, path: Path, options: Options, display: str
     try:
         found = read(report, path, options, profile)
     except ConversionError as error:
-        if is_jms(path) or profile == "halo":
+        if is_jms(path):
             raise
+        if profile == "halo":
+            advice = "; set Read As to Model" if error.code == problems.NOT_HALO else ""
+            raise ConversionError(f"{error}{advice}", error.code) from error
         if not (known and error.code == problems.NOT_HALO):
             return None
         # With no errors in it, nothing tells Tool's file from a model.
