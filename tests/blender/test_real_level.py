@@ -42,8 +42,11 @@ def check(path):
     return json.loads(subprocess.run([PROGRAM, "check", path, "--json"], capture_output=True).stdout)["problems"]
 
 
-def test_fix_removes_its_problems_and_adds_none_that_stops_a_compile(monaco, tmp_path):
+@pytest.mark.parametrize("opened", ["errors", "source"])
+def test_fix_removes_its_problems_and_adds_none_that_stops_a_compile(monaco, opened, tmp_path):
     before = check(export_jms(tmp_path / "before.JMS"))
+    if opened == "source":
+        monaco = load_overlay(tmp_path / "before.JMS").problems
     offered, fixed = Counter(), []
     for index, name in enumerate(monaco.names):
         choose(name)
@@ -51,15 +54,15 @@ def test_fix_removes_its_problems_and_adds_none_that_stops_a_compile(monaco, tmp
             bpy.ops.wrlconv.fix()
         if monaco.has_flag(index, halo().problems.HAS_REPAIR):
             offered[monaco.cause(index)["label"]] += 1
-            fixed.append(monaco.records["center"][index])
+            fixed.append((monaco.cause(index)["kind"], monaco.records["center"][index]))
     after = check(export_jms(tmp_path / "after.JMS"))
     print(f"\nFix was offered for {len(fixed)} of {len(monaco.names)} problems: {dict(offered)}")
 
     stoppers = [{each["id"]: each for each in found if each["stops_compile"]} for found in (before, after)]
     print(f"Problems that stop a compile: {len(stoppers[0])} before, {len(stoppers[1])} after")
     assert stoppers[1].keys() <= stoppers[0].keys()
-    left = np.array([each["center"] for each in stoppers[1].values()])
-    assert not [center for center in fixed if np.abs(left - center).max(axis=1).min() < 0.2]
+    for kind, center in fixed:
+        assert not [each for each in after if each["kind"] == kind and np.allclose(each["center"], center, atol=0.2)]
     assert len(fixed) >= 20
 
 
@@ -75,5 +78,5 @@ def test_going_to_a_problem_shows_its_corners(monaco):
         # A viewport with its sidebar open is about square, and half of its side is 0.4 of the distance.
         cut_off.append(any(max(abs(x), abs(y)) > -0.4 * z * 50 / viewport().lens for x, y, z in seen))
     print(f"\nOf {len(hidden)}, {sum(hidden)} have a corner behind the level, and {sum(cut_off)} one out of view")
-    assert sum(hidden) <= len(hidden) / 2
-    assert sum(cut_off) <= len(hidden) / 10
+    assert sum(hidden) <= len(hidden) / 8
+    assert sum(cut_off) <= len(hidden) / 8

@@ -115,11 +115,14 @@ class ProblemList(bpy.types.UIList):
         assert report
         index, problems = int(report.listed[row]), report.problems
         layout.label(text=problems.names[index], icon=icon_of(report, index), translate=False)
-        notes = [problems.cause(index).get("opening"), "new" * problems.has_flag(index, NEW)]
-        right = layout.row()
-        right.alignment = "RIGHT"
-        right.label(text=", ".join(filter(None, notes)), translate=False)
-        right.label(icon="MODIFIER" if problems.has_flag(index, HAS_REPAIR) else "BLANK1")
+        note = ", ".join(filter(None, [problems.cause(index).get("opening"), "new" * problems.has_flag(index, NEW)]))
+        has_repair = problems.has_flag(index, HAS_REPAIR)
+        # An empty label would take room from the name.
+        if note or has_repair:
+            right = layout.row(align=True)
+            right.alignment = "RIGHT"
+            right.label(text=note, translate=False)
+            right.label(icon="MODIFIER" if has_repair else "BLANK1")
 
     def draw_filter(self, _context: Context, layout: UILayout) -> None:
         """Takes the place of Blender's search and sorting, which Next and Previous would not follow."""
@@ -168,7 +171,7 @@ class Sidebar(bpy.types.Panel):
         report = report_of(saved)
         self.draw_file(saved, report)
         if report.problems.names:
-            self.draw_list(context.window_manager.wrlconv, report)
+            self.draw_list(context.window_manager.wrlconv, report, has_solo=saved.is_overlay())
         if report.chosen is not None:
             self.draw_problem(report, report.chosen)
         for note in report.problems.notes:
@@ -202,10 +205,11 @@ class Sidebar(bpy.types.Panel):
         for warning in report.problems.warnings:
             paragraph(self.layout, warning, "INFO")
 
-    def draw_list(self, state: ListState, report: Report) -> None:
+    def draw_list(self, state: ListState, report: Report, has_solo: bool) -> None:
         top = self.layout.row()
         top.menu(Filters.bl_idname, text=filters(report)[report.active_filter()], icon="FILTER", translate=False)
-        top.prop(state, "solo", text="", icon="SOLO_ON" if state.solo else "SOLO_OFF")
+        if has_solo:
+            top.prop(state, "solo", text="", icon="SOLO_ON" if state.solo else "SOLO_OFF")
         state.resize(len(report.listed))
         self.layout.template_list(ProblemList.bl_idname, "", state, "rows", state, "row", rows=6)
         buttons = self.layout.row(align=True)
