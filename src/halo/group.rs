@@ -1,7 +1,6 @@
 //! Groups items into problems, puts the worst first, and describes each.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -112,7 +111,6 @@ fn ties_of(item: &Item, survey: Option<&Survey>) -> SmallVec<[u64; 3]> {
         Fault::FlippedFace => ties.extend(faces.map(|face| tie(&[level.patches().of(face)]))),
         Fault::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[survey.openings().sheet_of(face, level)?])))),
         Fault::OverlappingSurfaces => ties.extend(faces.map(|face| tie(&[face]))),
-        Fault::OutOfRange => ties.push(tie(&[])),
         _ => {}
     }
     ties
@@ -201,11 +199,13 @@ fn loop_length(elements: &[Element]) -> Option<f32> {
 
 fn source_faces(site: &Site, level: &Level) -> Option<SourceFaces> {
     let triangles = || site.triangles.iter().map(|&index| &level.triangles[index as usize]);
-    let names = |names: Vec<&String>| names.into_iter().cloned().collect();
+    let names = |places: Vec<u32>, names: &[String]| {
+        distinct(places.into_iter().filter_map(|place| names.get(place as usize).cloned()))
+    };
     (!site.triangles.is_empty()).then(|| SourceFaces {
         triangles: distinct(triangles().map(|triangle| triangle.number)),
-        materials: names(distinct(triangles().filter_map(|triangle| level.materials.get(triangle.material as usize)))),
-        objects: names(distinct(triangles().filter_map(|triangle| level.objects.get(triangle.object as usize)))),
+        materials: names(distinct(triangles().map(|triangle| triangle.material)), &level.materials),
+        objects: names(distinct(triangles().map(|triangle| triangle.object)), &level.objects),
     })
 }
 
@@ -252,7 +252,10 @@ fn link_consequences(problems: &mut [Problem], survey: &Survey) {
 }
 
 fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
-    values.into_iter().collect::<BTreeSet<_>>().into_iter().collect()
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    values.dedup();
+    values
 }
 
 fn bits(point: Vec3) -> [u32; 3] {

@@ -54,10 +54,10 @@ class Bench:
         shutil.rmtree(self.out, ignore_errors=True)
         self.out.mkdir()
         start = time.perf_counter()
-        status = subprocess.call(command, stderr=subprocess.DEVNULL)
+        status = subprocess.call(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
-        # The corpus holds a few files that are broken on purpose.
-        if status and CORPUS not in command:
+        # The corpus holds a few files that are broken on purpose, and so are the levels that are checked.
+        if status and CORPUS not in command and "check" not in command:
             raise RuntimeError(f"{command} failed")
         return seconds
 
@@ -164,6 +164,25 @@ def growth(bench: Bench, scale: float) -> None:
         bench.grow("monaco-holes' source", bench.convert(MONACO), bench.convert(MONACO, "--source", larger))
 
 
+def halo_levels(bench: Bench, scale: float) -> None:
+    table("Halo levels", "Input", "First ms", "Second ms", "Time grows", "Memory grows")
+    for make in (workloads.long_lines, workloads.one_block):
+        commands = []
+        for count in (int(1000 * scale), int(10000 * scale)):
+            random.seed(bench.seed)
+            errors, level = (bench.folder / f"{make.__name__}-{count}{end}" for end in ("_errors.wrl", ".JMS"))
+            for path, text in zip((errors, level), make(count), strict=True):
+                path.write_text(text)
+            commands.append(bench.convert(errors))
+        bench.grow(f"{make.__name__}, then ten times as many", *commands)
+    if MONACO.exists():
+        source, larger = MONACO.with_name("monaco.JMS"), bench.folder / "larger.JMS"
+        larger.write_text(workloads.repeated_level(source.read_text(), 10))
+        check: Command = [bench.wrlconv, "check", source]
+        bench.grow("diagnosing monaco-holes, then checking its JMS", bench.convert(MONACO), check)
+        bench.grow("checking monaco's JMS, then ten copies of it", check, [bench.wrlconv, "check", larger])
+
+
 def library(bench: Bench, scale: float) -> None:
     table("The library, beside the command line", "Input", "Library ms", "Command line ms")
     for workload in (workloads.tiny, workloads.halo, workloads.scan_v1, workloads.assembly):
@@ -184,7 +203,8 @@ def batch(bench: Bench, _scale: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (main_inputs, writers, features, real_models, growth, library, batch)}
+    every_part = main_inputs, writers, features, real_models, growth, halo_levels, library, batch
+    parts = {part.__name__: part for part in every_part}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--scale", type=float, default=1)

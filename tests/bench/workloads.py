@@ -270,6 +270,37 @@ GENERATED: list[Workload] = [text, extrusions, deep_use]
 GROWING: list[Workload] = [proto_fields, proto_mesh]
 
 
+def flat_level(side: int) -> str:
+    """A JMS 8200 file of a floor that has `side` by `side` squares of 100 units, each of two triangles."""
+    head = "8200\n1\n1\nframe\n-1\n-1\n0\t0\t0\t1\n0\t0\t0\n1\nfloor\n<none>\n0\n1\nunnamed\n"
+    points = [
+        f"0\n{100 * x}\t{100 * y}\t0\n0\t0\t1\n-1\n0\n0\n0\n0\n" for y in range(side + 1) for x in range(side + 1)
+    ]
+    firsts = (y * (side + 1) + x for y in range(side) for x in range(side))
+    faces = [f"0\n0\n{a}\t{b}\t{c}\n" for a in firsts for b, c in ((a + 1, a + side + 2), (a + side + 2, a + side + 1))]
+    return f"{head}{len(points)}\n{''.join(points)}{len(faces)}\n{''.join(faces)}"
+
+
+def long_lines(count: int) -> tuple[str, str]:
+    """Errors that run right across a level, and that level, which has 20 triangles for each."""
+    side = round((10 * count) ** 0.5)
+    ends = ([f"{x:f} {random.uniform(0, 100 * side):f} 0.000000" for x in (0, 100 * side)] for _ in range(count))
+    return V1 + "".join(red_line(*pair) for pair in ends), flat_level(side)
+
+
+def one_block(count: int) -> tuple[str, str]:
+    """One block of many faces, and a level that has four triangles for each."""
+    side = round((2 * count) ** 0.5)
+    squares = (divmod(square, side) for square in random.sample(range(side * side), count))
+    points = (f"{100 * (x + u):f} {100 * (y + v):f} 0.000000" for y, x in squares for u, v in ((0, 0), (1, 0), (1, 1)))
+    faces = "".join(f"{first},{first + 1},{first + 2},-1," for first in range(0, 3 * count, 3))
+    block = (
+        f"Separator {{ Coordinate3 {{ point[{', '.join(points)}] }} MaterialBinding {{ value PER_FACE }}\n"
+        f"Material {{ diffuseColor[{CYAN}] transparency[0.000000] }} IndexedFaceSet {{ coordIndex[{faces}] }} }}\n"
+    )
+    return V1 + block, flat_level(side)
+
+
 def repeated_level(jms: str, times: int) -> str:
     """A JMS 8200 file with copies of its level side by side, the first in its own place."""
     tokens = [token for token in jms.replace("\t", "\n").splitlines() if token]

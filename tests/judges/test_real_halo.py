@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from collections import Counter
@@ -42,7 +43,7 @@ def test_problems_without_a_source(level, red_lines, kinds, tmp_path):
     ("level", "lines"),
     [
         ("monaco-holes", {"open-edge": 766}),
-        ("monaco-edges", {"overshared-edge": 3, "bad-edge": 1}),
+        ("monaco-edges", {"overshared-edge": 3, "flipped-face": 1}),
         ("air-a", {"intersecting-triangles": 255}),
         ("air-b-new", {}),
         ("duet", {}),
@@ -63,8 +64,21 @@ def test_the_wrong_source_gives_a_warning_and_no_diagnosis(level, source):
     assert not any("source" in problem for problem in report["problems"])
 
 
-def test_another_days_export_of_the_same_level_is_not_used():
-    (report,) = wrlconv("inspect", errors_of("monaco-holes"), "--source", HALO / "monaco-edges/monaco.JMS")
+def with_the_mended_export(folder, older):
+    files = [shutil.copy(path, folder) for path in (errors_of("monaco-holes"), HALO / "monaco-edges/monaco.JMS")]
+    os.utime(folder / older, (0, 0))
+    (report,) = wrlconv("inspect", files[0])
+    return report
+
+
+def test_a_newer_export_shows_what_is_fixed_in_the_source(tmp_path):
+    report = with_the_mended_export(tmp_path, older="monaco_errors.wrl")
+    assert [warning["code"] for warning in report["warnings"]] == ["source-newer"]
+    assert sum(problem["lines"] for problem in report["problems"] if problem.get("fixed_in_source")) > 750
+
+
+def test_an_older_export_that_does_not_fit_is_not_used(tmp_path):
+    report = with_the_mended_export(tmp_path, older="monaco.JMS")
     assert "source-mismatch" in [warning["code"] for warning in report["warnings"]]
     assert lines_by_kind(report["problems"]) == {"bad-edge": 766}
 

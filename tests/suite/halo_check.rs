@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use glam::{Quat, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use wrlconv::halo::{AtFault, History, Repair, SourceKind, Step};
+use wrlconv::halo::{AtFault, History, Problem, Repair, SourceKind, Step};
 use wrlconv::{Model, Options};
 
 use crate::level::*;
@@ -89,6 +89,49 @@ proptest! {
         }
         prop_assert_eq!(labels(&mended(&level).check()), [""; 0]);
     }
+}
+
+/// Does every repair that is offered, with no check in between, and gives how many there were. Those problems must be
+/// gone, and all that is left must have been there before.
+fn press_every_fix(mut level: Level) -> usize {
+    let before = level.check();
+    let repairs: Vec<_> = (0..before.problems.len()).map(|place| repair(&before, place)).collect();
+    for step in repairs.iter().flatten().flat_map(|repair| &repair.steps) {
+        level.apply(step);
+    }
+    let after = level.check();
+    let unrepaired = before.problems.iter().zip(&repairs).filter(|(_, repair)| repair.is_none());
+    let stoppers = |problems: Vec<&Problem>| {
+        let mut ids: Vec<_> = problems.iter().filter(|each| each.stops_compile).map(|each| each.id.clone()).collect();
+        ids.sort();
+        ids
+    };
+    assert_eq!(stoppers(after.problems.iter().collect()), stoppers(unrepaired.map(|(problem, _)| problem).collect()));
+    for kind in ["intersecting-triangles", "overlapping-surfaces", "degenerate-triangle"] {
+        let count = |model: &Model| model.problems.iter().filter(|problem| problem.kind == kind).count();
+        assert!(count(&after) <= count(&before), "{kind}");
+    }
+    repairs.iter().flatten().count()
+}
+
+#[test]
+fn repairs_can_be_done_one_after_another_without_a_new_check() {
+    let mut level = Level::room(6);
+    let face = level.0[158].clone();
+    let [a, b, c] = face.corners;
+    level.0[158].corners[1] = a.midpoint(b);
+    level.0.push(Face { corners: [a.midpoint(b), b, c], ..face });
+    level.0[14].corners.reverse();
+    level.0[86].corners[0].y += 1.0;
+    level.0.push(level.0[230].clone());
+    assert_eq!(press_every_fix(level.without(&[302, 303, 374]).with_quad(SHEET, "flag")), 6);
+}
+
+#[test]
+#[ignore = "needs the real levels in ../shared"]
+fn every_repair_of_a_real_level_is_right() {
+    let source = fs::read_to_string(fixture("../../../shared/corpus/halo/monaco-holes/monaco.JMS")).unwrap();
+    assert_eq!(press_every_fix(Level::read(&source)), 54);
 }
 
 #[test]

@@ -70,6 +70,24 @@ impl Level {
         self
     }
 
+    /// Reads a JMS 8200 file.
+    pub fn read(jms: &str) -> Self {
+        let mut tokens = jms.split(['\t', '\r', '\n']).filter(|token| !token.is_empty()).skip(2);
+        let mut list = |width: usize| -> Vec<Vec<_>> {
+            let count = tokens.next().unwrap().parse().unwrap();
+            (0..count).map(|_| tokens.by_ref().take(width).collect()).collect()
+        };
+        let [_nodes, materials, _markers, _regions, vertices, triangles] = [10, 2, 11, 1, 12, 5].map(&mut list);
+        let number = |token: &str| token.parse::<usize>().unwrap();
+        let corner = |vertex: &str| Vec3::from([1, 2, 3].map(|at| vertices[number(vertex)][at].parse().unwrap()));
+        let face = |row: &Vec<&str>| Face {
+            corners: [row[2], row[3], row[4]].map(corner),
+            material: materials[number(row[1])][0].into(),
+            node: 0,
+        };
+        Self(triangles.iter().map(face).collect())
+    }
+
     pub fn jms(&self) -> String {
         self.jms_version(8200)
     }
@@ -120,22 +138,24 @@ impl Level {
             (0..3)
                 .find(|start| points.iter().enumerate().all(|(at, point)| is_at(face.corners[(start + at) % 3], point)))
         };
-        let find = |level: &Self, points: &[Point]| {
-            let mut faces = level.0.iter().enumerate();
-            faces.find_map(|(at, face)| Some((at, start_of(face, points)?))).expect("no face is there")
+        let search = |level: &Self, points: &[Point]| {
+            level.0.iter().enumerate().find_map(|(at, face)| Some((at, start_of(face, points)?)))
         };
+        let find = |level: &Self, points: &[Point]| search(level, points).expect("no face is there");
         match step {
             Step::Weld { from, to } => {
                 *self = self.clone().moved(|corner| if is_at(corner, from) { (*to).into() } else { corner });
             }
             Step::Split { edge, at, apex } => {
-                let (face, _) = find(self, &[edge[0], edge[1], *apex]);
+                // An earlier repair may have split another edge of the same triangle.
+                let (face, start) = search(self, &[edge[0], edge[1], *apex]).unwrap_or_else(|| find(self, edge));
+                let apex = self.0[face].corners[(start + 2) % 3].into();
                 let (face, path) = (self.0.remove(face), [&edge[..1], at, &edge[1..]].concat());
-                let part = |pair: &[Point]| Face { corners: [pair[0], pair[1], *apex].map(Vec3::from), ..face.clone() };
+                let part = |pair: &[Point]| Face { corners: [pair[0], pair[1], apex].map(Vec3::from), ..face.clone() };
                 self.0.extend(path.windows(2).map(part));
             }
             Step::Fill { triangles, material, beside } => {
-                assert_eq!(&self.0[find(self, beside).0].material, material);
+                assert!(search(self, beside).is_none_or(|(face, _)| self.0[face].material == *material));
                 for &corners in triangles {
                     *self = self.clone().with_triangle(corners, material);
                 }

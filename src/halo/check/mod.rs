@@ -29,16 +29,16 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     items.extend(clashes?);
     let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
 
-    for face in level.face_numbers() {
-        if level.level.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE) {
-            items.push(on_faces(&kind::OUT_OF_RANGE, [(face, Hue::Red)], level));
-        }
-        if level.face(face).collapses() {
-            items.push(on_faces(&kind::DEGENERATE_TRIANGLE, [(face, Hue::Red)], level));
-        }
+    let is_too_far = |&face: &u32| level.level.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE);
+    let too_far: Vec<_> = level.face_numbers().filter(is_too_far).map(|face| (face, Hue::Red)).collect();
+    if !too_far.is_empty() {
+        items.push(on_faces(&kind::OUT_OF_RANGE, &too_far, level));
+    }
+    for face in level.face_numbers().filter(|&face| level.face(face).collapses()) {
+        items.push(on_faces(&kind::DEGENERATE_TRIANGLE, &[(face, Hue::Red)], level));
     }
     for [a, b] in coplanar {
-        items.push(on_faces(&kind::NEARLY_COPLANAR, [(a, Hue::Green), (b, Hue::Red)], level));
+        items.push(on_faces(&kind::NEARLY_COPLANAR, &[(a, Hue::Green), (b, Hue::Red)], level));
     }
     if level.kind == SourceKind::Level {
         if level.edges.iter().next().is_none() {
@@ -48,7 +48,7 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
             if 2 * outside.len() > level.face_numbers().len() {
                 notes.push("Most faces are outside the level. They must face into the playable space, so flip them.");
             }
-            items.extend(outside.into_iter().map(|face| on_faces(&kind::CLIPPED_SURFACE, [(face, Hue::Cyan)], level)));
+            items.extend(outside.into_iter().map(|face| on_faces(&kind::CLIPPED_SURFACE, &[(face, Hue::Cyan)], level)));
         } else {
             notes.push("Faces outside the level are looked for once it is sealed and nothing crosses.");
         }
@@ -57,9 +57,9 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     Ok((items, notes.into_iter().map(str::to_owned).collect()))
 }
 
-fn on_faces<const N: usize>(kind: &'static Kind, faces: [(u32, Hue); N], level: &WeldedLevel) -> Item {
+fn on_faces(kind: &'static Kind, faces: &[(u32, Hue)], level: &WeldedLevel) -> Item {
     let element = |&(face, hue): &(u32, Hue)| Element::triangle(level.level.corners(face), hue);
-    let mut item = Item::found(kind, element(&faces[0]), Site::on(faces.map(|(face, _)| face).into()));
+    let mut item = Item::found(kind, element(&faces[0]), Site::on(faces.iter().map(|&(face, _)| face).collect()));
     item.elements.extend(faces[1..].iter().map(element));
     item
 }
@@ -78,7 +78,7 @@ fn clashes(level: &WeldedLevel) -> Result<Vec<Item>> {
                 let line = Element::line(ends.map(|end| end.as_vec3()), Hue::Red);
                 items.push(Item::found(&kind::INTERSECTING_TRIANGLES, line, Site::on(vec![face, other])));
             } else if own.normal.dot(triangle.normal) > 0.0 && own.overlaps(triangle) {
-                items.push(on_faces(&kind::OVERLAPPING_SURFACES, [(face, Hue::Orange), (other, Hue::Orange)], level));
+                items.push(on_faces(&kind::OVERLAPPING_SURFACES, &[(face, Hue::Orange), (other, Hue::Orange)], level));
             }
         }
         items

@@ -62,8 +62,9 @@ pub enum AtFault {
 pub(super) fn guide(problem: &Problem, survey: &Survey) -> Guide {
     let level = &survey.level;
     let site = problem.site.as_deref().filter(|site| !site.triangles.is_empty());
-    // Only Halo 1's rules are known well enough to say that a repair is safe.
-    let can_repair = |site: &&Site| problem.kind.is_halo1() && !site.is_fixed;
+    // Only Halo 1's rules are known well enough to say that a repair is safe. A problem that follows from another goes
+    // with that one's repair, and doing both would remove a face and its copy too.
+    let can_repair = |site: &&Site| problem.kind.is_halo1() && !site.is_fixed && problem.follows.is_none();
     Guide {
         at_fault: site.map(|site| at_fault(problem, site, level)),
         view: Some(view::find(problem, site.map_or(&[], |site| &site.triangles), level)),
