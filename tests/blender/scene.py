@@ -69,6 +69,10 @@ def press(operator, **options):
     return operator("EXEC_DEFAULT", True, **options)
 
 
+def reload():
+    assert bpy.ops.wrlconv.reload() == {"FINISHED"}
+
+
 def let_timer_run():
     """Blender runs no timers without a window. A file has settled once two looks agree."""
     for _ in range(2):

@@ -73,6 +73,15 @@ def test_leaves_out_the_edges_of_faces_that_tool_does_not_count(check):
     assert (selected("edges"), bpy.context.objects_in_mode) == (RIM, [bpy.data.objects["level"]])
 
 
+def test_does_not_miss_the_diagonal_of_a_quad(check):
+    build(FAULTS["doubled"])
+    report = check()
+    assert halo().selecting.select_at_fault(bpy.context, report.problems, 0, Matrix()) == (
+        "Selected edges: 8, in level",
+        True,
+    )
+
+
 def test_selects_a_flipped_quad_even_if_it_is_hidden(check):
     made = build(FAULTS["flipped"])
     check()

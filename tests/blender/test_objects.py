@@ -16,6 +16,7 @@ from scene import (
     load_overlay,
     names,
     press,
+    reload,
     shown,
     summary,
     viewport,
@@ -32,10 +33,6 @@ ERRORS = [
     "unearthed-edge 1",
     "clipped-surface 1",
 ]
-
-
-def reload():
-    assert bpy.ops.wrlconv.reload() == {"FINISHED"}
 
 
 def test_a_second_import_replaces_the_first(level):

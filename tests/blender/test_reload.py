@@ -17,14 +17,11 @@ from scene import (
     load_overlay,
     names,
     press,
+    reload,
     shown,
     summary,
     viewport,
 )
-
-
-def reload():
-    assert bpy.ops.wrlconv.reload() == {"FINISHED"}
 
 
 def saved_file():
@@ -43,7 +40,7 @@ def test_neither_an_import_nor_a_reload_adds_anything(level):
     assert (names(), dict(saved_file().items())) == (before, properties)
 
 
-def test_the_menu_and_a_dropped_file_give_an_overlay(level, extension, monkeypatch):
+def test_the_menu_and_a_dropped_file_give_an_overlay(extension):
     class Dialog:
         display, properties = "OBJECTS", bpy.context.window_manager.operator_properties_last("import_scene.wrlconv")
 

@@ -78,8 +78,8 @@ def find(parts: list[Part], at_fault: Json) -> tuple[str, list[Element], int]:
         for ends in at_fault["edges"]:
             start, end = (now_at[tuple(each)] for each in ends)
             edges = [(part, edge) for part in parts for edge in part.edges_at([start, end])]
-            # An edge whose ends were merged is rightly gone.
-            if edges or start != end:
+            # The mesh rightly has no edge between ends that were merged, or across a quad that the exporter cut.
+            if edges or (start != end and not faces_at(parts, [start, end])):
                 found.append([each for each in edges if faces.intersection(each[1].link_faces)] or edges)
     elif kind == "faces":
         found = [faces_at(parts, [now_at[tuple(each)] for each in triangle]) for triangle in at_fault["faces"]]
