@@ -12,7 +12,7 @@ from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 from .halo.loading import HaloOptions, open_file
 from .model import add_model
 from .model.options import ModelOptions, draw_model_options
-from .program import ConversionError, convert
+from .program import PATH_FOR_ONE_IMPORT, ConversionError, convert
 
 # Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
 EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz", ".jms")
@@ -36,7 +36,7 @@ class Importer(HaloOptions, ModelOptions):
         name="Asset Folder",
         description="Read textures and inlines anywhere inside this folder. If empty, it is the model's own folder",
         subtype="DIR_PATH",
-        options={"SKIP_SAVE"},
+        options=PATH_FOR_ONE_IMPORT,
     )
 
     def import_files(self: Operator, context: Context, paths: list[Path], allowed: list[str]) -> set[str]:
@@ -100,7 +100,7 @@ def has_person(operator: Operator) -> bool:
 
 
 class Import(Operator, ImportHelper, Importer):
-    """Import VRML 1.0 or 2.0 models, or the error files of Halo's Tool"""
+    """Import VRML and Open Inventor models, or the error files of Halo's Tool"""
 
     bl_idname = "import_scene.wrlconv"
     bl_label = "Import VRML"

@@ -18,6 +18,9 @@ PROGRAM = Path(__file__).parent / "bin" / ("wrlconv.exe" if sys.platform == "win
 
 Json = dict[str, Any]
 
+# The options of a path that the dialog does not remember, and that may be relative to the .blend.
+PATH_FOR_ONE_IMPORT = {"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else {"SKIP_SAVE"}
+
 # The program's advice names its flags, and Blender's users know the options of the import dialog.
 ADVICE = {
     "pass --asset-root": "set Asset Folder (asset_root in a script) to",
@@ -57,7 +60,7 @@ class Options:
         name="Source",
         description="The JMS or ASS file that Tool compiled, if it is not the one beside the error file",
         subtype="FILE_PATH",
-        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else {"SKIP_SAVE"},
+        options=PATH_FOR_ONE_IMPORT,
     )
 
     def arguments(self) -> list[str]:

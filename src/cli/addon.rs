@@ -19,6 +19,8 @@ macro_rules! embedded {
 
 const MODULES: &[(&str, &str)] = &embedded![
     "__init__.py",
+    "attributes.py",
+    "gltf.py",
     "halo/__init__.py",
     "halo/glb.py",
     "halo/loading.py",
@@ -40,7 +42,6 @@ const MODULES: &[(&str, &str)] = &embedded![
     "model/__init__.py",
     "model/animation.py",
     "model/geometry.py",
-    "model/gltf.py",
     "model/instances.py",
     "model/lighting.py",
     "model/meshes.py",

@@ -31,6 +31,19 @@ def test_arrives_selected_in_a_collection_of_its_name(tmp_path):
     assert "title" not in bpy.context.scene
 
 
+def test_information_of_any_name_arrives(tmp_path):
+    notes = " ".join(f'DEF {name} Info {{ string "text" }}' for name in ("x" * 80, "wrlconv", "background"))
+    import_text(tmp_path, f"{notes} Cube {{ }}", header="#VRML V1.0 ascii", world=True)
+    assert dict(bpy.data.collections["sample"]) == {"x" * 63: "text", "background": "text"}
+
+
+def test_importing_from_edit_mode_leaves_the_edited_mesh_alone(tmp_path):
+    bpy.ops.object.mode_set(mode="EDIT")
+    (ball,) = import_text(tmp_path, BALL % "1 0 0")
+    assert (bpy.context.mode, bpy.context.selected_objects) == ("OBJECT", [ball])
+    assert len(bpy.data.meshes["Cube"].vertices) == 8
+
+
 def test_leaves_nothing_unused_behind(tmp_path):
     before = names()
     import_text(tmp_path, BALL % "1 0 0")
@@ -149,3 +162,15 @@ def test_instances_lie_where_objects_would(extension, tmp_path, monkeypatch):
         corners.append(np.sort(world_triangles(bpy.data.collections["sample"]).reshape(-1, 3), axis=0))
         bpy.data.collections["sample"].name = "earlier"
     assert corners[1] == pytest.approx(corners[0], abs=1e-4)
+
+
+def test_instances_are_rendered_and_their_original_is_not(extension, tmp_path, monkeypatch):
+    monkeypatch.setattr(extension.model.instances, "MANY_NODES", 5)
+    empty_the_scene()
+    glowing = "Shape { appearance Appearance { material Material { diffuseColor 0 0 0 emissiveColor 0 1 0 } }"
+    tiles = "".join(f"Transform {{ translation {4 + n} 0 0 children USE Tile }}" for n in range(12))
+    hidden = f"Switch {{ choice DEF Tile {glowing} geometry Box {{ }} }} }}"
+    import_text(tmp_path, f"Viewpoint {{ fieldOfView 1.5 }} {hidden} {tiles}")
+    assert any(each.modifiers for each in bpy.data.objects)
+    row = render(tmp_path, size=33)[16]
+    assert row[[16, 27]] == pytest.approx(np.array([(0, 0, 0), (0, 1, 0)]), abs=0.01)

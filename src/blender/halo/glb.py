@@ -5,29 +5,19 @@ and applies the scene's unit scale, which moves the errors off the level.
 """
 
 import json
-import struct
-from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ..attributes import set_attribute
+from ..gltf import LINES, TRIANGLES, Array, Gltf, z_up
 from ..program import Json
 
-LINES, TRIANGLES = 1, 4
-COMPONENTS = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
-WIDTHS = {"SCALAR": 1, "VEC3": 3}
 
-
-class Glb:
-    def __init__(self, content: bytes) -> None:
-        (length,) = struct.unpack_from("<I", content, 12)
-        self.root: Json = json.loads(content[20 : 20 + length])
-        self.buffer = memoryview(content)[28 + length :]
-
+class Glb(Gltf):
     def make_objects(self) -> list[bpy.types.Object]:
         materials = [make_material(material) for material in self.root.get("materials", [])]
-        return [self.make_object(node, materials) for node in self.root.get("nodes", []) if "mesh" in node]
+        return [self.make_object(node, materials) for node in self.nodes if "mesh" in node]
 
     def make_object(self, node: Json, materials: list[bpy.types.Material]) -> bpy.types.Object:
         primitives = self.root["meshes"][node["mesh"]]["primitives"]
@@ -35,7 +25,7 @@ class Glb:
         for primitive in primitives:
             mesh.materials.append(materials[primitive["material"]])
         made = bpy.data.objects.new(node["name"], mesh)
-        made.location = z_up(np.array(node.get("translation", [0, 0, 0]), np.float32))[0]
+        made.location = z_up(np.array([node.get("translation", [0, 0, 0])], np.float32))[0]
         made.color = mesh.materials[0].diffuse_color
         for key, value in node.get("extras", {}).items():
             # The glTF writer turns nested properties into JSON text.
@@ -43,12 +33,12 @@ class Glb:
         return made
 
     def make_mesh(self, name: str, primitives: list[Json]) -> bpy.types.Mesh:
-        points: list[NDArray[Any]] = []
-        indices: dict[int, list[NDArray[Any]]] = {LINES: [], TRIANGLES: []}
+        points: list[Array] = []
+        indices: dict[int, list[Array]] = {LINES: [], TRIANGLES: []}
         slots = []
         for slot, primitive in enumerate(primitives):
             mode = primitive.get("mode", TRIANGLES)
-            indices[mode].append(self.array(primitive["indices"]).astype(np.int32) + sum(map(len, points)))
+            indices[mode].append(self.integers(primitive["indices"]) + sum(map(len, points)))
             points.append(z_up(self.array(primitive["attributes"]["POSITION"])))
             if mode == TRIANGLES:
                 slots.append(np.full(len(indices[mode][-1]) // 3, slot, np.int32))
@@ -62,29 +52,13 @@ class Glb:
         mesh.loops.add(len(corners))
         mesh.polygons.add(len(slot_of_face))
         mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), 3, np.int32))
-        # Attributes are filled by one copy, where the properties of vertices and loops take a call for each.
-        mesh.attributes["position"].data.foreach_set("vector", np.concatenate(points).ravel())
-        if len(ends):
-            mesh.attributes[".edge_verts"].data.foreach_set("value", ends)
-        if len(corners):
-            mesh.attributes[".corner_vert"].data.foreach_set("value", corners)
-            mesh.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", slot_of_face)
-            mesh.attributes.new("sharp_face", "BOOLEAN", "FACE").data.foreach_set(
-                "value", np.ones_like(slot_of_face, bool)
-            )
+        set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", np.concatenate(points))
+        set_attribute(mesh, ".edge_verts", "INT32_2D", "EDGE", ends)
+        set_attribute(mesh, ".corner_vert", "INT", "CORNER", corners)
+        set_attribute(mesh, "material_index", "INT", "FACE", slot_of_face)
+        set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", np.ones_like(slot_of_face, bool))
         mesh.update(calc_edges=True)
         return mesh
-
-    def array(self, index: int) -> NDArray[Any]:
-        accessor = self.root["accessors"][index]
-        start = self.root["bufferViews"][accessor["bufferView"]]["byteOffset"]
-        count = accessor["count"] * WIDTHS[accessor["type"]]
-        return np.frombuffer(self.buffer, COMPONENTS[accessor["componentType"]], count, start)
-
-
-def z_up(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Points in Blender's axes, from glTF's."""
-    return numbers.reshape(-1, 3)[:, [0, 2, 1]] * np.array([1, -1, 1], np.float32)
 
 
 def make_material(described: Json) -> bpy.types.Material:

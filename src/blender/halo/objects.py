@@ -30,7 +30,7 @@ def draw_as_glb(path: Path, arguments: list[str]) -> Glb:
     else:
         command, arguments = [], ["--profile=halo", *arguments]
     with convert(path, arguments, command) as conversion:
-        return Glb(conversion.glb.read_bytes())
+        return Glb(conversion.glb)
 
 
 def replace(saved: SavedFile, glb: Glb) -> None:

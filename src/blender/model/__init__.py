@@ -4,12 +4,15 @@ from pathlib import Path
 
 import bpy
 
+from ..gltf import Gltf
 from ..program import Conversion, ConversionError, Json
 from . import animation, instances, lighting
-from .gltf import Gltf
 from .objects import make_objects
 from .options import ModelOptions
 from .world import set_world
+
+# In bytes, for a custom property.
+LONGEST_KEY = 63
 
 
 def add_model(conversion: Conversion, path: Path, options: ModelOptions) -> None:
@@ -23,15 +26,21 @@ def add_model(conversion: Conversion, path: Path, options: ModelOptions) -> None
     if conversion.outcome["counts"]["objects"]:
         collection = bpy.data.collections.new(name)
         bpy.context.collection.children.link(collection)
-        for key, value in properties.items():
-            collection[key] = value
+        add_properties(collection, properties)
         try:
             fill_collection(collection, gltf, conversion.outcome["animations"], options)
         except RuntimeError as cause:
             bpy.data.batch_remove([*collection.objects, collection])
             raise ConversionError(f"{path.name}: Blender's glTF importer failed. {cause}") from cause
-    if options.world and "background" in properties:
+    if options.world and isinstance(properties.get("background"), dict):
         set_world(bpy.context.scene, properties["background"], name)
+
+
+def add_properties(collection: bpy.types.Collection, properties: Json) -> None:
+    """In VRML 1.0 the file chooses the keys. None may be too long, or be that of an add-on's own property."""
+    for key, value in properties.items():
+        if key not in collection.bl_rna.properties:
+            collection[key.encode()[:LONGEST_KEY].decode(errors="ignore")] = value
 
 
 def fill_collection(

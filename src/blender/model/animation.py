@@ -2,7 +2,7 @@
 
 import bpy
 
-from .gltf import Gltf
+from ..gltf import Gltf
 
 DEFAULT_FRAME_RANGE = (1, 250)
 

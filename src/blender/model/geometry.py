@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..gltf import LINES, TRIANGLES, Array, Gltf, z_up
 from ..program import Json
-from .gltf import LINES, TRIANGLES, Array, Gltf, z_up
 
 
 class Slot(NamedTuple):

@@ -8,9 +8,9 @@ from collections import defaultdict
 import bpy
 import numpy as np
 
+from ..attributes import set_attribute
+from ..gltf import Gltf, z_up
 from ..program import Json
-from .gltf import Gltf, z_up
-from .meshes import set_attribute
 
 # A model of up to this many nodes keeps them all as objects, which are easier to edit.
 MANY_NODES = 2000

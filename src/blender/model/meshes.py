@@ -5,8 +5,9 @@ import math
 import bpy
 import numpy as np
 
+from ..attributes import set_attribute
+from ..gltf import Array
 from .geometry import Geometry
-from .gltf import Array
 
 # Normals count as equal if their dot product is above this.
 SAME_DIRECTION = math.cos(math.radians(1))
@@ -37,14 +38,6 @@ def fill_mesh(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
             set_attribute(mesh, "Line Color" if mesh.color_attributes else "Color", "BYTE_COLOR", domain, colors)
             mesh.color_attributes.render_color_index = mesh.color_attributes.active_color_index = 0
     shade(mesh, geometry)
-
-
-def set_attribute(mesh: bpy.types.Mesh, name: str, kind: str, domain: str, values: Array) -> None:
-    """An attribute is filled by one copy, where the properties of vertices and loops take a call for each."""
-    if len(values):
-        attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
-        field = {"FLOAT_VECTOR": "vector", "BYTE_COLOR": "color"}.get(kind, "value")
-        attribute.data.foreach_set(field, values.ravel())
 
 
 def shade(mesh: bpy.types.Mesh, geometry: Geometry) -> None:

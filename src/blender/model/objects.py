@@ -5,9 +5,9 @@ It would make meshes of loose triangles, so it is given stand-ins, and the real 
 
 import bpy
 
+from ..gltf import FLOAT, POINTS, Gltf
 from ..program import Json
 from .geometry import Geometry, Slot, read_geometry
-from .gltf import FLOAT, POINTS, Gltf
 from .meshes import fill_mesh
 
 # The custom property by which an object is traced to its node.

@@ -28,7 +28,7 @@ class ModelOptions:
         description="How many sides go round a sphere, cone or cylinder",
         default=DEFAULT_SEGMENTS,
         min=3,
-        max=1024,
+        max=512,
         soft_max=128,
     )
     split: BoolProperty(name="Split Shapes", description="Make an object of each shape, even if it has no name")

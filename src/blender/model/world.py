@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from mathutils import Color
 
+from ..gltf import Array
 from ..program import Json
-from .gltf import Array
 
 # The rows of the sky's picture, from straight down to straight up.
 ROWS = 2048

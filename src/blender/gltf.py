@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..program import Json
+from .program import Json
 
 Array = NDArray[Any]
 
