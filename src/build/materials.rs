@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
+use rayon::prelude::*;
 
 use crate::mesh::{Shape, compact};
 use crate::scene::{Attribute, Geometry, Material, Property, Texture, Topology};
@@ -17,6 +18,12 @@ const MANY_MATERIALS: usize = 1024;
 pub(crate) trait Palette: Send + Sync {
     /// The material for one of the shape's [slots](Shape::slots), without its texture.
     fn material(&self, slot: u32) -> Material;
+
+    /// The `color`, `alpha` and `emissive` of that material. A scan asks for these at each of its points.
+    fn colors(&self, slot: u32) -> (Vec3, f32, Vec3) {
+        let Material { color, alpha, emissive, .. } = self.material(slot);
+        (color, alpha, emissive)
+    }
 
     /// Two palettes are the same if they have the same first material, and take the others from the same address.
     fn address(&self) -> usize {
@@ -175,16 +182,17 @@ fn group_by_material(
 fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, appearance: &Appearance) -> Material {
     let mut shared = Material { name: None, color: Vec3::ONE, ..appearance.textured(slots[0]) };
     shared.ambient = shared.ambient.min(Material::default().ambient);
-    let (colors, indices) = compact::compact_with(slots, |slot| {
-        let Material { color, alpha, emissive, .. } = appearance.textured(slot);
-        (color, alpha, emissive)
-    });
+    let (used_slots, indices) = compact::compact_with(slots, |slot| slot);
+    let (replaces_color, replaces_alpha) =
+        appearance.texture.map_or((false, false), |loaded| (loaded.replaces_color, loaded.replaces_alpha));
     // No format has emissive colours at corners. What they all give off stays, and the rest joins their colour.
-    shared.emissive = colors.iter().fold(shared.emissive, |least, &(.., emissive)| least.min(emissive));
+    let colors = || used_slots.par_iter().with_min_len(1 << 14).map(|&slot| appearance.palette.colors(slot));
+    shared.emissive = colors().map(|(.., emissive)| emissive).reduce(|| shared.emissive, Vec3::min);
     let merge = |(color, alpha, emissive): (Vec3, f32, Vec3)| {
+        let (color, alpha) = (if replaces_color { Vec3::ONE } else { color }, if replaces_alpha { 1.0 } else { alpha });
         (color + (emissive - shared.emissive)).min(Vec3::ONE).extend(alpha)
     };
-    let mut values: Vec<_> = colors.into_iter().map(merge).collect();
+    let mut values: Vec<_> = colors().map(merge).collect();
     // Only glTF has alpha at corners, so an alpha that they all share stays in the material.
     if values.iter().all(|color| color.w == shared.alpha) {
         values.iter_mut().for_each(|color| color.w = 1.0);

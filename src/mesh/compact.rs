@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use glam::Vec3;
 
+use crate::parallel;
 use crate::scene::{Attribute, Geometry, MorphTarget};
 
 /// The value for each distinct index, in the indices' rising order, and each index as a position among those.
@@ -37,9 +38,14 @@ pub(crate) fn compact<T: Copy>(values: &[T], indices: Vec<u32>) -> (Vec<T>, Vec<
 /// Gives a geometry the points that its corners use. If that is all of them, an owned list is not copied.
 pub(crate) fn keep_used_points(geometry: &mut Geometry, points: Cow<[Vec3]>) {
     let corners = &mut geometry.corners;
-    if points.len() <= corners.len() && !mark_used(corners, 0, points.len()).contains(&false) {
-        geometry.points = points.into_owned();
-        return;
+    let are_all_used = || !mark_used(corners, 0, points.len()).contains(&false);
+    if points.len() <= corners.len() {
+        // A large mesh nearly always uses all of its points, so a borrowed list is copied while that is found out.
+        let copy = || matches!(points, Cow::Borrowed(_)).then(|| points.to_vec());
+        if let (copy, true) = parallel::both(points.len(), copy, are_all_used) {
+            geometry.points = copy.unwrap_or_else(|| points.into_owned());
+            return;
+        }
     }
     let used;
     (used, *corners) = compact_with(std::mem::take(corners), |point| point);

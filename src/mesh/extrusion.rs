@@ -41,17 +41,24 @@ impl Extrusion {
         let ring = around - usize::from(around > 2 && self.section[0] == self.section[around - 1]);
         let rings =
             along - usize::from(along > 2 && surface.points[..around] == surface.points[(along - 1) * around..]);
-        let point = |joint: usize, corner: usize| (joint % rings * around + corner % ring) as i32;
-        for (joint, corner) in (1..along).flat_map(|joint| (1..around).map(move |corner| (joint, corner))) {
-            let quad = [(joint - 1, corner - 1), (joint - 1, corner), (joint, corner), (joint, corner - 1)];
-            let (points, uvs) =
-                (quad.map(|(joint, corner)| point(joint, corner)), quad.map(|(joint, corner)| joint * around + corner));
-            // A side that is twisted over itself has no outline to fill, and is cut as viewers cut it.
-            let is_twisted = !is_convex(&surface.points, &points.map(|point| point as u32));
-            let faces: &[&[usize]] = if is_twisted { &[&[0, 1, 2], &[0, 2, 3]] } else { &[&[0, 1, 2, 3]] };
-            for face in faces {
-                surface.index.extend(face.iter().map(|&corner| points[corner]).chain([-1]));
-                surface.uv_index.extend(face.iter().map(|&corner| uvs[corner] as i32).chain([-1]));
+        let wrap = |number: usize, count: usize| if number == count { 0 } else { number };
+        let point = |joint: usize, corner: usize| (wrap(joint, rings) * around + wrap(corner, ring)) as i32;
+        surface.index.reserve(5 * around * along);
+        surface.uv_index.reserve(5 * around * along);
+        for joint in 1..along {
+            for corner in 1..around {
+                let quad = [(joint - 1, corner - 1), (joint - 1, corner), (joint, corner), (joint, corner - 1)];
+                let points = quad.map(|(joint, corner)| point(joint, corner));
+                let uvs = quad.map(|(joint, corner)| (joint * around + corner) as i32);
+                // A side that is twisted over itself has no outline to fill, and is cut as viewers cut it.
+                let is_twisted = !is_convex(&surface.points, &points.map(|point| point as u32));
+                for (list, [a, b, c, d]) in [(&mut surface.index, points), (&mut surface.uv_index, uvs)] {
+                    if is_twisted {
+                        list.extend_from_slice(&[a, b, c, -1, a, c, d, -1])
+                    } else {
+                        list.extend_from_slice(&[a, b, c, d, -1])
+                    }
+                }
             }
         }
 

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
-use super::compact;
 use crate::parallel;
-use crate::scene::{Geometry, Topology};
+use crate::scene::{Topology, largest_coordinate};
 
 /// How a list of values is spread over a shape. Where an index list is empty, the values are taken in order.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) struct Bound {
 
 impl Bound {
     pub fn fits(&self, value_count: usize) -> bool {
-        self.complete && self.indices.iter().all(|&index| (index as usize) < value_count)
+        self.complete && self.indices.iter().copied().max().is_none_or(|highest| (highest as usize) < value_count)
     }
 }
 
@@ -44,6 +44,12 @@ pub(crate) struct Repairs {
     pub too_short: usize,
     /// Faces that named a point twice in a row.
     pub repeating: usize,
+}
+
+/// The point of each corner, and where each element ends among the corners.
+pub(crate) struct Split {
+    pub corners: Vec<u32>,
+    pub ends: Vec<u32>,
 }
 
 pub(crate) struct IndexList<'l> {
@@ -67,48 +73,68 @@ struct Origin {
 }
 
 impl IndexList<'_> {
-    /// The elements that can be drawn, over the points that they use.
-    pub fn into_geometry(self) -> (Geometry, Repairs) {
-        let mut geometry = Geometry::new(self.topology);
-        let mut repairs = Repairs::default();
-        if self.is_sound() {
-            (geometry.corners, geometry.ends) = split_at_negatives(&self.index, self.topology);
-        } else {
-            repairs = self.walk(|origin, corners| {
-                geometry.push(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
-            });
+    /// The corners and the ends of the elements, if every element can be taken just as it is written. That is the usual
+    /// case, and much quicker than [`repair`](Self::repair).
+    pub fn split_if_sound(&self) -> Option<Split> {
+        if self.clockwise || self.split_segments {
+            return None;
         }
-        compact::keep_used_points(&mut geometry, self.points);
-        (geometry, repairs)
+        let split = || {
+            let triangles = (self.topology == Topology::Faces).then(|| split_triangles(&self.index, self.points.len()));
+            triangles.flatten().or_else(|| self.split_polygons())
+        };
+        // A small shape on a long list looks only at its own points.
+        if self.points.len() > self.index.len() {
+            return split().filter(|split| split.corners.iter().all(|&point| self.points[point as usize].is_finite()));
+        }
+        let (split, reach) = parallel::both(self.points.len(), split, || largest_coordinate(&self.points));
+        split.filter(|_| reach.is_finite())
     }
 
-    /// Whether every element can be taken just as it is written.
-    fn is_sound(&self) -> bool {
-        let list = self.index.strip_suffix(&[-1]).unwrap_or(&self.index);
-        let are_placed = || match self.points.len() <= list.len() {
-            true => {
-                list.iter().max().is_some_and(|&last| i64::from(last) < self.points.len() as i64)
-                    && self.points.iter().all(|point| point.is_finite())
+    /// The corners and the ends of the elements that can be drawn.
+    pub fn repair(&self) -> (Split, Repairs) {
+        let mut split = Split { corners: Vec::with_capacity(self.index.len()), ends: Vec::new() };
+        let repairs = self.walk(|origin, corners| {
+            split.corners.extend(corners.iter().map(|&corner| self.index[origin.start + corner] as u32));
+            split.ends.push(split.corners.len() as u32);
+        });
+        (split, repairs)
+    }
+
+    fn split_polygons(&self) -> Option<Split> {
+        let (index, fewest) = (&self.index, self.topology.min_corners());
+        let mut split = Split {
+            corners: Vec::with_capacity(index.len()),
+            ends: Vec::with_capacity(index.len() / (fewest + 1) + 1),
+        };
+        for element in index.strip_suffix(&[-1]).unwrap_or(index).split(|&point| point < 0) {
+            let (mut previous, mut repeats, mut highest) = (*element.last()?, false, 0);
+            for &point in element {
+                repeats |= point == previous;
+                (previous, highest) = (point, highest.max(point));
+                split.corners.push(point as u32);
             }
-            false => list.iter().all(|&index| index < 0 || self.is_placed(index)),
-        };
-        let is_whole = |element: &[i32]| {
-            let repeats =
-                || element[0] == element[element.len() - 1] || element.windows(2).any(|pair| pair[0] == pair[1]);
-            element.len() >= self.topology.min_corners() && !(self.topology == Topology::Faces && repeats())
-        };
-        let are_whole = || list.split(|&index| index < 0).all(is_whole);
-        !self.clockwise && !self.split_segments && parallel::both(list.len(), are_placed, are_whole) == (true, true)
+            if element.len() < fewest
+                || highest as usize >= self.points.len()
+                || repeats && self.topology == Topology::Faces
+            {
+                return None;
+            }
+            split.ends.push(split.corners.len() as u32);
+        }
+        Some(split)
     }
 
     fn is_placed(&self, index: i32) -> bool {
         self.points.get(index as usize).is_some_and(|point| point.is_finite())
     }
 
-    pub fn bind(&self, binding: Binding) -> Bound {
-        if matches!(binding, Binding::PerPoint([])) && self.is_sound() {
-            let mut indices = Vec::with_capacity(self.index.len());
-            indices.extend(self.index.iter().filter_map(|&point| u32::try_from(point).ok()));
+    /// The index of each corner's value. `is_sound` says whether [`split_if_sound`](Self::split_if_sound) gave the corners.
+    pub fn bind(&self, binding: Binding, is_sound: bool) -> Bound {
+        if let Binding::PerPoint(list) = binding
+            && is_sound
+            && let Some(indices) = self.indices_beside(if list.is_empty() { &self.index } else { list })
+        {
             return Bound { indices, complete: true };
         }
         let mut complete = true;
@@ -144,6 +170,21 @@ impl IndexList<'_> {
             }));
         });
         Bound { indices, complete }
+    }
+
+    /// The entries of a list that ends its elements just where `coordIndex` does.
+    fn indices_beside(&self, list: &[i32]) -> Option<Vec<u32>> {
+        let index = self.index.strip_suffix(&[-1]).unwrap_or(&self.index);
+        let list = list.get(..index.len())?;
+        // Every entry is written, and one that ends an element is then written over. That spares a branch for each.
+        let (mut indices, mut count, mut differs) = (vec![0; list.len()], 0, false);
+        for (&entry, &point) in list.iter().zip(index) {
+            indices[count] = entry as u32;
+            count += usize::from(point >= 0);
+            differs |= (entry < 0) != (point < 0);
+        }
+        indices.truncate(count);
+        (!differs).then_some(indices)
     }
 
     /// Calls `visit` for each element that can be drawn, with the positions in it of the corners that are kept.
@@ -194,13 +235,31 @@ impl IndexList<'_> {
     }
 }
 
-/// The corners of a list whose elements can all be taken as they are written, and where each element ends among them.
-fn split_at_negatives(index: &[i32], topology: Topology) -> (Vec<u32>, Vec<u32>) {
-    let mut corners = Vec::with_capacity(index.len());
-    let mut ends = Vec::with_capacity(index.len() / (topology.min_corners() + 1) + 1);
-    for element in index.split(|&point| point < 0).filter(|element| !element.is_empty()) {
-        corners.extend(element.iter().map(|&point| point as u32));
-        ends.push(corners.len() as u32);
+/// Splits a list of nothing but sound triangles, as scans have them, in pieces side by side.
+fn split_triangles(index: &[i32], point_count: usize) -> Option<Split> {
+    const FACES_PER_PIECE: usize = 16 << 10;
+    if index.len() < 4 || index.len() % 4 != 0 || index[3] >= 0 {
+        return None;
     }
-    (corners, ends)
+    let faces = index.as_chunks::<4>().0;
+    let mut corners = vec![0; 3 * faces.len()];
+    let fill = |(faces, triangles): (&[[i32; 4]], &mut [[u32; 3]])| {
+        let mut is_sound = true;
+        for (&[a, b, c, end], triangle) in faces.iter().zip(triangles) {
+            *triangle = [a as u32, b as u32, c as u32];
+            let highest = triangle[0].max(triangle[1]).max(triangle[2]);
+            is_sound &= (end < 0) & (a != b) & (b != c) & (c != a) & ((highest as usize) < point_count);
+        }
+        is_sound
+    };
+    let triangles = corners.as_chunks_mut::<3>().0;
+    let (is_sound, ends) = parallel::both(
+        faces.len(),
+        || match faces.len() {
+            ..=FACES_PER_PIECE => fill((faces, triangles)),
+            _ => faces.par_chunks(FACES_PER_PIECE).zip(triangles.par_chunks_mut(FACES_PER_PIECE)).all(fill),
+        },
+        || (0..faces.len() as u32).map(|face| 3 * face + 3).collect(),
+    );
+    is_sound.then_some(Split { corners, ends })
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::index_list::{Binding, IndexList, Repairs};
+use super::index_list::{Binding, IndexList, Repairs, Split};
 use super::{Shape, compact, default_uvs, normals};
 use crate::scene::{Attribute, Geometry, Topology};
 
@@ -38,21 +38,28 @@ impl IndexedSet<'_> {
         let Self { elements, crease_angle, double_sided, .. } = self;
         let mut flaws = Flaws::default();
         let has_faces = elements.topology == Topology::Faces;
-        let normals = bind(&elements, Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
-        let uvs = bind(&elements, self.uvs, &mut flaws.too_few_uvs);
+        let sound = elements.split_if_sound();
+        let is_sound = sound.is_some();
+        let normals = bind(&elements, is_sound, Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
+        let uvs = bind(&elements, is_sound, self.uvs, &mut flaws.too_few_uvs);
         let slots = self.colors.filter(|&(binding, _)| !matches!(binding, Binding::Overall)).map(|(binding, count)| {
-            let bound = elements.bind(binding);
+            let bound = elements.bind(binding, is_sound);
             // One colour for all the faces is a common way to write an overall colour.
             flaws.too_few_colors = count > 1 && !bound.fits(count);
             bound.indices
         });
-        let mut geometry;
-        (geometry, flaws.repairs) = elements.into_geometry();
+        let Split { corners, ends } = sound.unwrap_or_else(|| {
+            let repaired;
+            (repaired, flaws.repairs) = elements.repair();
+            repaired
+        });
+        let mut geometry = Geometry { corners, ends, ..Geometry::new(elements.topology) };
+        compact::keep_used_points(&mut geometry, elements.points);
         geometry.normals = match normals {
             _ if geometry.ends.is_empty() || !has_faces => None,
-            Some((values, indices)) => {
-                let mut normals = Attribute::indexed(values, indices, &geometry);
-                normals.values.iter_mut().for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
+            Some(values) => {
+                let mut normals = values.into_attribute(&geometry);
+                normals.values.iter_mut().for_each(|normal| *normal = unit_or_zero(*normal));
                 flaws.null_normal = normals.values.contains(&Vec3::ZERO);
                 if flaws.null_normal {
                     replace_null_normals(&mut normals, &geometry, crease_angle);
@@ -64,22 +71,57 @@ impl IndexedSet<'_> {
             None if crease_angle <= 0.0 && (double_sided || !normals::has_twin_faces(&geometry)) => None,
             None => Some(normals::generate(&geometry, crease_angle)),
         };
-        let uvs = uvs.map(|(values, indices)| Attribute::indexed(values, indices, &geometry));
+        let uvs = uvs.map(|values| values.into_attribute(&geometry));
         geometry.uvs = uvs.or_else(|| self.uvs.and_then(|_| default_uvs(&geometry.points)));
         (Shape { slots, ..geometry.into() }, flaws)
     }
 }
 
-/// The values that are used and each corner's index into them, if there are any, and enough for every corner.
-fn bind<T: Copy>(
+/// A list of values, tied to a set's corners.
+enum BoundValues<'v, T> {
+    /// It has a value for each of the set's points.
+    PerPoint(&'v [T]),
+    /// It comes with the index of each corner's value.
+    Indexed(&'v [T], Vec<u32>),
+}
+
+impl<T: Copy> BoundValues<'_, T> {
+    fn into_attribute(self, geometry: &Geometry) -> Attribute<T> {
+        match (self, &geometry.point_ids) {
+            (Self::PerPoint(values), None) => Attribute::per_point(values[..geometry.points.len()].to_vec()),
+            (Self::PerPoint(values), Some(ids)) => Attribute::per_point(compact::gather(values, ids)),
+            (Self::Indexed(values, indices), _) => {
+                let (values, indices) = compact::compact(values, indices);
+                Attribute::indexed(values, indices, geometry)
+            }
+        }
+    }
+}
+
+/// Ties a list to the corners, if it has any values, and enough for every corner.
+fn bind<'v, T>(
     elements: &IndexList,
-    list: Option<(Binding, &[T])>,
+    is_sound: bool,
+    list: Option<(Binding, &'v [T])>,
     too_few: &mut bool,
-) -> Option<(Vec<T>, Vec<u32>)> {
+) -> Option<BoundValues<'v, T>> {
     let (binding, values) = list.filter(|(_, values)| !values.is_empty())?;
-    let bound = elements.bind(binding);
+    if matches!(binding, Binding::PerPoint([])) && values.len() >= elements.points.len() {
+        return Some(BoundValues::PerPoint(values));
+    }
+    let bound = elements.bind(binding, is_sound);
     *too_few = !bound.fits(values.len());
-    (!*too_few).then(|| compact::compact(values, bound.indices))
+    (!*too_few).then_some(BoundValues::Indexed(values, bound.indices))
+}
+
+fn unit_or_zero(normal: Vec3) -> Vec3 {
+    // Single precision is quicker, and will do unless the normal is tiny or huge.
+    let length_squared = normal.length_squared();
+    if length_squared.is_normal() {
+        normal / length_squared.sqrt()
+    } else {
+        normal.as_dvec3().normalize_or_zero().as_vec3()
+    }
 }
 
 fn replace_null_normals(Attribute { values, indices }: &mut Attribute<Vec3>, geometry: &Geometry, crease_angle: f32) {

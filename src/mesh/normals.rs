@@ -6,6 +6,7 @@
 
 use std::convert::Infallible;
 use std::f32::consts::PI;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
@@ -20,6 +21,9 @@ const PIECE: usize = 8192;
 
 /// How many faces on one edge are tried as a face's neighbour. A sound edge has one.
 const RIVALS_PER_EDGE: usize = 4;
+
+/// As many one-byte labels as one instruction compares.
+const FEW_WEDGES: usize = 16;
 
 pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3> {
     if geometry.ends.len() == 1 {
@@ -40,12 +44,15 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
 
     // Faces back to back are never smooth.
     let angle = crease_angle.clamp(0.0, PI - 0.01);
-    let creases = Creases::at(geometry, &maybe_creased(&sums, &counts, angle));
+    let may_be_creased = maybe_creased(&sums, &counts, angle);
+    let creases = Creases::at(geometry, &may_be_creased);
     sums.par_iter_mut().with_min_len(PIECE).for_each(|sum| *sum = sum.normalize_or(Vec3::Y));
     let mut normals = Attribute::per_point(sums);
     let fans_at = |points: Range<usize>| {
         let mut fans = Fans { smooth_above: angle.cos(), ..Fans::default() };
-        points.for_each(|point| fans.split(point as u32, creases.wedges(point, geometry)));
+        for point in points.filter(|&point| may_be_creased[point]) {
+            fans.split(point as u32, creases.wedges(point, geometry));
+        }
         fans
     };
     in_pieces(creases.ends.len(), fans_at, |fans| fans.add_to(&mut normals, geometry));
@@ -93,13 +100,29 @@ fn maybe_creased(sums: &[Vec3], counts: &[u8], angle: f32) -> Vec<bool> {
 
 /// Whether two faces lie on the same points, as they do in a sheet that is given a front and a back.
 pub(crate) fn has_twin_faces(geometry: &Geometry) -> bool {
-    let scatter = |&point: &u32| {
-        let product = (u64::from(point) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (product ^ (product >> 32)).wrapping_mul(product | 1)
+    // Each face gets its lowest point, and a signature that does not depend on the order of its points.
+    let describe = |face: Range<usize>| {
+        let (mut lowest, mut signature) = (u32::MAX, 0_u64);
+        for &point in &geometry.corners[face] {
+            let product = (u64::from(point) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            signature = signature.wrapping_add((product ^ (product >> 32)).wrapping_mul(product | 1));
+            lowest = lowest.min(point);
+        }
+        (lowest as usize, signature)
     };
-    let signature = |face: Range<usize>| geometry.corners[face].iter().map(scatter).fold(0, u64::wrapping_add);
-    let mut signatures: Vec<u64> = geometry.elements().map(signature).collect();
-    signatures.par_sort_unstable();
+    if geometry.ends.len() < 2 {
+        return false;
+    }
+    // Twins set the same bit at the same point. Few other faces do, so only the faces at such points are compared.
+    let (mut bits, mut is_suspect) = (vec![0_u64; geometry.points.len()], vec![false; geometry.points.len()]);
+    for (lowest, signature) in geometry.elements().map(describe) {
+        let bit = 1 << (signature >> 58);
+        is_suspect[lowest] |= bits[lowest] & bit != 0;
+        bits[lowest] |= bit;
+    }
+    let suspects = geometry.elements().map(describe).filter(|&(lowest, _)| is_suspect[lowest]);
+    let mut signatures: Vec<u64> = suspects.map(|(_, signature)| signature).collect();
+    signatures.sort_unstable();
     signatures.windows(2).any(|pair| pair[0] == pair[1])
 }
 
@@ -109,6 +132,13 @@ struct Wedge {
     normal: Vec3,
     previous: u32,
     next: u32,
+}
+
+impl Wedge {
+    /// A face without area is smooth with none.
+    fn is_smooth_with(&self, other: &Self, cosine: f32) -> bool {
+        (self.normal.dot(other.normal) > cosine) & (self.normal != Vec3::ZERO) & (other.normal != Vec3::ZERO)
+    }
 }
 
 /// The corners at the points that may be creased.
@@ -176,6 +206,7 @@ struct Fans {
     // The rest is room for the point at hand.
     wedges: Vec<Wedge>,
     sets: Sets,
+    leaders: Vec<u32>,
     sums: Vec<(Vec3, Option<u32>)>,
 }
 
@@ -183,42 +214,76 @@ impl Fans {
     fn split(&mut self, point: u32, wedges: impl Iterator<Item = Wedge>) {
         self.wedges.clear();
         self.wedges.extend(wedges);
-        if self.wedges.is_empty() {
-            return;
+        if self.wedges.len() <= FEW_WEDGES {
+            self.join_few()
+        } else {
+            self.join_many()
         }
-        self.wedges.sort_by_key(|wedge| wedge.previous);
-        self.join();
         self.sums.clear();
         self.sums.resize(self.wedges.len(), (Vec3::ZERO, None));
-        for (at, wedge) in self.wedges.iter().enumerate() {
-            self.sums[self.sets.leader(at)].0 += wedge.normal;
+        for (wedge, &leader) in self.wedges.iter().zip(&self.leaders) {
+            self.sums[leader as usize].0 += wedge.normal;
         }
         let leaders = self.sums.iter_mut().filter(|(sum, _)| *sum != Vec3::ZERO);
         let mut fans = leaders.filter_map(|(sum, place)| Some((sum.try_normalize()?, place)));
         self.firsts.extend(fans.next().map(|(normal, _)| (point, normal)));
+        let others_before = self.others.len();
         for (normal, place) in fans {
             *place = Some(self.others.len() as u32);
             self.others.push(normal);
         }
-        for (at, wedge) in self.wedges.iter().enumerate() {
-            self.corners.extend(self.sums[self.sets.leader(at)].1.map(|place| (wedge.corner, place)));
+        if self.others.len() > others_before {
+            for (wedge, &leader) in self.wedges.iter().zip(&self.leaders) {
+                self.corners.extend(self.sums[leader as usize].1.map(|place| (wedge.corner, place)));
+            }
         }
     }
 
-    /// Neighbours run along their shared edge in opposite directions: one's next point is the other's previous.
-    fn join(&mut self) {
+    /// Gives each wedge the first of its fan as its leader. Neighbours run along their shared edge in opposite
+    /// directions: one's next point is the other's previous.
+    ///
+    /// Nearly every point has few wedges. Comparing and relabelling all of them at once takes no branch, and is several
+    /// times as quick as sorting them.
+    fn join_few(&mut self) {
+        let mut leaders: [u8; FEW_WEDGES] = std::array::from_fn(|at| at as u8);
+        for (at, wedge) in self.wedges.iter().enumerate() {
+            let mut neighbours =
+                self.wedges.iter().rev().fold(0_u32, |bits, other| bits << 1 | u32::from(other.previous == wedge.next));
+            while neighbours != 0 {
+                let other = neighbours.trailing_zeros() as usize;
+                neighbours &= neighbours - 1;
+                let own = leaders[at];
+                let joined = select_unpredictable(
+                    wedge.is_smooth_with(&self.wedges[other], self.smooth_above),
+                    leaders[other],
+                    own,
+                );
+                let (first, second) = (own.min(joined), own.max(joined));
+                for leader in &mut leaders {
+                    *leader = if *leader == second { first } else { *leader };
+                }
+            }
+        }
+        self.leaders.clear();
+        self.leaders.extend(leaders[..self.wedges.len()].iter().map(|&leader| u32::from(leader)));
+    }
+
+    /// The same for any number of wedges, in a time that does not grow with their square.
+    fn join_many(&mut self) {
+        self.wedges.sort_by_key(|wedge| wedge.previous);
         let wedges = &self.wedges;
         self.sets.reset(wedges.len());
         for (at, wedge) in wedges.iter().enumerate() {
             let first = wedges.partition_point(|other| other.previous < wedge.next);
             let neighbours = (first..).zip(&wedges[first..]).take_while(|(_, other)| other.previous == wedge.next);
             for (other_at, other) in neighbours.take(RIVALS_PER_EDGE) {
-                let [a, b] = [wedge.normal, other.normal];
-                if a.dot(b) > self.smooth_above && a != Vec3::ZERO && b != Vec3::ZERO {
+                if wedge.is_smooth_with(other, self.smooth_above) {
                     self.sets.join(at, other_at);
                 }
             }
         }
+        self.leaders.clear();
+        self.leaders.extend((0..wedges.len()).map(|at| self.sets.leader(at) as u32));
     }
 
     fn add_to(self, Attribute { values, indices }: &mut Attribute<Vec3>, geometry: &Geometry) {

@@ -54,6 +54,8 @@ pub(crate) fn natural_length(line: &Line, style: &TextStyle) -> f32 {
 /// Sets each line at the length that goes with it.
 pub(crate) fn set(lines: &[Line], lengths: &[f32], style: &TextStyle) -> Shape {
     let mut geometry = Geometry::new(Topology::Faces);
+    geometry.points.reserve_exact(lines.iter().flatten().map(|glyph| glyph.points.len()).sum());
+    geometry.corners.reserve_exact(lines.iter().flatten().map(|glyph| 3 * glyph.triangles.len()).sum());
     let mut origin = None;
     let (forwards, onwards) = if style.horizontal {
         (style.left_to_right, !style.top_to_bottom)
@@ -89,12 +91,12 @@ pub(crate) fn set(lines: &[Line], lengths: &[f32], style: &TextStyle) -> Shape {
             origin.get_or_insert(pen);
             let first = geometry.points.len() as u32;
             geometry.points.extend(glyph.points.iter().map(|&point| (pen + point * scale).extend(0.0)));
-            glyph.triangles.iter().for_each(|triangle| geometry.push(triangle.map(|point| first + point)));
+            geometry.corners.extend(glyph.triangles.as_flattened().iter().map(|point| first + point));
             along += step;
         }
     }
+    geometry.ends = (0..geometry.corners.len() as u32 / 3).map(|face| 3 * face + 3).collect();
     let uv = |point: &Vec3| (point.truncate() - origin.unwrap_or_default()) / style.size;
     geometry.uvs = Some(Attribute::per_point(geometry.points.iter().map(uv).collect()));
-    geometry.normals = Some(Attribute::per_point(vec![Vec3::Z; geometry.points.len()]));
     geometry.into()
 }

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::Deref;
 
-use glam::{Quat, Vec3};
+use glam::{DMat3, Quat};
 
 use super::{
-    Attribute, Bounds, Clock, Geometry, Keys, MAX_DEPTH, Material, Mesh, Node, Primitive, Property, Scene, Topology,
-    Track,
+    Attribute, Clock, Geometry, Keys, MAX_DEPTH, Material, Mesh, Node, Primitive, Property, Scene, Topology, Track,
+    largest_coordinate,
 };
 
 /// A scene that keeps every guarantee, and so can be written. It reads as a [`Scene`].
@@ -74,15 +74,19 @@ impl Scene {
 
     /// Whether every point and transform is within the range of 32-bit numbers, in world space too.
     pub(crate) fn is_finite(&self) -> bool {
-        let mesh_bounds = |mesh: &Mesh| {
-            let points = || mesh.primitives.iter().flat_map(|primitive| &primitive.geometry.points).copied();
-            Bounds::around(points()).filter(|_| points().all(Vec3::is_finite))
+        let reach_of = |mesh: &Mesh| {
+            let reaches = mesh.primitives.iter().map(|primitive| largest_coordinate(&primitive.geometry.points));
+            reaches.max_by(f32::total_cmp).map_or(0.0, f64::from)
         };
-        let bounds: Vec<_> = self.meshes.iter().map(mesh_bounds).collect();
+        let reaches: Vec<f64> = self.meshes.iter().map(reach_of).collect();
         self.walk().all(|(node, world)| {
-            let fits = |corner: Vec3| world.transform_point3(corner.as_dvec3()).as_vec3().is_finite();
-            [world, node.transform.matrix()].iter().all(|matrix| matrix.as_affine3a().is_finite())
-                && node.mesh.is_none_or(|mesh| bounds[mesh.index()].is_some_and(|bounds| bounds.corners().all(fits)))
+            let DMat3 { x_axis, y_axis, z_axis } = world.matrix3;
+            let (stretch, reach) =
+                (x_axis.abs() + y_axis.abs() + z_axis.abs(), node.mesh.map_or(0.0, |mesh| reaches[mesh.index()]));
+            let farthest = world.translation.abs() + stretch * reach;
+            [farthest, stretch, node.transform.translation, node.transform.scale]
+                .iter()
+                .all(|numbers| numbers.as_vec3().is_finite())
         })
     }
 

@@ -207,6 +207,13 @@ impl Geometry {
     }
 }
 
+/// The largest magnitude among the coordinates of the points. It is not finite if any of them is not.
+pub(crate) fn largest_coordinate(points: &[Vec3]) -> f32 {
+    // Without its sign, the bits of a float rise as it does, and on through infinity to NaN.
+    let magnitudes = bytemuck::cast_slice::<Vec3, u32>(points).iter().map(|bits| (bits & (u32::MAX >> 1)) as i32);
+    f32::from_bits(magnitudes.fold(0, i32::max) as u32)
+}
+
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {

@@ -31,6 +31,7 @@ pub use animation::{Clock, Keys, MorphTarget, Property, Track};
 pub use camera::Camera;
 pub use check::{CheckedScene, SceneError};
 pub use environment::{Background, Environment, Fog, Navigation};
+pub(crate) use geometry::largest_coordinate;
 pub use geometry::{Attribute, Bounds, Geometry, Topology};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use ids::index_by;

@@ -121,10 +121,14 @@ struct ColoredMaterial {
 
 impl Palette for ColoredMaterial {
     fn material(&self, slot: u32) -> Material {
-        let color = self.colors[(slot as usize).min(self.colors.len() - 1)];
-        let mut material = Material { color: unit_color(color), ..Material::clone(&self.material) };
+        let mut material = Material { color: self.colors(slot).0, ..Material::clone(&self.material) };
         material.tracks.retain(|track| track.property != Property::Color);
         material
+    }
+
+    fn colors(&self, slot: u32) -> (Vec3, f32, Vec3) {
+        let color = self.colors[(slot as usize).min(self.colors.len() - 1)];
+        (unit_color(color), self.material.alpha, self.material.emissive)
     }
 
     fn address(&self) -> usize {
