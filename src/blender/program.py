@@ -100,35 +100,43 @@ def stamp_of(path: Path) -> str:
 
 
 @contextmanager
-def convert(path: Path, arguments: list[str], command: Sequence[str] = ()) -> Iterator[Conversion]:
+def convert(path: Path, arguments: list[str]) -> Iterator[Conversion]:
     """Converts to a temporary file, so that nothing appears beside the input."""
     with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
         glb = Path(folder, "model.glb")
-        outcome = run([*command, str(path), f"--output={glb}", *arguments])
-        if error := outcome.get("error"):
+        outcome = run([str(path), f"--output={glb}", *arguments])
+        if error := outcome["error"]:
             raise ConversionError(describe(error, str(path)), error["code"], error.get("files", ()))
         yield Conversion(outcome, glb)
 
 
 def run(arguments: list[str]) -> Json:
+    finished = run_program([*arguments, "--json"])
+    try:
+        return json.loads(finished.stdout)
+    except ValueError as cause:
+        raise failure_of(finished) from cause
+
+
+def run_program(arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
     try:
         # Blender drops the permission when it unpacks the extension.
         if not os.access(PROGRAM, os.X_OK):
             PROGRAM.chmod(0o755)
-        finished = subprocess.run(
-            [PROGRAM, *arguments, "--json"],
+        return subprocess.run(
+            [PROGRAM, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError as cause:
         raise ConversionError(f"Cannot run {PROGRAM}: {cause.strerror}. Install the extension again") from cause
-    try:
-        return json.loads(finished.stdout)
-    except ValueError as cause:
-        # After a blank line comes only a pointer to the program's help.
-        message = for_blender(finished.stderr.decode(errors="replace").strip().partition("\n\n")[0])
-        raise ConversionError(f"wrlconv ended with status {finished.returncode}. {message}") from cause
+
+
+def failure_of(finished: subprocess.CompletedProcess[bytes]) -> ConversionError:
+    # After a blank line comes only a pointer to the program's help.
+    message = for_blender(finished.stderr.decode(errors="replace").strip().partition("\n\n")[0])
+    return ConversionError(f"wrlconv ended with status {finished.returncode}. {message}")
 
 
 def describe(message: Json, path: str) -> str:

@@ -156,7 +156,7 @@ def test_the_list_follows_undo(level):
 
 
 def test_a_jms_file_gives_objects_too(level):
-    assert "open-edge 1" in load_objects(level.source).objects
+    assert "open-edge 1" in load_objects(level.source, up="Z", scale=0.01, with_level=True).objects
 
 
 def test_an_overlay_takes_their_place(level):

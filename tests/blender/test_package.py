@@ -79,7 +79,7 @@ def test_asks_windows_for_no_console(extension, level, monkeypatch):
     monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
     monkeypatch.setattr(subprocess, "run", spy)
     load(level.path)
-    assert flags == [0x08000000]
+    assert set(flags) == {0x08000000}
 
 
 def test_disabling_leaves_nothing_registered(extension):

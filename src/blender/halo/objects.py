@@ -1,13 +1,14 @@
 """Halo errors as real objects, in a collection for each file."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..program import convert
+from ..program import failure_of, run_program
 from . import ownership, view
 from .glb import Glb
 from .problems import PROBLEM, Problems, is_jms
@@ -29,8 +30,14 @@ def draw_as_glb(path: Path, arguments: list[str]) -> Glb:
         command, arguments = ["check"], [each for each in arguments if not each.startswith("--source=")]
     else:
         command, arguments = [], ["--profile=halo", *arguments]
-    with convert(path, arguments, command) as conversion:
-        return Glb(conversion.glb)
+    # The problems are known already, and reading their JSON again would take a large part of the import's time.
+    with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
+        glb = Path(folder, "errors.glb")
+        finished = run_program([*command, str(path), f"--output={glb}", *arguments])
+        # A check's status also says whether the level would compile.
+        if not glb.exists():
+            raise failure_of(finished)
+        return Glb(glb)
 
 
 def replace(saved: SavedFile, glb: Glb) -> None:
