@@ -71,13 +71,18 @@ def shade(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
 
 
 def set_custom_normals(mesh: bpy.types.Mesh, points: Array, normals: Array) -> None:
-    """Blender takes them one number at a time, so a list for the points is much faster than one for the corners."""
-    of_points = np.zeros((len(mesh.vertices), 3), np.float32)
-    of_points[points] = normals
-    if np.array_equal(of_points.take(points, axis=0), normals):
-        mesh.normals_split_custom_set_from_vertices(of_points)
-    else:
-        mesh.normals_split_custom_set(normals)
+    """Blender reads tuples several times as fast as an array's rows. Most corners can share that of their point."""
+    corner_at_point = np.zeros(len(mesh.vertices), np.int32)
+    corner_at_point[points] = np.arange(len(points), dtype=np.int32)
+    of_points = normals.take(corner_at_point, axis=0)
+    differs = (of_points.take(points, axis=0) != normals).any(axis=1)
+    of_corners = as_tuples(of_points).take(points)
+    of_corners[differs] = as_tuples(normals[differs])
+    mesh.normals_split_custom_set(of_corners.tolist())
+
+
+def as_tuples(rows: Array) -> Array:
+    return np.fromiter(zip(*rows.T.tolist(), strict=True), object, len(rows))
 
 
 def blenders_normals(mesh: bpy.types.Mesh) -> Array:
