@@ -1,6 +1,7 @@
 """A model's meshes are fit to edit."""
 
 import math
+import random
 
 import numpy as np
 import pytest
@@ -178,6 +179,18 @@ def test_a_shape_that_is_used_again_shares_its_mesh(tmp_path):
     assert len(legs) == 2
     assert legs[0].data == legs[1].data
     assert set(bpy.data.meshes.keys()) == {"Cube", "Leg"}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_tangle_of_faces_is_a_valid_mesh(tmp_path, seed):
+    """With so few points, faces repeat, touch themselves and have no area."""
+    pick = random.Random(seed)
+    shapes = []
+    for color in ("1 0 0", "0 0 1", "1 0 0"):
+        faces = [" ".join(map(str, pick.choices(range(8), k=pick.randint(3, 6)))) for _ in range(30)]
+        fields = f"creaseAngle {pick.choice([0, 1])} solid {pick.choice(['TRUE', 'FALSE'])}"
+        shapes.append(face_set(f"{SQUARE}, 0 0 1, 0 0 0, 1 0 0, 2 0 0", faces, fields, color))
+    assert import_mesh(tmp_path, " ".join(shapes)).polygons
 
 
 def test_real_roof_that_is_there_twice(corpus):

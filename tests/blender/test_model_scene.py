@@ -156,7 +156,7 @@ def test_instances_lie_where_objects_would(extension, tmp_path, monkeypatch):
     text = f"DEF Wall Transform {{ rotation 0 0 1 1 children [ {text} ] }}"
     bpy.context.scene.unit_settings.scale_length = 0.5
     corners = []
-    for many_nodes, object_count in ((100, 13), (5, 3)):
+    for many_nodes, object_count in ((100, 13), (5, 2)):
         monkeypatch.setattr(extension.model.instances, "MANY_NODES", many_nodes)
         assert len(import_text(tmp_path, text)) == object_count
         corners.append(np.sort(world_triangles(bpy.data.collections["sample"]).reshape(-1, 3), axis=0))
@@ -174,3 +174,13 @@ def test_instances_are_rendered_and_their_original_is_not(extension, tmp_path, m
     assert any(each.modifiers for each in bpy.data.objects)
     row = render(tmp_path, size=33)[16]
     assert row[[16, 27]] == pytest.approx(np.array([(0, 0, 0), (0, 1, 0)]), abs=0.01)
+
+
+def test_instances_can_be_made_real(extension, tmp_path, monkeypatch):
+    monkeypatch.setattr(extension.model.instances, "MANY_NODES", 5)
+    empty_the_scene()
+    copies = "".join(f"Transform {{ translation {n} 0 0 children USE Brick }}" for n in range(1, 12))
+    import_text(tmp_path, f"DEF Brick {BOX} {copies}")
+    bpy.ops.object.duplicates_make_real()
+    bricks = [each for each in bpy.context.visible_objects if each.type == "MESH" and each.data.polygons]
+    assert sorted(each.location.x for each in bricks if not each.hide_render) == list(range(12))

@@ -59,8 +59,8 @@ def fill_collection(
     animated = animation.animation_data_of(objects)
     length = animation.loop(animated) if plays_by_itself else animation.longest_action(animated)
     animation.fit_frame_range(scene, length)
-    for index, copies in crowds.items():
-        instances.scatter(objects[index], copies, collection, unit)
+    if crowds:
+        instances.scatter_crowds(crowds, objects, collection, unit)
     for data in {each.data for each in objects}:
         if isinstance(data, bpy.types.Camera):
             lighting.convert_camera(data, unit)

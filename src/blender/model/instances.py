@@ -58,12 +58,20 @@ def is_only_a_copy(node: Json) -> bool:
     return "mesh" in node and node.keys() <= {"name", "mesh", *PLACEMENT}
 
 
-def scatter(instancer: bpy.types.Object, copies: list[Json], collection: bpy.types.Collection, unit: float) -> None:
-    """Moves the object's mesh to a hidden original, and gives the object a point for each copy of that."""
-    original = bpy.data.objects.new(f"{instancer.name} original", instancer.data)
-    original.hide_viewport = original.hide_render = True
-    collection.objects.link(original)
+def scatter_crowds(
+    crowds: dict[int, list[Json]], objects: list[bpy.types.Object], collection: bpy.types.Collection, unit: float
+) -> None:
+    # The originals are hidden by their collection. Make Instances Real would copy their own switches.
+    originals = bpy.data.collections.new(f"{collection.name} originals")
+    originals.hide_viewport = originals.hide_render = True
+    collection.children.link(originals)
+    for index, copies in crowds.items():
+        originals.objects.link(scatter(objects[index], copies, unit))
 
+
+def scatter(instancer: bpy.types.Object, copies: list[Json], unit: float) -> bpy.types.Object:
+    """Moves the object's mesh to an original, which is returned, and gives the object a point for each copy."""
+    original = bpy.data.objects.new(f"{instancer.name} original", instancer.data)
     translations, rotations, scales = (
         np.array([copy.get(key, default) for copy in copies], np.float32) for key, default in PLACEMENT.items()
     )
@@ -74,6 +82,7 @@ def scatter(instancer: bpy.types.Object, copies: list[Json], collection: bpy.typ
     set_attribute(points, "scale", "FLOAT_VECTOR", "POINT", scales[:, [0, 2, 1]])
     instancer.data = points
     instancer.modifiers.new("Instances", "NODES").node_group = instancing_nodes(original)
+    return original
 
 
 def instancing_nodes(original: bpy.types.Object) -> bpy.types.NodeTree:
@@ -91,6 +100,7 @@ def instancing_nodes(original: bpy.types.Object) -> bpy.types.NodeTree:
     tree.links.new(instances.outputs[0], add("NodeGroupOutput", 250, 0).inputs[0])
     source = add("GeometryNodeObjectInfo", -250, 0)
     source.inputs["Object"].default_value = original
+    source.inputs["As Instance"].default_value = True
     tree.links.new(source.outputs["Geometry"], instances.inputs["Instance"])
     for socket, kind, y in (("Rotation", "QUATERNION", -250), ("Scale", "FLOAT_VECTOR", -400)):
         attribute = add("GeometryNodeInputNamedAttribute", -250, y)
