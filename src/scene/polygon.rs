@@ -79,14 +79,14 @@ impl Triangulator {
         self.earcut.earcut(spokes.map(|spoke| [spoke.dot(across), spoke.dot(up)]), &[], &mut self.ears);
         let has_ears = !self.ears.is_empty();
         if has_ears && self.ears.len() < 3 * (face.len() - 2) {
-            self.add_slivers(points, face);
+            self.fill_gaps(points, face);
         }
         has_ears
     }
 
-    /// earcut passes over corners that lie in a line with their neighbours. That leaves gaps without area between its
-    /// triangles, where a solid would be open. This fills them.
-    fn add_slivers(&mut self, points: &[Vec3], face: &[u32]) {
+    /// earcut passes over corners that lie in a line with their neighbours, and over the twisted part of a face that
+    /// crosses itself. Either leaves a gap between its triangles, where a solid would be open.
+    fn fill_gaps(&mut self, points: &[Vec3], face: &[u32]) {
         // Each side is a chord from a lower corner to a higher. A triangle lies behind its chord that spans the most
         // corners, and behind any other is either a further triangle or a gap.
         let mut chords = vec![(face.len() as u32 - 1, Reverse(0), true)];
@@ -108,6 +108,7 @@ impl Triangulator {
             outline.extend(outline[outline.len() - 1] + 1..=high);
             let behind = outline.split_off(outline.partition_point(|&corner| corner <= low));
             if may_be_gap {
+                // Slivers go first, so that the fan covers nothing where the gap has no area.
                 let mut rim = vec![low];
                 for corner in behind {
                     while let [.., before, last] = rim[..]
@@ -118,6 +119,9 @@ impl Triangulator {
                     }
                     rim.push(corner);
                 }
+                for pair in rim[1..].windows(2) {
+                    self.ears.extend([low, pair[0], pair[1]]);
+                }
             }
             outline.push(high);
         }
@@ -127,6 +131,14 @@ impl Triangulator {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_twisted_quad_keeps_both_of_its_triangles() {
+        let points = [[0., 0., 0.], [4., 3., 0.1], [4., 2., 0.], [0., 4., 0.]].map(Vec3::from);
+        let mut count = 0;
+        Triangulator::default().triangulate(&points, &[0, 1, 2, 3], |_| count += 1);
+        assert_eq!(count, 2);
+    }
 
     #[test]
     fn corners_in_a_line_leave_no_gap_between_the_triangles() {

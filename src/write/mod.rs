@@ -118,7 +118,7 @@ pub(crate) fn write(
             with_trailer(out, Trailer::Binary, |out| gltf::write(scene, settings, Container::Binary, out, losses))?
         }
         Format::Gltf => {
-            let container = sidecars.map_or(Container::Text, |sidecars| Container::Files(sidecars));
+            let container = sidecars.map_or(Container::Text, Container::Files);
             with_trailer(out, Trailer::Json, |out| gltf::write(scene, settings, container, out, losses))?;
         }
         Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, out, sidecars, losses))?,

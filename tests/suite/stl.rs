@@ -39,7 +39,7 @@ fn solids_are_closed_and_face_outwards_even_when_mirrored() {
         ("Box { }", 8.0),
         ("Sphere { }", 4.19),
         ("Cone { }", 2.09),
-        ("Cylinder { }", 6.28),
+        ("Cylinder { }", std::f32::consts::TAU),
         (pointed, 1.333),
         (comb, 11.0),
     ];
