@@ -235,7 +235,7 @@ fn link_consequences(problems: &mut [Problem], survey: &Survey) {
         if fault == Fault::ClippedSurface && cause.is_none() && !crossing_of_piece.is_empty() {
             cause = faces.clone().find_map(|&face| crossing_of_piece.get(&level.pieces().of(face))).copied();
         }
-        if problem.severity == Severity::Error {
+        if problem.severity == Severity::Error && fault != Fault::OutOfRange {
             for &face in faces.clone() {
                 errors_on_face.entry(face).or_default().push(place);
             }

@@ -95,7 +95,7 @@ impl Openings {
         // A wide hole may have a crack in one corner, so the cause is that of most of the length.
         let (share, joined) = self.seams.close(&site.edges, level);
         if share <= 0.5 {
-            return (Opening::Hole, None);
+            return (Opening::Hole, advise_on_cover(site, level));
         }
         let moves = joined.iter().flatten().map(|&vertex| level.length([vertex, self.seams.welded(vertex)]));
         let widest = moves.fold(0.0, f64::max);
@@ -127,6 +127,16 @@ impl Openings {
         }
         Some(sentences.join(" "))
     }
+}
+
+/// A hole does not look like one where free-standing faces stand in it.
+fn advise_on_cover(site: &Site, level: &WeldedLevel) -> Option<String> {
+    let covers: Vec<_> = site.edges.iter().filter_map(|&edge| level.free_edges.between(edge).first()).collect();
+    if 2 * covers.len() <= site.edges.len() {
+        return None;
+    }
+    let name = level.level.material(covers[0].face)?;
+    Some(format!("Faces of \"{name}\" stand in this hole, but their symbol keeps them from sealing it."))
 }
 
 /// The pieces with open edges that enclose nothing. The largest piece is the level or solid itself, however broken.

@@ -186,6 +186,7 @@ fn no_repair_is_offered_where_it_would_be_a_guess_or_do_harm() {
     let pierced = Level::room(1).with_box([-50.0, 500.0, 500.0], [50.0, 600.0, 600.0], 1, "beam").without(&[0, 1]);
     let mut covered = Level::room(1);
     covered.0[0].material = "glass%".into();
+    assert!(covered.check().problems[0].advice.as_ref().unwrap().contains("\"glass%\" stand in this hole"));
     let mut other_copy = Level::room(1);
     other_copy.0.push(Face { material: "paint".into(), ..other_copy.0[0].clone() });
     for level in [bent, pierced, covered, other_copy] {

@@ -19,20 +19,27 @@ pub(super) const RANGE: f32 = 150_000.0;
 /// Every face can cross every other, so a check stops past this many pairs.
 const MOST_CLASHES: usize = 1_000_000;
 
+/// Most of a level may be out of range, and this many of those faces are enough to show where.
+const MOST_DRAWN: usize = 1000;
+
 /// The items, and notes on what the check could not tell.
 pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     let (mut items, mut notes) = (Vec::new(), Vec::new());
     for (kind, site) in level.edges.iter().filter_map(|sides| level.edge_fault(sides)) {
         items.push(Item::found(kind, Element::line(level.positions(site.edges[0]), Hue::Red), site));
     }
-    let (clashes, coplanar) = rayon::join(|| clashes(level), || planes::nearly_coplanar(level));
+    let triangles: Vec<_> =
+        level.face_numbers().into_par_iter().with_min_len(4096).map(|face| level.triangle(face)).collect();
+    let (clashes, coplanar) = rayon::join(|| clashes(level, &triangles), || planes::nearly_coplanar(level, &triangles));
     items.extend(clashes?);
     let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
 
     let is_too_far = |&face: &u32| level.level.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE);
-    let too_far: Vec<_> = level.face_numbers().filter(is_too_far).map(|face| (face, Hue::Red)).collect();
+    let too_far: Vec<_> = level.face_numbers().filter(is_too_far).collect();
     if !too_far.is_empty() {
-        items.push(on_faces(&kind::OUT_OF_RANGE, &too_far, level));
+        let drawn = too_far.iter().step_by(too_far.len().div_ceil(MOST_DRAWN)).map(|&face| (face, Hue::Red));
+        let item = on_faces(&kind::OUT_OF_RANGE, &drawn.collect::<Vec<_>>(), level);
+        items.push(Item { site: Some(Box::new(Site::on(too_far))), ..item });
     }
     for face in level.face_numbers().filter(|&face| level.face(face).collapses()) {
         items.push(on_faces(&kind::DEGENERATE_TRIANGLE, &[(face, Hue::Red)], level));
@@ -65,14 +72,14 @@ fn on_faces(kind: &'static Kind, faces: &[(u32, Hue)], level: &WeldedLevel) -> I
 }
 
 /// An item for each pair of collidable faces that cross, or that overlap and face the same way.
-fn clashes(level: &WeldedLevel) -> Result<Vec<Item>> {
-    let triangles: Vec<Triangle> = level.face_numbers().map(|face| level.triangle(face)).collect();
+fn clashes(level: &WeldedLevel, triangles: &[Triangle]) -> Result<Vec<Item>> {
     let clashes_of = |face: u32| {
         let (own, group) = (&triangles[face as usize], level.face(face).group);
-        let mut later: Vec<_> = level.tree.near(level.level.corners(face), ON_PLANE).collect();
-        later.retain(|&other| other > face && level.face(other).is_collidable() && level.face(other).group == group);
         let mut items = Vec::new();
-        for other in later {
+        level.tree.visit_near(level.level.corners(face), ON_PLANE, |other| {
+            if other <= face || !level.face(other).is_collidable() || level.face(other).group != group {
+                return;
+            }
             let triangle = &triangles[other as usize];
             if let Some(ends) = own.crossing(triangle) {
                 let line = Element::line(ends.map(|end| end.as_vec3()), Hue::Red);
@@ -80,7 +87,7 @@ fn clashes(level: &WeldedLevel) -> Result<Vec<Item>> {
             } else if own.normal.dot(triangle.normal) > 0.0 && own.overlaps(triangle) {
                 items.push(on_faces(&kind::OVERLAPPING_SURFACES, &[(face, Hue::Orange), (other, Hue::Orange)], level));
             }
-        }
+        });
         items
     };
     let found = AtomicUsize::new(0);

@@ -1,5 +1,7 @@
 //! Tool's choice of a plane for each collidable face, and the neighbours that it leaves nearly but not quite coplanar.
 
+use std::cmp::Reverse;
+
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -66,21 +68,22 @@ fn cell_of(normal: DVec3) -> [i32; 2] {
 
 /// Pairs of faces that share an edge and have different planes, though one lies on the other's. Each pair of planes
 /// is given once.
-pub(super) fn nearly_coplanar(level: &WeldedLevel) -> Vec<[u32; 2]> {
-    // Tool gives out planes from the largest face to the smallest.
+pub(super) fn nearly_coplanar(level: &WeldedLevel, triangles: &[Triangle]) -> Vec<[u32; 2]> {
+    // Tool gives out planes from the largest face to the smallest. Areas are never negative, so their bits sort as they do.
     let collidable = level.face_numbers().filter(|&face| level.face(face).is_collidable());
-    let mut by_area: Vec<_> = collidable.map(|face| (level.triangle(face).area(), face)).collect();
-    by_area.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let mut by_area: Vec<_> =
+        collidable.map(|face| (Reverse(triangles[face as usize].area().to_bits()), face)).collect();
+    by_area.sort_unstable();
     let (mut planes, mut plane_of) = (Planes::default(), vec![None; level.face_numbers().len()]);
-    for (_, face) in by_area.into_iter().filter(|&(area, _)| area > 0.0) {
-        plane_of[face as usize] = Some(planes.take(&level.triangle(face), level.face(face).group));
+    for (_, face) in by_area.into_iter().filter(|&(Reverse(area), _)| area > 0) {
+        plane_of[face as usize] = Some(planes.take(&triangles[face as usize], level.face(face).group));
     }
 
     let (mut pairs, mut reported) = (Vec::new(), FxHashSet::default());
     for sides in level.edges.iter().chain(level.free_edges.iter()) {
         let [a, b] = sides else { continue };
         let (Some(first), Some(second)) = (plane_of[a.face as usize], plane_of[b.face as usize]) else { continue };
-        let lies_on = |face: u32, plane: usize| planes.list[plane].holds(&level.triangle(face));
+        let lies_on = |face: u32, plane: usize| planes.list[plane].holds(&triangles[face as usize]);
         let is_near = first != second && (lies_on(a.face, second) || lies_on(b.face, first));
         if is_near && reported.insert([first.min(second), first.max(second)]) {
             pairs.push([a.face, b.face]);

@@ -1,5 +1,7 @@
 //! Finds the things that are near a place or a segment, without looking at all of them.
 
+use std::ops::ControlFlow;
+
 use glam::{DVec3, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
@@ -18,6 +20,14 @@ impl BoxTree {
     /// The things whose boxes come within `margin` of the box around the points.
     pub fn near(&self, points: impl IntoIterator<Item = Vec3>, margin: f64) -> impl Iterator<Item = u32> {
         self.0.locate_in_envelope_intersecting(box_around(points, margin as f32)).map(|entry| entry.data)
+    }
+
+    /// The same as [`near`](Self::near), but faster, for a search that is made for every face and never stops early.
+    pub fn visit_near(&self, points: impl IntoIterator<Item = Vec3>, margin: f64, mut visit: impl FnMut(u32)) {
+        _ = self.0.locate_in_envelope_intersecting_int(box_around(points, margin as f32), |entry| {
+            visit(entry.data);
+            ControlFlow::<()>::Continue(())
+        });
     }
 
     /// The things whose boxes a segment passes through.

@@ -100,8 +100,8 @@ impl Triangle {
     /// Whether two triangles lie in one plane and cover some of the same area, whichever way they face.
     pub fn overlaps(&self, other: &Self) -> bool {
         let lies_on = |a: &Self, b: &Self| a.corners.iter().all(|&corner| b.height_of(corner).abs() <= ON_PLANE);
-        (lies_on(self, other) || lies_on(other, self))
-            && self.normal.dot(other.normal).abs() > 0.99
+        self.normal.dot(other.normal).abs() > 0.99
+            && (lies_on(self, other) || lies_on(other, self))
             && self.reaches_past_each_edge_of(other)
             && other.reaches_past_each_edge_of(self)
             && self.width().min(other.width()) > ON_PLANE

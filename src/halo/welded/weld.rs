@@ -53,6 +53,7 @@ impl Welder {
 
 /// Cells are centred on whole numbers, where many vertices lie, so that most points need to search only one.
 fn cell_of(point: Vec3) -> [u32; 3] {
-    // Adding zero turns -0 into 0.
-    (point.round() + 0.0).to_array().map(f32::to_bits)
+    /// A 32-bit number of this size has no fraction, so adding it rounds, and much faster than `round` does.
+    const ROUNDER: f32 = 12_582_912.0;
+    (point + ROUNDER).to_array().map(f32::to_bits)
 }
