@@ -1,5 +1,6 @@
 //! `wrlconv check`: the problems that Tool would find in a JMS file.
 
+use std::io::IsTerminal;
 use std::path::Path;
 
 use wrlconv::{Format, Model, Options, Result, UpAxis};
@@ -56,7 +57,6 @@ fn report(mut model: Model, format: Option<Format>, options: &Options, args: &Ch
 }
 
 fn format_for(output: &Path, args: &CheckArgs) -> Format {
-    use std::io::IsTerminal;
     let format = match (args.write.to, Format::of_path(output)) {
         (Some(asked), Some(named)) if asked != named => {
             usage_error("--to names another format than the output's extension does")

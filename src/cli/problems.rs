@@ -1,6 +1,8 @@
 //! Halo problems as text for a terminal: a summary, and then the first few of each cause.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use wrlconv::halo::{Opening, Problem, Severity, SourceKind, by_cause};
 use wrlconv::printable;
@@ -73,7 +75,7 @@ fn summary(causes: &[Vec<&Problem>]) -> String {
             *counts.entry(material).or_default() += 1;
         }
         let mut materials: Vec<_> = counts.into_iter().collect();
-        materials.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        materials.sort_by_key(|&(_, count)| Reverse(count));
         let materials = materials.into_iter().map(|(name, count)| format!("{name} ({count})"));
         let materials = if materials.len() == 0 { String::new() } else { listed(materials, 3) };
         let label = printable(&problems[0].label());
@@ -155,7 +157,7 @@ pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
 
 /// The width that `COLUMNS` asks for, or else the terminal's, or else 80.
 fn width() -> usize {
-    static WIDTH: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+    static WIDTH: LazyLock<usize> = LazyLock::new(|| {
         let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         asked.unwrap_or_else(textwrap::termwidth).max(30)
     });

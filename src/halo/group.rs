@@ -75,7 +75,7 @@ fn stops_compile(item: &Item, finder: Finder) -> bool {
     item.kind.row().stops_compile && !is_doubtful && !is_fixed(item)
 }
 
-/// The first item of each item's problem, and the item itself, sorted.
+/// A pair for each item: the number of the first item of its problem, and its own. They are sorted.
 fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
     let numbered = items.par_iter().with_min_len(AT_ONCE).enumerate();
     let mut ties: Vec<_> = numbered
@@ -118,14 +118,7 @@ fn ties_of(item: &Item, survey: Option<&Survey>) -> SmallVec<[u64; 3]> {
 
 fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, finder: Finder) -> Problem {
     let (kind, row) = (&items[0].kind, items[0].kind.row());
-    let mut elements = Vec::with_capacity(items.iter().map(|item| item.elements.len()).sum());
-    elements.extend(items.iter().flat_map(|item| &item.elements).cloned());
-    if finder == Finder::Check && row.fault == Fault::OverlappingSurfaces {
-        // A face that overlaps several others is in several items.
-        let mut seen = FxHashSet::default();
-        let mut is_first = items.iter().flat_map(|item| item.triangles()).map(|face| seen.insert(face));
-        elements.retain(|_| is_first.next() == Some(true));
-    }
+    let elements = elements_of(items, finder);
     let count = |shape: Shape| elements.iter().filter(|element| element.shape == shape).count();
     let size = bounds.size().min(f64::from(f32::MAX)) as f32;
     let perimeter = if row.fault == Fault::OpenEdge { loop_length(&elements) } else { None };
@@ -165,12 +158,29 @@ fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, fi
     problem
 }
 
+fn elements_of(items: &[&Item], finder: Finder) -> Vec<Element> {
+    let all = items.iter().flat_map(|item| &item.elements);
+    let mut elements = Vec::with_capacity(items.iter().map(|item| item.elements.len()).sum());
+    if finder == Finder::Check && items[0].kind.fault() == Fault::OverlappingSurfaces {
+        // The check gives an item for each pair, so a face that overlaps several others is in several.
+        let mut seen = FxHashSet::default();
+        for (element, face) in all.zip(items.iter().flat_map(|item| item.triangles())) {
+            if seen.insert(face) {
+                elements.push(element.clone());
+            }
+        }
+    } else {
+        elements.extend(all.cloned());
+    }
+    elements
+}
+
 /// A hash of the colour or name in which Tool draws something. Red lines keep it when a source changes their kind.
 pub(super) fn look_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
     xxh3_64(if kind.is_halo1() { bytemuck::bytes_of(&elements[0].color) } else { kind.family().as_bytes() })
 }
 
-/// A sum, so that the order of the points does not matter.
+/// The hashes of the points are added up, so that their order does not matter.
 fn id_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
     points_of(elements)
         .map(|point| xxh3_64(bytemuck::bytes_of(&point)))

@@ -19,7 +19,8 @@ use super::review::Review;
 /// It can be saved with serde, in a layout that only the same version of wrlconv can read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
-    /// A check finds more than Tool does before it stops, so each is compared with its own like.
+    /// A check finds more than Tool does before it stops, so compiles are compared with compiles, and checks with
+    /// checks.
     compiles: Runs,
     checks: Runs,
     /// The highest number that each kind has had, so that no name is given twice.

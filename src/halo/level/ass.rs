@@ -18,7 +18,7 @@ struct Object {
 struct Instance<'t> {
     object: Option<&'t Object>,
     name: String,
-    /// Its place in the list of instances.
+    /// The parent's place in the list of instances.
     parent: Option<usize>,
     local: DAffine3,
     /// Moves the object, and not the children.
@@ -27,7 +27,7 @@ struct Instance<'t> {
 
 pub(super) fn read(version: i32, tokens: &mut Tokens, limits: &Limits) -> Expected<Level> {
     // The program, its version, the user and the machine.
-    (0..4).try_for_each(|_| tokens.name().map(drop))?;
+    tokens.skip_names(4)?;
     let materials = tokens.list(|tokens| {
         let (name, _effect) = (tokens.name()?, tokens.name()?);
         if version >= 4 {
@@ -62,9 +62,9 @@ pub(super) fn read(version: i32, tokens: &mut Tokens, limits: &Limits) -> Expect
 }
 
 fn world(instance: &Instance, instances: &[Instance], limits: &Limits) -> Expected<DAffine3> {
-    let mut line = std::iter::successors(Some(instance), |child| instances.get(child.parent?));
-    let world = line.by_ref().take(limits.nesting).fold(DAffine3::IDENTITY, |inner, outer| outer.local * inner);
-    if line.next().is_none() { Ok(world) } else { Err("instances that are not their own parents") }
+    let mut ancestors = std::iter::successors(Some(instance), |child| instances.get(child.parent?));
+    let world = ancestors.by_ref().take(limits.nesting).fold(DAffine3::IDENTITY, |inner, outer| outer.local * inner);
+    if ancestors.next().is_none() { Ok(world) } else { Err("instances that are not their own parents") }
 }
 
 fn read_object(version: i32, tokens: &mut Tokens) -> Expected<Object> {

@@ -1,4 +1,4 @@
-//! The tokens of JMS and ASS files. Tabs and line ends part them, and `;` starts a comment. Names may hold spaces.
+//! The tokens of JMS and ASS files. Tabs and line ends separate them, and `;` starts a comment. Names may hold spaces.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Triangle;
 use crate::report::Place;
 
-/// A failure is what was expected in place of the last token.
+/// The error says what was expected where the last token stands.
 pub(super) type Expected<T> = Result<T, &'static str>;
 
 pub(super) struct Tokens<'t> {
@@ -38,7 +38,7 @@ impl<'t> Tokens<'t> {
         self.number()?.parse().map_err(|_| "a whole number")
     }
 
-    /// The length of a list. Lists are read item by item, so a false one costs no memory.
+    /// The length of a list. Lists are read item by item, so a length that is too large allocates nothing.
     pub fn count(&mut self) -> Expected<usize> {
         usize::try_from(self.integer()?).map_err(|_| "the length of a list")
     }
@@ -56,20 +56,33 @@ impl<'t> Tokens<'t> {
 
     /// Passes over numbers without reading them: real files hold broken normals and texture coordinates.
     pub fn skip(&mut self, numbers: usize) -> Expected<()> {
-        (0..numbers).try_for_each(|_| self.number().map(drop))
+        for _ in 0..numbers {
+            self.number()?;
+        }
+        Ok(())
     }
 
     /// Passes over a list whose items are some names and then some numbers.
     pub fn skip_list(&mut self, names: usize, numbers: usize) -> Expected<()> {
-        self.list(|tokens| (0..names).try_for_each(|_| tokens.name().map(drop)).and_then(|()| tokens.skip(numbers)))
-            .map(drop)
+        for _ in 0..self.count()? {
+            self.skip_names(names)?;
+            self.skip(numbers)?;
+        }
+        Ok(())
+    }
+
+    pub fn skip_names(&mut self, names: usize) -> Expected<()> {
+        for _ in 0..names {
+            self.name()?;
+        }
+        Ok(())
     }
 
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Expected<T>) -> Expected<Vec<T>> {
         (0..self.count()?).map(|_| item(self)).collect()
     }
 
-    /// A list of triangles, each after `leading` other numbers, over `point_count` points.
+    /// A list of triangles whose corners are among `point_count` points. Each starts with `leading` numbers to skip.
     pub fn triangles(&mut self, leading: usize, point_count: usize) -> Expected<Vec<Triangle>> {
         let mut numbers = 0..;
         self.list(|tokens| {

@@ -1,5 +1,7 @@
 //! Which faces meet at each edge, and which way each runs along it.
 
+use crate::sets::Sets;
+
 /// One face's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::halo) struct Side {
@@ -50,7 +52,7 @@ impl Edges {
 
     /// For each of `count` faces, the lowest face that it is connected to across the edges that `joins` accepts.
     pub fn connect(&self, count: usize, joins: impl Fn(&[Side]) -> bool) -> Vec<u32> {
-        let mut sets = crate::sets::Sets::default();
+        let mut sets = Sets::default();
         sets.reset(count);
         for sides in self.iter().filter(|sides| joins(sides)) {
             for side in &sides[1..] {

@@ -88,8 +88,9 @@ impl WeldedLevel {
             };
             (edges_of(Collision::Sealed), edges_of(Collision::FreeStanding), vertices, faces)
         };
-        let plant_tree = || BoxTree::new((0..count as u32).map(|face| (face, level.corners(face))));
-        let ((edges, free_edges, vertices, faces), tree) = parallel::both(64 * count, join_faces, plant_tree);
+        let build_tree = || BoxTree::new((0..count as u32).map(|face| (face, level.corners(face))));
+        // A triangle here is far more work than the items that `both` usually counts.
+        let ((edges, free_edges, vertices, faces), tree) = parallel::both(64 * count, join_faces, build_tree);
         let (pieces, patches) = (OnceLock::new(), OnceLock::new());
         Self { level, kind, vertices, faces, edges, free_edges, tree, pieces, patches }
     }
@@ -214,7 +215,7 @@ fn weld(level: &Level, kind: SourceKind) -> (Vec<Vertex>, Vec<Face>) {
         let group = if kind == SourceKind::Collision { triangle.node } else { 0 };
         faces.push(Face { vertices: [0; 3], surface, group });
     }
-    // Tool welds the collision by itself, so no other face may get in first and draw its points apart.
+    // Tool welds the collision by itself, so its points come first, and cannot become those of a render-only face.
     let (collidable, others): (Vec<_>, Vec<_>) = (0..).zip(&mut faces).partition(|(_, face)| face.is_collidable());
     let mut welder = Welder::default();
     for (number, face) in collidable.into_iter().chain(others) {
