@@ -1,4 +1,4 @@
-//! Reads the short, plain numbers that make up nearly all of a large model, eight digits at a time.
+//! Reads the short, plain numbers that make up nearly all of a large model.
 //!
 //! Each function gives `None` for anything else, which `numbers` then hands to a general parser.
 
@@ -55,6 +55,19 @@ pub(super) fn plain_real(text: &Window) -> Option<(f64, usize)> {
     Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), end))
 }
 
+/// A number such as `0xFF8000` at the start of `text`, and its length.
+#[inline(always)]
+pub(super) fn plain_hexadecimal(text: &Window) -> Option<(u32, usize)> {
+    let digits = text.strip_prefix(b"0x")?;
+    let (mut value, mut count) = (0, 0);
+    while count < 8 && digits[count].is_ascii_hexdigit() {
+        // The low four bits of a digit are its value, and those of a letter are nine less.
+        value = value << 4 | u32::from((digits[count] & 0x0F) + 9 * (digits[count] >> 6));
+        count += 1;
+    }
+    (count > 0 && is_separator(digits[count])).then_some((value, 2 + count))
+}
+
 #[inline(always)]
 fn is_separator(byte: u8) -> bool {
     byte <= b' ' || byte == b','
@@ -93,6 +106,11 @@ mod tests {
             let (value, length) = plain_real(&padded(&format!("{real}, 1"))).unwrap();
             assert_eq!((value.to_bits(), length), (real.parse::<f64>().unwrap().to_bits(), real.len()), "{real}");
             assert_eq!(value as f32, real.parse::<f32>().unwrap(), "{real}");
+
+            let pixel = (step as u32).wrapping_mul(0x9E37_79B9) >> (step % 32);
+            for text in [format!("{pixel:#x}"), format!("{pixel:#X}")] {
+                assert_eq!(plain_hexadecimal(&padded(&text)), Some((pixel, text.len())));
+            }
 
             let integer = format!("{sign}{}{}", 1 + step % 9, &digits[20 - whole..]);
             assert_eq!(plain_integer(&padded(&integer)), Some((integer.parse().unwrap(), integer.len())));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::{Dialect, Version};
-use super::digits::{Window, plain_integer, plain_real, window};
+use super::digits::{Window, plain_hexadecimal, plain_integer, plain_real, window};
 use super::outline::line_end;
 use crate::parallel;
 
@@ -116,9 +116,9 @@ impl Number for u32 {
         read_integer(text, version).map(|(value, length)| (value as u32, length))
     }
 
-    /// Pixels are mostly in hexadecimal, for which there is no quicker way.
-    fn read_plain(_: &Window) -> Option<(Self, usize)> {
-        None
+    #[inline(always)]
+    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+        plain_hexadecimal(text)
     }
 
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {

@@ -99,8 +99,12 @@ fn ends_in_word(bytes: &[u8]) -> bool {
 
 /// The end of the last number in the run that starts at `start`.
 fn numbers_end(bytes: &[u8], start: usize) -> usize {
+    const LONG_BYTES: usize = 256;
     let mut at = start;
     loop {
+        if at - start > LONG_BYTES {
+            at = skip_blocks_of_numbers(bytes, at);
+        }
         at = skip(bytes, at, |byte| matches!(byte, b'0'..=b'9' | b'+'..=b'.' | 0..=b' '));
         at = match bytes[at - 1..] {
             [b'0'..=b'9' | b'.', b'e' | b'E', b'0'..=b'9', ..] => at + 1,
@@ -112,6 +116,24 @@ fn numbers_end(bytes: &[u8], start: usize) -> usize {
         };
     }
     start + bytes[start..at].iter().rposition(u8::is_ascii_hexdigit).map_or(0, |last| last + 1)
+}
+
+/// Passes quickly over the pixels of an image, to a blank that is near their end.
+fn skip_blocks_of_numbers(bytes: &[u8], from: usize) -> usize {
+    const BLOCK_BYTES: usize = 64;
+    let is_blank = |byte: u8| byte <= b' ';
+    // A letter after a blank starts a word. With no early exit, the compiler tests a whole block at once.
+    let fits = |(&before, &byte): (&u8, &u8)| {
+        let is_letter = matches!(byte | 0x20, b'a'..=b'f') | (byte | 0x20 == b'x');
+        byte.is_ascii_digit() | is_blank(byte) | is_letter & before.is_ascii_alphanumeric()
+    };
+    let mut at = from;
+    while let Some(block) = bytes[at - 1..].first_chunk::<{ BLOCK_BYTES + 1 }>()
+        && block.iter().zip(&block[1..]).fold(true, |all_fit, pair| all_fit & fits(pair))
+    {
+        at += BLOCK_BYTES;
+    }
+    from + bytes[from..at].iter().rposition(|&byte| is_blank(byte)).unwrap_or(0)
 }
 
 fn skip(bytes: &[u8], from: usize, is_skipped: impl Fn(u8) -> bool) -> usize {

@@ -259,6 +259,22 @@ fn a_list_that_is_decoded_as_it_is_read_keeps_its_numbers_and_its_lines() {
 }
 
 #[test]
+fn a_long_image_ends_where_the_next_field_starts() {
+    for width in 100..110 {
+        let image = format!("image {width} 1 3{}", " 0xFACADE".repeat(width));
+        let model = v2(&format!(
+            "PROTO P [ field SFImage image 0 0 0 field SFVec3f face 1 1 1 ] {{
+               Shape {{ appearance Appearance {{ texture PixelTexture {{ image IS image }} }} geometry Box {{ size IS face }} }}
+             }}
+             P {{ {image} face 4 4 4{} }}",
+            " ".repeat(200)
+        ));
+        assert_bounds(&model, [-2.0; 3], [2.0; 3]);
+        assert_eq!((model.scene.counts().textures, codes(&model)), (1, vec![]));
+    }
+}
+
+#[test]
 fn a_long_list_inside_a_string_stays_text() {
     let text = format!("point [ {} ]", many_points("\n"));
     assert!(v1(&format!("Info {{ string \"{text}\" }} Cube {{ }}")).scene.properties["info"] == text);
