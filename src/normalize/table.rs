@@ -179,6 +179,16 @@ impl<'a, T: Item> List<'a, T> {
     }
 }
 
+impl<'a> List<'a, i32> {
+    /// The items. At the `last_visit` to their node, the syntax tree gives up its own copy.
+    pub fn indices(self, last_visit: bool) -> Result<Cow<'a, [i32]>> {
+        match self.written {
+            Some(value) if last_visit => value.take_indices(),
+            _ => self.items(),
+        }
+    }
+}
+
 impl<'a> List<'a, Vec3> {
     pub fn points(self) -> Result<Points<'a>> {
         self.written.map_or(Ok(Points { origin: DVec3::ZERO, offsets: self.default.into() }), Value::points)

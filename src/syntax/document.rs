@@ -63,6 +63,11 @@ impl<'a> Document<'a> {
         self.source.written_length
     }
 
+    /// Whether a USE or a prototype can lead to one node more than once.
+    pub fn has_reuse(&self) -> bool {
+        self.tree.has_reuse
+    }
+
     pub fn end(&self) -> Place<'a> {
         self.place(self.text.trim_end().len() as u32)
     }

@@ -97,6 +97,8 @@ pub(super) struct Tree<'a> {
     pub routes: FxHashMap<Option<u32>, Vec<StoredRoute<'a>>>,
     /// The items that are `Undefined`.
     pub undefined: Vec<u32>,
+    /// Whether there is any `Use`, `Proto` or `ExternProto`.
+    pub has_reuse: bool,
     pub units: Units,
     pub repairs: Repairs,
 }

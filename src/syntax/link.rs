@@ -116,10 +116,12 @@ impl<'a> Linker<'a> {
             Rule::proto_name => {
                 self.start(Kind::Proto, token);
                 self.scopes.open();
+                self.tree.has_reuse = true;
             }
             Rule::extern_name => {
                 self.scopes.define_prototype(token.text(self.text), self.tree.items.len() as u32);
                 self.add(Kind::ExternProto, token);
+                self.tree.has_reuse = true;
             }
             Rule::event_name if matches!(self.inside, Some(Kind::Node | Kind::Interface)) => {
                 self.add(Kind::Event, token);
@@ -219,6 +221,7 @@ impl<'a> Linker<'a> {
         };
         self.give_waiting_names(target);
         self.tree.items[target as usize].is_shared = true;
+        self.tree.has_reuse = true;
         self.add_linked(Kind::Use, token, target);
     }
 

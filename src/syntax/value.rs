@@ -9,9 +9,9 @@ use super::commas;
 use super::document::{Cursor, NodeId};
 use super::grammar::split_strings;
 use super::items::Kind;
-use super::numbers::{Decoder, Number};
+use super::numbers::{Decoded, Decoder, Number};
 use super::text::DecodedList;
-use crate::report::{Error, Place, Result, quote};
+use crate::report::{Error, ErrorCode, Place, Result, quote};
 
 /// Two values are equal only if they stand in the same place.
 #[derive(Clone, Copy)]
@@ -90,12 +90,23 @@ impl<'a> Value<'a> {
         let Some(list) = self.decoded_list() else {
             return self.decode(T::NAME, 0, |decoder, text| decoder.list(text)).map(Cow::Owned);
         };
-        let mut numbers = T::cast(&list.numbers).ok_or_else(|| self.mismatch(T::NAME))?;
+        let taken = || Error::new(ErrorCode::Internal, "a list was read again after its last use").at(self.place());
+        let mut numbers = T::cast(list.borrow().ok_or_else(taken)?).ok_or_else(|| self.mismatch(T::NAME))?;
         let rest = self.decode(T::NAME, list.end - list.start, |decoder, text| decoder.list::<T>(text))?;
         if !rest.is_empty() {
             numbers.to_mut().extend(rest);
         }
         Ok(numbers)
+    }
+
+    /// A list of indices that nobody will read again. A very long one is handed over, so that its memory can be freed.
+    pub fn take_indices(self) -> Result<Cow<'a, [i32]>> {
+        let is_whole = |list: &&DecodedList| list.end == self.0.item().end as usize;
+        match self.decoded_list().filter(is_whole).and_then(DecodedList::take) {
+            Some(Decoded::Integers(indices)) => Ok(indices.into()),
+            Some(Decoded::Reals(_)) => Err(self.mismatch(i32::NAME)),
+            None => self.list(),
+        }
     }
 
     /// A list of groups of numbers, such as colours. They need not be finite.

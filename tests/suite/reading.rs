@@ -259,6 +259,26 @@ fn a_list_that_is_decoded_as_it_is_read_keeps_its_numbers_and_its_lines() {
 }
 
 #[test]
+fn a_long_list_of_indices_serves_every_visit_to_its_node() {
+    let index = "0, 1, 2, -1,\n".repeat(20_000);
+    let (points, red) = ("point [ 0 0 0, 1 0 0, 0 1 0 ]", "Material { diffuseColor 1 0 0 }");
+    let old = format!("Coordinate3 {{ {points} }} IndexedFaceSet {{ coordIndex [ {index} ] }}");
+    let new = format!("IndexedFaceSet {{ coord Coordinate {{ {points} }} coordIndex [ {index} ] }}");
+    let folder = Folder::new();
+    folder.put("part.wrl", format!("{V1}{old}"));
+    for text in [
+        format!("{V1}DEF a Group {{ {old} }} {red} USE a"),
+        format!("{V1}Array {{ numElements1 2 Switch {{ whichChild -2 Group {{ }} {red} }} {old} }}"),
+        format!("{V1}WWWInline {{ name \"part.wrl\" }} {red} WWWInline {{ name \"part.wrl\" }}"),
+        format!(
+            "{V2}PROTO P [ field SFNode a NULL ] {{ Shape {{ appearance IS a geometry {new} }} }} P {{ }} P {{ a Appearance {{ }} }}"
+        ),
+    ] {
+        assert_eq!(folder.put("model.wrl", text).open("model.wrl").scene.counts().triangles, 40_000);
+    }
+}
+
+#[test]
 fn a_long_image_ends_where_the_next_field_starts() {
     for width in 100..110 {
         let image = format!("image {width} 1 3{}", " 0xFACADE".repeat(width));
