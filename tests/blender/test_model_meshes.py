@@ -111,6 +111,10 @@ def test_a_face_that_reaches_round_a_hole_keeps_its_area(tmp_path):
     assert sum(face.area for face in mesh.polygons) == pytest.approx(8)
 
 
+def test_a_face_that_only_runs_to_and_fro_is_left_out(tmp_path):
+    assert not import_mesh(tmp_path, face_set(SQUARE, ["0 1 0 1"], "creaseAngle 1")).polygons
+
+
 def test_a_cylinder_is_round_with_sharp_rims_and_no_custom_normals(tmp_path):
     mesh = import_mesh(tmp_path, "Shape { geometry Cylinder { } }")
     assert not mesh.has_custom_normals

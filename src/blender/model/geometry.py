@@ -153,7 +153,8 @@ def assign_slots(parts: list[Part]) -> tuple[list[Slot], Array]:
     face_slots = []
     for part in parts:
         of_part = np.zeros(len(part.starts), np.int32)
-        if part.mode != TRIANGLES or len(part.two_sided) < len(part.starts):
+        is_all_two_sided = 0 < len(part.two_sided) == len(part.starts)
+        if not is_all_two_sided:
             of_part[:] = slots.setdefault(part.slot, len(slots))
         if len(part.two_sided):
             of_part[part.two_sided] = slots.setdefault(part.slot._replace(is_two_sided=True), len(slots))
