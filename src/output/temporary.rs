@@ -22,8 +22,21 @@ fn unfinished() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
 pub fn abandon_unfinished_files() {
     let mut unfinished = unfinished();
     for path in unfinished.take().unwrap_or_default() {
-        _ = fs::remove_file(path);
+        remove(&path);
     }
+}
+
+#[expect(clippy::permissions_set_readonly_false, reason = "this is done only on Windows")]
+fn remove(path: &Path) {
+    // Windows does not delete a read-only file.
+    if cfg!(windows)
+        && let Ok(metadata) = path.symlink_metadata()
+    {
+        let mut permissions = metadata.permissions();
+        permissions.set_readonly(false);
+        _ = fs::set_permissions(path, permissions);
+    }
+    _ = fs::remove_file(path);
 }
 
 /// The file that `path` leads to. A link is written through, as any other program would do.
@@ -76,7 +89,7 @@ impl StagedFile {
 impl Drop for StagedFile {
     fn drop(&mut self) {
         let mut unfinished = unfinished();
-        _ = fs::remove_file(&self.temporary);
+        remove(&self.temporary);
         if let Some(known) = unfinished.as_mut() {
             known.retain(|path| *path != *self.temporary);
         }
@@ -114,6 +127,11 @@ pub(super) fn rename_all(files: &[StagedFile]) -> Result<()> {
             return Err(error);
         }
     }
+    for change in changes {
+        if let Change::SetAside { backup, .. } = change {
+            remove(&backup);
+        }
+    }
     Ok(())
 }
 
@@ -138,7 +156,7 @@ fn rename<'f>(file: &'f StagedFile, is_last: bool, changes: &mut Vec<Change<'f>>
 }
 
 enum Change<'c> {
-    /// An old file was moved out of the way. Dropping this deletes it.
+    /// An old file was moved out of the way.
     SetAside {
         backup: TempPath,
         from: &'c Path,
@@ -154,7 +172,7 @@ impl Change<'_> {
                 backup.disable_cleanup(true);
                 _ = fs::rename(&backup, from);
             }
-            Self::Placed(path) => _ = fs::remove_file(path),
+            Self::Placed(path) => remove(path),
         }
     }
 }
