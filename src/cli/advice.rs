@@ -25,11 +25,22 @@ pub fn warning(mut warning: Warning) -> Warning {
 /// A note for each option that made no difference to `model`.
 pub fn unused_options(options: &Options, model: &Model) -> Vec<String> {
     let mut notes = Vec::new();
-    let halo_options =
-        [("--source", options.source.is_some()), ("--with-level", options.with_level), ("--markers", !options.markers)];
-    for (option, is_given) in halo_options {
-        if is_given && model.profile == Profile::Plain {
-            notes.push(format!("{option} has no effect on a plain model; it is for the error files of Halo's Tool"));
+    let (unused, reason) = if model.profile == Profile::Plain {
+        let halo_options = [
+            ("--source", options.source.is_some()),
+            ("--with-level", options.with_level),
+            ("--markers", !options.markers),
+        ];
+        (halo_options, "on a plain model; it is for the error files of Halo's Tool")
+    } else {
+        let has_segments = options.segments != Options::default().segments;
+        let plain_options =
+            [("--segments", has_segments), ("--split", options.split), ("--animation", !options.animation)];
+        (plain_options, "on the problems of a Halo level; it is for plain models")
+    };
+    for (option, is_given) in unused {
+        if is_given {
+            notes.push(format!("{option} has no effect {reason}"));
         }
     }
     for file in &options.allowed_files {

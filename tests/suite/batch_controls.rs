@@ -125,7 +125,8 @@ fn an_option_without_effect_gives_a_note_that_strict_ignores() {
     }
     folder.run("a.wrl -o - --update", 0).says("note: --update");
     folder.put("errors.wrl", std::fs::read(fixture("halo/arena_errors.wrl")).unwrap());
-    assert!(!folder.run(". --markers off", 0).stderr.contains("note:"));
+    assert!(!folder.run(". --markers off --split", 0).stderr.contains("note:"));
+    folder.run("errors.wrl --split", 0).says("note: --split");
 }
 
 #[test]
