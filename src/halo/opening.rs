@@ -89,9 +89,19 @@ impl Openings {
 
     /// The opening at a site, and advice that is particular to it.
     pub fn explain(&self, site: &Site, level: &WeldedLevel) -> (Opening, Option<String>) {
-        if site.triangles.iter().all(|&face| self.sheet_of(face, level).is_some()) {
-            return (Opening::Loose, self.advise_on_sheet(site, level));
+        let (opening, advice) = self.explain_rim(site, level);
+        if site.triangles.iter().any(|&face| self.sheet_of(face, level).is_none()) {
+            (opening, advice)
+        } else if opening == Opening::Hole {
+            (Opening::Loose, self.advise_on_sheet(site, level))
+        } else {
+            // A symbol would be the wrong fix for a sheet that has only come away from its place.
+            (Opening::Loose, advice.map(|advice| format!("It nearly fits an opening, so join it there. {advice}")))
         }
+    }
+
+    /// Whether the edges are a crack, a gap or a hole, whatever they belong to.
+    fn explain_rim(&self, site: &Site, level: &WeldedLevel) -> (Opening, Option<String>) {
         // A wide hole may have a crack in one corner, so the cause is that of most of the length.
         let (share, joined) = self.seams.close(&site.edges, level);
         if share <= 0.5 {

@@ -172,6 +172,20 @@ fn a_box_without_a_lid_has_a_hole_and_a_gap_says_how_far_to_merge() {
 }
 
 #[test]
+fn a_triangle_that_has_come_away_is_told_to_go_back_and_one_weld_mends_both_sides() {
+    let mut level = Level::room(3);
+    level.0[8].corners = level.0[8].corners.map(|corner| corner + Vec3::X * 0.5);
+    let model = level.check();
+    let sheet = model.problems.iter().find(|problem| problem.label() == "open-edge: loose").unwrap();
+    assert!(sheet.advice.as_ref().unwrap().ends_with("join it there. Merge by a distance of 0.51."));
+    let gap = labels(&model).iter().position(|label| label == "open-edge: gap").unwrap();
+    for step in repair(&model, gap).unwrap().steps {
+        level.apply(&step);
+    }
+    assert_eq!(labels(&level.check()), [""; 0]);
+}
+
+#[test]
 fn a_hole_with_corners_in_a_line_is_filled_without_slivers() {
     let level = Level::room(3).without(&(0..18).collect::<Vec<_>>());
     let Step::Fill { triangles, .. } = &repair(&level.check(), 0).unwrap().steps[0] else { panic!("no fill") };
