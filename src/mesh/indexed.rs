@@ -54,6 +54,8 @@ impl IndexedSet<'_> {
             repaired
         });
         let mut geometry = Geometry { corners, ends, ..Geometry::new(elements.topology) };
+        // Making the normals is when a large mesh takes the most memory.
+        drop(elements.index);
         compact::keep_used_points(&mut geometry, elements.points);
         geometry.normals = match normals {
             _ if geometry.ends.is_empty() || !has_faces => None,
