@@ -16,7 +16,8 @@ pub struct Limits {
     pub triangles: u64,
     /// Triangles in copies of shapes that cannot share a mesh, since they are sheared, mirrored or painted anew.
     /// The same number bounds the triangles and keys that are generated for extrusions, text and animation. Each byte of
-    /// the model's files allows 16 more, so this holds back only files that are small for what they ask.
+    /// the model's files allows 16 more, so this holds back only files that are small for what they ask. Names and
+    /// properties may take 16 bytes for each of these triangles.
     pub copied_triangles: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,

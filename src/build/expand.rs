@@ -14,7 +14,8 @@ use super::matrices::{MIRROR, split, split_for_motion};
 use crate::report::{Place, Result};
 use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property, Scene, Track, Transform};
 
-pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<Scene> {
+/// Gives the scene, and whether something that moves lay too deep in it to keep its motion.
+pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)> {
     let FinishedGraph { root, objects, meshes, entry_camera, most_copied } = graph;
     let mut expander = Expander {
         objects: &objects,
@@ -25,6 +26,7 @@ pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<Scene> {
         variant_for: FxHashMap::default(),
         moved_keys: FxHashMap::default(),
         keys_left: most_copied,
+        has_lost_motion: false,
     };
     let mut roots = Vec::new();
     let top = Frame { baked: DAffine3::from_mat3(axes), scale: 1.0, depth: 1 };
@@ -39,7 +41,9 @@ pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<Scene> {
     }
     expander.add_children(&root, top, &mut roots);
     let baked = bake(meshes.meshes, &expander.variants, most_copied)?;
-    Ok(Scene { roots, meshes: baked, materials: meshes.materials, properties: root.properties, ..Scene::default() })
+    let scene =
+        Scene { roots, meshes: baked, materials: meshes.materials, properties: root.properties, ..Scene::default() };
+    Ok((scene, expander.has_lost_motion))
 }
 
 struct Expander<'g> {
@@ -55,6 +59,7 @@ struct Expander<'g> {
     moved_keys: FxHashMap<(usize, [u32; 3], bool), Arc<Keys>>,
     /// How many more keys may be copied only to spare a node.
     keys_left: u64,
+    has_lost_motion: bool,
 }
 
 /// Where in the tree a node is being added.
@@ -125,8 +130,11 @@ impl<'g> Expander<'g> {
     fn add_still(&mut self, object: &Object, mut matrix: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
         let mut meshes = self.meshes_in(object);
         let only_mesh;
-        if let (&[(mesh, at)], []) = (meshes, &object.children[..]) {
-            // An object that is nothing but one mesh stands where that mesh does.
+        let has_pivot = object.name.is_some() && matrix.translation != DVec3::ZERO;
+        if let (&[(mesh, at)], []) = (meshes, &object.children[..])
+            && (!has_pivot || at.translation == DVec3::ZERO)
+        {
+            // An object that is nothing but one mesh stands where that mesh does, unless it has a place of its own.
             matrix *= at;
             only_mesh = [(mesh, DAffine3::IDENTITY)];
             meshes = &only_mesh;
@@ -144,6 +152,7 @@ impl<'g> Expander<'g> {
         };
         self.add_inside(object, other_meshes, inner, children);
         let has_mesh = node.mesh.is_some();
+        self.has_lost_motion |= node.tracks.iter().any(changes_transform);
         node.tracks.retain(|track| !changes_transform(track) && (has_mesh || track.property != Property::Shape));
         siblings.push(node);
     }

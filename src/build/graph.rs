@@ -81,7 +81,12 @@ struct Size {
     /// Placements of defined shapes, which may become objects too.
     placements: u64,
     triangles: u64,
+    /// The bytes of names, properties and lists of tracks, which each copy of an object has for itself.
+    bytes: u64,
 }
+
+/// Copied names and properties may take this many bytes for each triangle that may be copied.
+const BYTES_PER_TRIANGLE: u64 = 16;
 
 pub(crate) fn too_deep(limit: usize) -> Error {
     Error::limit("nested nodes, counting USE, PROTO and inlines", limit)
@@ -131,8 +136,15 @@ impl<'a> Graph<'a> {
                 self.entry_camera = self.entry_camera.or(may_be_entry.then_some(ObjectId(self.current.index)));
             }
             Change::Light(light) => object.light = Some(Box::new(light)),
-            Change::Motion(motion) => object.motion = Some(motion),
-            Change::Property(key, texts) => add_texts(&mut object.properties, &key, &texts),
+            Change::Motion(motion) => {
+                let bytes = size_of_val(&motion.tracks[..]);
+                object.motion = Some(motion);
+                return self.grow_by_bytes(bytes);
+            }
+            Change::Property(key, texts) => {
+                add_texts(&mut object.properties, &key, &texts);
+                return self.grow_by_bytes(key.len() + texts.iter().map(|text| text.len()).sum::<usize>());
+            }
             Change::KeepIfEmpty => self.current.keep_if_empty = true,
             Change::AllowCopies(triangles) => self.limits.copied_triangles = triangles,
         }
@@ -146,7 +158,7 @@ impl<'a> Graph<'a> {
             ShapeUse::Draw(..) if shape.geometry.ends.is_empty() => {}
             ShapeUse::Draw(appearance, at) => {
                 let triangles = shape.geometry.simplex_count() as u64;
-                self.grow(Size { objects: self.split.into(), placements: 0, triangles })?;
+                self.grow(Size { objects: self.split.into(), triangles, ..Size::default() })?;
                 self.contents.add_shape(&mut self.current.content, shape, &appearance, at, DVec3::ONE);
             }
         }
@@ -165,10 +177,11 @@ impl<'a> Graph<'a> {
 
     fn open(&mut self, ObjectId(index): ObjectId, name: Option<String>) -> Result<()> {
         self.objects.push(Object::default());
+        let bytes = name.as_ref().map_or(0, String::len) as u64;
         let object = Object { name, ..Object::default() };
         let opened = OpenObject { index, object, total_before: self.total, ..OpenObject::default() };
         self.outer.push(std::mem::replace(&mut self.current, opened));
-        self.grow(Size { objects: 1, ..Size::default() })
+        self.grow(Size { objects: 1, bytes, ..Size::default() })
     }
 
     fn close(&mut self, origin: Origin, at: DAffine3, place: Place<'a>) -> Result<()> {
@@ -187,6 +200,7 @@ impl<'a> Graph<'a> {
             objects: self.total.objects - total_before.objects,
             placements: self.total.placements - total_before.placements,
             triangles: self.total.triangles - total_before.triangles,
+            bytes: self.total.bytes - total_before.bytes,
         };
         object.depth = 1 + object.children.iter().map(|(child, _)| self.objects[child.0].depth).max().unwrap_or(0);
         self.current.object.children.push((ObjectId(index), at));
@@ -212,13 +226,22 @@ impl<'a> Graph<'a> {
             return Ok(());
         }
         self.contents.place_shape(&mut self.current.content, shape, appearance, at, size);
-        self.grow(Size { objects: self.split.into(), placements: (!self.split).into(), triangles })
+        self.grow(Size { objects: self.split.into(), placements: (!self.split).into(), triangles, bytes: 0 })
+    }
+
+    fn grow_by_bytes(&mut self, bytes: usize) -> Result<()> {
+        self.grow(Size { bytes: bytes as u64, ..Size::default() })
     }
 
     fn grow(&mut self, by: Size) -> Result<()> {
         self.total.objects += by.objects;
         self.total.placements += by.placements;
         self.total.triangles += by.triangles;
+        self.total.bytes += by.bytes;
+        let most_bytes = self.limits.copied_triangles.saturating_mul(BYTES_PER_TRIANGLE);
+        if self.total.bytes > most_bytes {
+            return Err(Error::limit("bytes of names and properties once USE and PROTO are expanded", most_bytes));
+        }
         if self.total.triangles > self.limits.triangles {
             return Err(Error::limit("triangles once USE and PROTO are expanded", self.limits.triangles));
         }

@@ -129,7 +129,8 @@ pub(super) fn assign(
     let material = |slot| appearance.finish(appearance.textured(slot), topology);
     let most_materials = FEW_COLORS.min(MANY_MATERIALS.saturating_sub(primitive_count));
     let slots = match slots {
-        None if most_materials > 0 => return add(geometry, material(0)),
+        // Colours at corners cannot be animated, so a material that changes always stays one.
+        None if most_materials > 0 || !material(0).tracks.is_empty() => return add(geometry, material(0)),
         slots => slots.unwrap_or_else(|| vec![0; geometry.corners.len()]),
     };
     match group_by_material(&geometry, &slots, &material, most_materials) {

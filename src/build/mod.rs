@@ -32,7 +32,8 @@ const TRIANGLES_PER_BYTE: u64 = 16;
 /// Any call may return the error of an earlier one, since the work is done later.
 pub(crate) struct SceneBuilder<'a, 's> {
     deferred: Deferred<'a, 's>,
-    start: Place<'a>,
+    /// The start of the input.
+    pub start: Place<'a>,
     /// Where the reader is, for errors and warnings.
     place: Place<'a>,
     /// The objects that are open, outermost first, with where each was opened.
@@ -158,8 +159,9 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         Ok((graph.drawn(), flawed))
     }
 
-    /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet.
-    pub fn finish(self, axes: DMat3) -> Result<Scene> {
+    /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet. With it comes
+    /// whether something lay too deep to keep its motion.
+    pub fn finish(self, axes: DMat3) -> Result<(Scene, bool)> {
         expand::expand(self.deferred.finish()?.finish(self.start)?, axes)
     }
 

@@ -20,7 +20,7 @@ use crate::mesh::solids::Solid;
 use crate::options::Options;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
-use crate::scene::{Clock, Environment, Scene};
+use crate::scene::{Clock, Environment, MAX_DEPTH, Scene};
 use crate::syntax::{Document, Node, NodeId, Value};
 
 /// What lives until the scene is built, and refers to the text of the files.
@@ -105,12 +105,18 @@ impl<'a, 's> Context<'a, 's> {
             self.diagnostics.report_empty()?;
         }
         let input = self.open_files[0];
+        let start = self.builder.start;
+        let (scene, has_lost_motion) = self.builder.finish(axes * input.unit_scale())?;
+        if has_lost_motion {
+            let message = format!("objects that are nested about {MAX_DEPTH} deep or more were left at rest");
+            self.diagnostics.warn(WarningCode::Animation, message, start);
+        }
         let scene = Scene {
             name: input.file.map(name_of),
             images: self.textures.into_images(),
             clocks: self.clocks,
             environment: self.environment,
-            ..self.builder.finish(axes * input.unit_scale())?
+            ..scene
         };
         Ok((scene, self.diagnostics.into_warnings(input.file)))
     }

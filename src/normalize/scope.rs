@@ -40,7 +40,9 @@ impl<'a> Scope<'a> {
             return Some(arguments[found].1);
         }
         let &(_, value) = interface.fields.get(name)?;
-        Some(Argument { value, scope: Scope::default(), is_passed_in: true })
+        // A route in the body may end at a node in a default value, which then belongs to this instance alone.
+        let scope = if self.caller().is_some() { self } else { Scope::default() };
+        Some(Argument { value, scope, is_passed_in: true })
     }
 
     pub fn caller(self) -> Option<Scoped<'a>> {

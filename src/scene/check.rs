@@ -75,7 +75,11 @@ impl Scene {
     /// Whether every point and transform is within the range of 32-bit numbers, in world space too.
     pub(crate) fn is_finite(&self) -> bool {
         let reach_of = |mesh: &Mesh| {
-            let reaches = mesh.primitives.iter().map(|primitive| largest_coordinate(&primitive.geometry.points));
+            let reaches = mesh.primitives.iter().flat_map(|Primitive { geometry, .. }| {
+                // glTF holds a morph target as its difference from the points.
+                let at_rest = largest_coordinate(&geometry.points);
+                geometry.targets.iter().map(move |target| at_rest + largest_coordinate(&target.points)).chain([at_rest])
+            });
             reaches.max_by(f32::total_cmp).map_or(0.0, f64::from)
         };
         let reaches: Vec<f64> = self.meshes.iter().map(reach_of).collect();

@@ -154,3 +154,22 @@ fn what_would_take_too_long_or_too_much_memory_is_refused_at_its_line() {
         assert_eq!(error.location().unwrap().line, 3);
     }
 }
+
+#[test]
+fn copied_properties_count_against_the_limits() {
+    let anchor =
+        format!("DEF a0 Anchor {{ description \"{}\" children Shape {{ geometry Box {{ }} }} }}", "x".repeat(100_000));
+    let doubled = (0..15).map(|n| format!("DEF a{} Group {{ children [ USE a{n} USE a{n} ] }}", n + 1));
+    let error = failure(format!("{V2}{anchor}{}", String::from_iter(doubled)));
+    assert!(error.message().contains("names and properties"), "{error}");
+}
+
+#[test]
+fn a_named_object_keeps_its_pivot_when_shapes_are_split() {
+    let mut options = Options::default();
+    options.split = true;
+    let inner = "Transform { translation 5 0 0 children Shape { geometry Box { } } }";
+    let model = with(options, &format!("DEF door Transform {{ translation 1 0 0 children {inner} }}"));
+    assert_eq!(named(&model, "door").1.translation, DVec3::X);
+    assert_bounds(&model, [5.0, -1.0, -1.0], [7.0, 1.0, 1.0]);
+}

@@ -321,3 +321,93 @@ fn a_script_is_read_and_never_run() {
     assert_bounds(&model, [2.0, 2.0, 3.0], [2.0, 2.0, 3.0]);
     assert_eq!((codes(&model), model.warnings[0].count), (vec![WarningCode::Animation], 3));
 }
+
+#[test]
+fn a_loop_of_routes_passes_its_events_on() {
+    let model = v2(&format!(
+        "DEF a Transform {{ children {DOT} }} DEF b Transform {{ children {DOT} }} DEF c Transform {{ children {DOT} }}
+        {CLOCK} {} ROUTE b.translation TO a.translation ROUTE a.translation TO b.translation
+        ROUTE a.translation TO c.translation",
+        drive("Position", "0 0 0, 4 0 0", "b.translation")
+    ));
+    assert_eq!((points_at(&model, 0.5), codes(&model)), (vec![Vec3::new(3.0, 2.0, 3.0); 3], vec![]));
+}
+
+#[test]
+fn a_route_to_a_default_value_runs_on_the_clock_of_its_instance() {
+    let model = v2(&format!(
+        "PROTO Slider [ field SFTime cycle 1 field MFNode parts DEF part Transform {{ children {DOT} }} ] {{
+            Group {{ children IS parts }} DEF clock TimeSensor {{ loop TRUE cycleInterval IS cycle }} {}
+        }} Slider {{ cycle 5 }} Slider {{ cycle 7 }}",
+        drive("Position", "0 0 0, 4 0 0", "part.translation")
+    ));
+    let cycles = all_tracks(&model).into_iter().map(|track| model.scene.clocks[track.clock].cycle);
+    assert_eq!(Vec::from_iter(cycles), [5.0, 7.0]);
+}
+
+#[test]
+fn motion_far_from_the_origin_keeps_its_detail() {
+    let slide = drive("Position", "5000000.1 0 0, 5000000.2 0 0", "part.translation");
+    let model = v2(&format!("DEF part Transform {{ children {DOT} }} {CLOCK} {slide}"));
+    let (_, world) = posed(&model.scene, 0.5).pop().unwrap();
+    assert!((world.translation.x - 5_000_000.15).abs() < 1e-6, "{world}");
+
+    let morph = drive("Coordinate", "5000000.1 0 0, 5000000.2 0 0", "points.point");
+    let dot = "Shape { geometry PointSet { coord DEF points Coordinate { point 5000000.1 0 0 } } }";
+    let model = v2(&format!("{dot} {CLOCK} {morph}"));
+    let geometry = &model.scene.meshes[0].primitives[0].geometry;
+    assert_near(geometry.targets[1].points[0] - geometry.points[0], [0.1, 0.0, 0.0]);
+}
+
+#[test]
+fn a_morph_past_the_range_of_numbers_is_refused() {
+    let morph = drive("Coordinate", "3e38 0 0, -3e38 0 0", "points.point");
+    let dot = "Shape { geometry PointSet { coord DEF points Coordinate { point 3e38 0 0 } } }";
+    assert_eq!(
+        failure(format!("{V2}{dot} {CLOCK} {morph}")).code(),
+        failure(format!("{V2}Transform {{ scale 3e38 1 1 children {dot} }}")).code()
+    );
+}
+
+#[test]
+fn events_that_multiply_through_prototypes_count_against_the_limits() {
+    let levels = |first: &str, next: &dyn Fn(usize) -> String| first.to_owned() + &String::from_iter((0..40).map(next));
+    let senders = levels("PROTO P0 [ eventOut SFVec3f o ] { PositionInterpolator { value_changed IS o } }", &|n| {
+        format!(
+            "PROTO P{} [ eventOut SFVec3f o ] {{ Group {{ children [ P{n} {{ o IS o }} P{n} {{ o IS o }} ] }} }}",
+            n + 1
+        )
+    }) + &format!(
+        "Switch {{ choice DEF s P40 {{ }} }} DEF a Transform {{ children {DOT} }} ROUTE s.o TO a.translation"
+    );
+    let field = "[ exposedField SFVec3f t 0 0 0 ]";
+    let receivers = levels(&format!("PROTO P0 {field} {{ Transform {{ translation IS t children {DOT} }} }}"), &|n| {
+        format!("PROTO P{} {field} {{ P{n} {{ t IS t set_t IS t }} }}", n + 1)
+    }) + &format!("DEF a P40 {{ }} {CLOCK} {}", drive("Position", "0 0 0, 1 0 0", "a.t"));
+    let mut options = Options::default();
+    options.limits.copied_triangles = 1000;
+    for body in [senders, receivers] {
+        let error = Model::from_bytes(format!("{V2}{body}"), &options).err().unwrap();
+        assert!(error.message().contains("animation"), "{error}");
+    }
+}
+
+#[test]
+fn a_colour_changes_among_any_number_of_materials() {
+    let shape =
+        |material: String| format!("Shape {{ appearance Appearance {{ material {material} }} geometry Box {{ }} }}");
+    let still = String::from_iter((0..1100).map(|n| shape(format!("Material {{ diffuseColor 0.{n:04} 0 0 }}"))));
+    let fade = drive("Color", "1 0 0, 0 0 0", "paint.diffuseColor");
+    let model = v2(&format!("{still} {} {CLOCK} {fade}", shape("DEF paint Material { }".into())));
+    let primitives = &model.scene.meshes[0].primitives;
+    let changing = primitives.iter().find(|primitive| !model.scene.materials[primitive.material].tracks.is_empty());
+    assert!(changing.unwrap().geometry.colors.is_none());
+}
+
+#[test]
+fn motion_that_lies_too_deep_is_reported() {
+    let (above, below) = ("DEF g Group { children ".repeat(198), "}".repeat(198));
+    let slide = drive("Position", "0 0 0, 4 0 0", "part.translation");
+    let model = v2(&format!("{above} DEF part Transform {{ children {DOT} }} {below} {CLOCK} {slide}"));
+    assert!(model.warnings[0].message.contains("left at rest"), "{:?}", model.warnings);
+}

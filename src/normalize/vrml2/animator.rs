@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Quat;
+use glam::{DVec3, Quat};
 use rustc_hash::FxHashMap;
 
 use super::curves::{self, Interpolator, ValueType};
@@ -14,16 +14,40 @@ use crate::normalize::scope::Scoped;
 use crate::normalize::values::axis_angle;
 use crate::report::{Error, Result};
 use crate::scene::{Clock, ClockId, Keys, Property, Track};
-use crate::syntax::NodeId;
+use crate::syntax::{NodeId, Points};
+
+/// Following a route or an IS takes time and memory, and counts against the limits as this many triangles.
+const TRIANGLES_PER_STEP: usize = 8;
 
 /// The events that pass one point over the cycle of one clock.
 #[derive(Clone)]
 struct Signal {
     clock: ClockId,
     value_type: ValueType,
-    keys: Arc<Keys>,
+    curve: Curve,
     /// The numbers of the routes that brought it here.
     routes: Vec<usize>,
+}
+
+/// Positions that all lie far away are offsets from an origin, so that they keep their detail.
+#[derive(Clone)]
+struct Curve {
+    origin: DVec3,
+    keys: Arc<Keys>,
+}
+
+impl Curve {
+    /// The keys as offsets from another origin.
+    fn keys_from(self, cx: &mut Context, origin: DVec3) -> Result<Arc<Keys>> {
+        if self.origin == origin {
+            return Ok(self.keys);
+        }
+        cx.builder.reserve(self.keys.values.len() / 3, cx.builder.place())?;
+        let shift = (self.origin - origin).to_array().into_iter().cycle();
+        let values = self.keys.values.iter().zip(shift).map(|(&number, shift)| (f64::from(number) + shift) as f32);
+        let values = values.map(|number| number.clamp(f32::MIN, f32::MAX)).collect();
+        Ok(Arc::new(Keys { fractions: self.keys.fractions.clone(), values }))
+    }
 }
 
 /// An interpolator's input by its address, and the interpolator by its type and its two lists.
@@ -35,10 +59,12 @@ pub(super) struct Animator<'a> {
     /// What each field of a node sends out.
     outputs: FxHashMap<(Scoped<'a>, &'a str), Vec<Signal>>,
     /// Lets all the instances of a prototype share their keys.
-    curves: FxHashMap<CurveKey, Option<Arc<Keys>>>,
+    curves: FxHashMap<CurveKey, Option<Curve>>,
     fraction: Option<Arc<Keys>>,
-    /// How many routes are being followed, one behind the other.
-    depth: usize,
+    /// The outputs that are being looked for, one behind the other.
+    following: Vec<(Scoped<'a>, &'a str)>,
+    /// The first of those that a loop of routes has led back to.
+    loop_start: Option<usize>,
 }
 
 impl<'a> Animator<'a> {
@@ -52,27 +78,55 @@ impl<'a> Animator<'a> {
         field: &'a str,
         property: Property,
     ) -> Result<Vec<Track>> {
-        let node = node.into();
-        let mut tracks: Vec<Track> = Vec::new();
+        let signals = self.signals_for(cx, prototypes, node.into(), field, property)?;
+        tracks_from(cx, signals, property, DVec3::ZERO)
+    }
+
+    /// The same for positions, as offsets from the origin that is given with them.
+    pub fn offset_tracks(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        prototypes: &mut Prototypes<'a>,
+        node: impl Into<Scoped<'a>>,
+        field: &'a str,
+        property: Property,
+    ) -> Result<(DVec3, Vec<Track>)> {
+        let signals = self.signals_for(cx, prototypes, node.into(), field, property)?;
+        let origin = signals.first().map_or(DVec3::ZERO, |signal| signal.curve.origin);
+        Ok((origin, tracks_from(cx, signals, property, origin)?))
+    }
+
+    /// The inputs of a field that fit `property`. Of those whose clocks run by themselves, only the last counts.
+    fn signals_for(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        prototypes: &mut Prototypes<'a>,
+        node: Scoped<'a>,
+        field: &'a str,
+        property: Property,
+    ) -> Result<Vec<Signal>> {
+        let mut carried = Vec::new();
         if !node.may_get_events() {
-            return Ok(tracks);
+            return Ok(carried);
         }
         let mut has_running_clock = false;
-        for Signal { clock, value_type, keys, routes } in self.inputs(cx, prototypes, node, field)?.into_iter().rev() {
-            let runs_by_itself = cx.clocks[clock].runs_by_itself;
-            let fate = if !fits(value_type, property) {
+        for signal in self.inputs(cx, prototypes, node, field)?.into_iter().rev() {
+            let runs_by_itself = cx.clocks[signal.clock].runs_by_itself;
+            let fate = if !fits(signal.value_type, property) {
                 Fate::WrongType
             } else if runs_by_itself && has_running_clock {
                 Fate::Overruled
             } else {
-                has_running_clock |= runs_by_itself;
-                tracks.push(Track { clock, property, keys });
                 Fate::Carried
             };
-            prototypes.routes.record(&routes, fate);
+            prototypes.routes.record(&signal.routes, fate);
+            if fate == Fate::Carried {
+                has_running_clock |= runs_by_itself;
+                carried.push(signal);
+            }
         }
-        tracks.reverse();
-        Ok(tracks)
+        carried.reverse();
+        Ok(carried)
     }
 
     /// What arrives at a field: by routes, and through IS from outside its prototype. Each clock comes at most once.
@@ -89,6 +143,7 @@ impl<'a> Animator<'a> {
                 if let Some(parameter) = value.parameter()
                     && field_of(name) == field
                 {
+                    cx.builder.reserve(1, node.node.place())?;
                     signals.extend(self.inputs(cx, prototypes, instance, field_of(parameter))?);
                 }
             }
@@ -126,15 +181,24 @@ impl<'a> Animator<'a> {
         if let Some(known) = self.outputs.get(&(node, field)) {
             return Ok(known.clone());
         }
-        if self.depth >= cx.options.limits.nesting {
+        if let Some(start) = self.following.iter().position(|&followed| followed == (node, field)) {
+            self.loop_start = Some(start.min(self.loop_start.unwrap_or(start)));
+            return Ok(Vec::new());
+        }
+        cx.builder.reserve(TRIANGLES_PER_STEP, node.node.place())?;
+        if self.following.len() >= cx.options.limits.nesting {
             return Err(Error::limit("routes one behind the other", cx.options.limits.nesting).at(node.node.place()));
         }
-        // A loop of routes finds this entry, and ends.
-        self.outputs.insert((node, field), Vec::new());
-        self.depth += 1;
+        let earlier_loop = self.loop_start.take();
+        self.following.push((node, field));
         let signals = self.find_outputs(cx, prototypes, node, field)?;
-        self.depth -= 1;
-        self.outputs.insert((node, field), signals.clone());
+        self.following.pop();
+        // What is found in the middle of a loop lacks what its start sends, so it is not kept.
+        let open_loop = self.loop_start.filter(|&start| start < self.following.len());
+        if open_loop.is_none() {
+            self.outputs.insert((node, field), signals.clone());
+        }
+        self.loop_start = earlier_loop.into_iter().chain(open_loop).min();
         Ok(signals)
     }
 
@@ -152,7 +216,7 @@ impl<'a> Animator<'a> {
             }
             return Ok(signals);
         }
-        let value_type = match (Kind::named(node.node.kind()), field) {
+        let value_type = match (Kind::of_type(node.node.kind()), field) {
             (Some(Kind::TimeSensor), "fraction") => return Ok(self.add_clock(cx, node)?.into_iter().collect()),
             (Some(Kind::ScalarInterpolator), "value") => ValueType::Numbers(1),
             (Some(Kind::PositionInterpolator2D), "value") => ValueType::Numbers(2),
@@ -167,9 +231,9 @@ impl<'a> Animator<'a> {
         let mut signals = Vec::new();
         for input in self.inputs(cx, prototypes, node, "fraction")? {
             if input.value_type == ValueType::Numbers(1)
-                && let Some(keys) = self.interpolate(cx, node, value_type, &input.keys)?
+                && let Some(curve) = self.interpolate(cx, node, value_type, &input.curve.keys)?
             {
-                signals.push(Signal { value_type, keys, ..input });
+                signals.push(Signal { value_type, curve, ..input });
             }
         }
         Ok(signals)
@@ -193,7 +257,7 @@ impl<'a> Animator<'a> {
         Ok(Some(Signal {
             clock: ClockId::new(cx.clocks.len() - 1),
             value_type: ValueType::Numbers(1),
-            keys,
+            curve: Curve { origin: DVec3::ZERO, keys },
             routes: Vec::new(),
         }))
     }
@@ -205,7 +269,7 @@ impl<'a> Animator<'a> {
         node: Scoped,
         value_type: ValueType,
         input: &Arc<Keys>,
-    ) -> Result<Option<Arc<Keys>>> {
+    ) -> Result<Option<Curve>> {
         // All interpolators have the same fields.
         let fields = nodes::ScalarInterpolator::read(node)?;
         let [keys_id, values_id] = [fields.key, fields.key_value].map(|list| list.written.map(|value| value.id()));
@@ -213,7 +277,12 @@ impl<'a> Animator<'a> {
         if let Some(known) = self.curves.get(&curve_key) {
             return Ok(known.clone());
         }
-        let mut values = fields.key_value.decode()?;
+        let (mut origin, mut values) = (DVec3::ZERO, fields.key_value.decode()?);
+        if matches!(value_type, ValueType::Numbers(3) | ValueType::Vectors)
+            && let Some(Ok(Points { origin: far, offsets })) = fields.key_value.written.map(|value| value.points())
+        {
+            (origin, values) = (far, bytemuck::pod_collect_to_vec(&offsets));
+        }
         if value_type == ValueType::Rotation {
             let angle_scale = fields.key_value.written.map_or(1.0, |value| value.angle_scale());
             for value in values.as_chunks_mut::<4>().0 {
@@ -224,11 +293,16 @@ impl<'a> Animator<'a> {
         let mut output = None;
         if let Some(interpolator) = Interpolator::new(value_type, fields.key.decode()?, values) {
             cx.builder.reserve(interpolator.output_size(input) / 3, node.node.place())?;
-            output = Some(Arc::new(interpolator.follow(input)));
+            output = Some(Curve { origin, keys: Arc::new(interpolator.follow(input)) });
         }
         self.curves.insert(curve_key, output.clone());
         Ok(output)
     }
+}
+
+fn tracks_from(cx: &mut Context, signals: Vec<Signal>, property: Property, origin: DVec3) -> Result<Vec<Track>> {
+    let track = |Signal { clock, curve, .. }| Ok(Track { clock, property, keys: curve.keys_from(cx, origin)? });
+    signals.into_iter().map(track).collect()
 }
 
 fn fits(value_type: ValueType, property: Property) -> bool {

@@ -1,4 +1,4 @@
-//! The ten geometry nodes of VRML 2.0.
+//! The geometry nodes of VRML 2.0.
 
 use std::sync::Arc;
 
@@ -82,10 +82,11 @@ pub(super) fn draw_solid<'a>(
             let nodes::Cone { bottom_radius, height, side, bottom, solid, .. } = nodes::Cone::read(node)?;
             (Solid::Cone { parts: [side, bottom] }, round_scale(size(bottom_radius), size(height)), solid)
         }
-        _ => {
+        Kind::Cylinder => {
             let nodes::Cylinder { radius, height, side, top, bottom, solid, .. } = nodes::Cylinder::read(node)?;
             (Solid::Cylinder { parts: [side, top, bottom] }, round_scale(size(radius), size(height)), solid)
         }
+        _ => unreachable!("{} is not a solid", node.scoped.node.kind()),
     };
     let appearance = surface.into_appearance(Coloring { colors: None, double_sided: !is_one_sided || solid.is_open() });
     cx.add_solid(solid, size, false, appearance, at, node.scoped.node.place())
@@ -119,10 +120,11 @@ fn as_face_set<'a>(cx: &mut Context, node: Standard<'a>) -> Result<Option<(Eleme
             (set.ccw, set.solid, set.crease_angle) = (extrusion.ccw, extrusion.solid, extrusion.crease_angle);
             read_extrusion(cx, node, &extrusion)?.map(Elements::Extrusion)
         }
-        _ => {
+        Kind::IndexedFaceSet => {
             set = IndexedFaceSet::read(node)?;
             Some(Elements::Faces)
         }
+        _ => unreachable!("{} is geometry that nothing reads", node.scoped.node.kind()),
     };
     Ok(elements.map(|elements| (elements, set)))
 }
@@ -162,9 +164,10 @@ fn indexed_set<'a>(
             (points.decode()?, normals.decode()?, uvs.decode()?);
         // Some exporters leave the points to the interpolator, which fills them in as soon as the world runs.
         if points.is_empty()
-            && let Some(first) = morph.as_ref().and_then(|morph| morph.poses().next())
+            && let Some(morph) = &morph
+            && let Some(first) = morph.poses().next()
         {
-            points = first.into();
+            (origin, points) = (morph.origin, first.into());
         }
         let (mut index, mut uv_index) = (coord_index.indices(is_last_visit)?, fields.tex_coord_index.items()?);
         let generated = match elements {
@@ -197,7 +200,7 @@ fn indexed_set<'a>(
         };
         let (mut shape, flaws) = set.into_shape();
         if let Some(morph) = &morph {
-            morph::add_targets(&mut shape.geometry, morph.poses(), origin, normals_follow == Some(true));
+            morph::add_targets(&mut shape.geometry, morph.poses(), origin - morph.origin, normals_follow == Some(true));
         }
         Ok((Shape { origin, ..shape }, flaws))
     });
@@ -224,12 +227,12 @@ fn read_morph<'a>(
     corners: usize,
 ) -> Result<Option<(Morph, bool)>> {
     let Some(coordinate) = coordinate else { return Ok(None) };
-    let sources = links.tracks(cx, coordinate, "point", Property::Shape)?;
+    let (origin, sources) = links.offset_tracks(cx, coordinate, "point", Property::Shape)?;
     if sources.is_empty() {
         return Ok(None);
     }
     let numbers: usize = sources.iter().map(|track| track.keys.values.len()).sum();
-    let morph = Morph::new(sources);
+    let morph = Morph::new(origin, sources);
     // Each key of a track lists a weight for every target.
     let (poses, keys) =
         (morph.poses().len(), morph.tracks.iter().map(|track| track.keys.fractions.len()).sum::<usize>());

@@ -1,5 +1,7 @@
 //! How a node is tied to others: by the prototype that it is an instance of, and by the routes that end at it.
 
+use glam::DVec3;
+
 use super::animator::Animator;
 use super::nodes::Kind;
 use super::prototypes::{Prototypes, Standard};
@@ -40,5 +42,16 @@ impl<'a> Links<'a> {
         property: Property,
     ) -> Result<Vec<Track>> {
         self.animator.tracks(cx, &mut self.prototypes, node, field, property)
+    }
+
+    /// The same for positions, as offsets from an origin near them if they lie far away.
+    pub fn offset_tracks(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        node: Standard<'a>,
+        field: &'a str,
+        property: Property,
+    ) -> Result<(DVec3, Vec<Track>)> {
+        self.animator.offset_tracks(cx, &mut self.prototypes, node, field, property)
     }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::scene::{Keys, Property, Track};
 
 pub(super) struct Morph {
+    /// The points of the poses are offsets from here.
+    pub origin: DVec3,
     /// Each distinct list of points, as a key of one of the `sources`.
     poses: Vec<(usize, usize)>,
     sources: Vec<Track>,
@@ -17,7 +19,7 @@ pub(super) struct Morph {
 
 impl Morph {
     /// Each value of the `sources` is a whole list of points.
-    pub fn new(sources: Vec<Track>) -> Self {
+    pub fn new(origin: DVec3, sources: Vec<Track>) -> Self {
         let (mut poses, mut tracks, mut number_of) = (Vec::new(), Vec::new(), FxHashMap::default());
         for (source, Track { clock, keys, .. }) in sources.iter().enumerate() {
             let mut values = Vec::new();
@@ -31,7 +33,7 @@ impl Morph {
             let keys = Arc::new(Keys { fractions: keys.fractions.clone(), values });
             tracks.push(Track { clock: *clock, property: Property::Shape, keys });
         }
-        Self { poses, sources, tracks }
+        Self { origin, poses, sources, tracks }
     }
 
     pub fn poses(&self) -> impl ExactSizeIterator<Item = &[Vec3]> {

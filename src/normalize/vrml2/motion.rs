@@ -34,7 +34,7 @@ impl Chain {
         node: Standard<'a>,
         rest: &TransformFields,
     ) -> Result<Option<Self>> {
-        let translation = links.tracks(cx, node, "translation", Property::Translation)?;
+        let (origin, translation) = links.offset_tracks(cx, node, "translation", Property::Translation)?;
         let center = links.tracks(cx, node, "center", Property::Translation)?;
         let rotation = links.tracks(cx, node, "rotation", Property::Rotation)?;
         let scale_axes = links.tracks(cx, node, "scaleOrientation", Property::Rotation)?;
@@ -45,11 +45,9 @@ impl Chain {
         let mut chain = Self::default();
         let back_from_center =
             changed(cx, &center, Property::Translation, |center: [f32; 3]| center.map(|number| -number))?;
-        if center.is_empty() {
-            chain.inside = DAffine3::from_translation(rest.center);
-            chain.push(Transform { translation: rest.translation, ..Transform::default() }, translation);
-        } else {
-            chain.push(Transform { translation: rest.translation, ..Transform::default() }, translation);
+        chain.inside = DAffine3::from_translation(if center.is_empty() { origin + rest.center } else { origin });
+        chain.push(Transform { translation: rest.translation - origin, ..Transform::default() }, translation);
+        if !center.is_empty() {
             chain.push(Transform { translation: rest.center, ..Transform::default() }, center);
         }
         chain.last().pose.rotation = rest.rotation;

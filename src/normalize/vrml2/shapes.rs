@@ -90,14 +90,14 @@ impl<'a> Shapes<'a> {
         }
         let Scoped { node: written, scope } = node.scoped;
         let is_textured = surface.texture.is_some() || surface.missing_texture.is_some();
-        let is_likely_to_return = written.is_shared() || scope.0.is_some();
-        let may_return = is_likely_to_return || matches!(node.kind, Kind::Text | Kind::Extrusion);
-        let key = may_return.then(|| (pieces_of(node.scoped), is_textured));
+        let is_likely_used_again = written.is_shared() || scope.0.is_some();
+        let may_be_used_again = is_likely_used_again || matches!(node.kind, Kind::Text | Kind::Extrusion);
+        let key = may_be_used_again.then(|| (pieces_of(node.scoped), is_textured));
         let known = key.as_ref().and_then(|key| self.defined.get(key));
         if let Some(Some((shape, coloring))) = known {
             return cx.builder.place_shape(*shape, surface.into_appearance(coloring.clone()), at, Vec3::ONE);
         }
-        let is_worth_defining = is_likely_to_return || known.is_some();
+        let is_worth_defining = is_likely_used_again || known.is_some();
         let Some(Geometry { job, coloring, tracks }) = geometry::read(cx, links, node, is_textured)? else {
             return Ok(());
         };

@@ -23,7 +23,8 @@ pub(super) fn add_viewpoint<'a>(
 ) -> Result<()> {
     let nodes::Viewpoint { position, orientation, field_of_view, description, .. } = nodes::Viewpoint::read(node)?;
     let name = name.or(description.decode()?.into_iter().next()).filter(|name| !name.is_empty());
-    let mut tracks = links.tracks(cx, node, "position", Property::Translation)?;
+    let (origin, mut tracks) = links.offset_tracks(cx, node, "position", Property::Translation)?;
+    let (at, position) = (at * DAffine3::from_translation(origin), position - origin);
     tracks.extend(links.tracks(cx, node, "orientation", Property::Rotation)?);
     let placement = Placement { name, at, position, orientation, tracks, place: node.scoped.node.place() };
     viewing::add_camera(cx, Camera::Perspective { field_of_view }, true, placement)
@@ -61,7 +62,8 @@ pub(super) fn add_light<'a>(
     if !on {
         return Ok(());
     }
-    let mut tracks = links.tracks(cx, node, "location", Property::Translation)?;
+    let (origin, mut tracks) = links.offset_tracks(cx, node, "location", Property::Translation)?;
+    let (at, position) = (at * DAffine3::from_translation(origin), position - origin);
     let directions = links.tracks(cx, node, "direction", Property::Translation)?;
     tracks.extend(changed(cx, &directions, Property::Rotation, |direction| {
         facing(Vec3::from_array(direction).as_dvec3()).as_quat().normalize().to_array()
