@@ -56,6 +56,7 @@
 mod assets;
 mod build;
 mod digest;
+mod grouping;
 pub mod halo;
 mod input;
 mod limits;
@@ -68,7 +69,6 @@ mod parallel;
 mod report;
 mod resolve;
 pub mod scene;
-mod sets;
 mod syntax;
 mod write;
 

@@ -9,11 +9,11 @@ use super::item::Shape;
 use super::level::Level;
 use super::markers::{Locator, Markers, add_tube};
 use super::problem::Problem;
+use crate::grouping::group_by;
 use crate::options::Options;
 use crate::scene::{
     Bounds, Geometry, Material, MaterialId, Mesh, MeshId, Node, Primitive, Properties, Scene, Topology, Transform,
 };
-use crate::sets::group_by;
 
 /// Blender's import time grows faster than its number of objects, so problems past this many are merged by kind.
 const OWN_OBJECTS: usize = 500;

@@ -13,8 +13,8 @@ use super::kind::{Fault, ProblemKind, Severity};
 use super::level::Level;
 use super::problem::{Hole, Problem, SourceFaces};
 use super::survey::Survey;
+use crate::grouping::UnionFind;
 use crate::scene::Bounds;
-use crate::sets::Sets;
 
 /// How many items or problems one thread takes at a time.
 const AT_ONCE: usize = 2048;
@@ -82,7 +82,7 @@ fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
         .flat_map_iter(|(number, item)| ties_of(item, survey).into_iter().map(move |tie| (tie, number)))
         .collect();
     ties.par_sort_unstable_by_key(|&(tie, _)| tie);
-    let mut sets = Sets::default();
+    let mut sets = UnionFind::default();
     sets.reset(items.len());
     for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
         sets.join(pair[0].1, pair[1].1);

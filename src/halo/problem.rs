@@ -103,5 +103,5 @@ pub fn by_cause(problems: &[Problem]) -> Vec<Vec<usize>> {
         let Problem { kind, opening, fixed_in_source, .. } = &problems[place];
         (kind, opening, fixed_in_source)
     };
-    crate::sets::group_by(0..problems.len(), cause)
+    crate::grouping::group_by(0..problems.len(), cause)
 }

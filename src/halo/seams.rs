@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::welded::{BoxTree, WeldedLevel, nearest_on_segment};
-use crate::sets::Sets;
+use crate::grouping::UnionFind;
 
 /// Two vertices nearly meet within this distance, if it is also under a quarter of an open edge at each.
 const GAP: f64 = 5.0;
@@ -102,7 +102,7 @@ fn find_welds<E: Iterator<Item = Edge>>(
             reach[place_of(end)] = f64::max(reach[place_of(end)], GAP.min(level.length(edge) / 4.0));
         }
     }
-    let mut sets = Sets::default();
+    let mut sets = UnionFind::default();
     sets.reset(vertices.len());
     let mut joined = FxHashSet::default();
     for (place, &vertex) in vertices.iter().enumerate() {

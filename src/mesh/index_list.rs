@@ -238,7 +238,7 @@ impl IndexList<'_> {
 /// Splits a list of nothing but sound triangles, as scans have them, in pieces side by side.
 fn split_triangles(index: &[i32], point_count: usize) -> Option<Split> {
     const FACES_PER_PIECE: usize = 16 << 10;
-    if index.len() < 4 || index.len() % 4 != 0 || index[3] >= 0 {
+    if index.len() < 4 || !index.len().is_multiple_of(4) || index[3] >= 0 {
         return None;
     }
     let faces = index.as_chunks::<4>().0;

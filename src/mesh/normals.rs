@@ -12,9 +12,9 @@ use std::ops::Range;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use crate::grouping::UnionFind;
 use crate::parallel;
 use crate::scene::{Attribute, Geometry, area_vector};
-use crate::sets::Sets;
 
 /// How many faces, or points, a thread takes at a time.
 const PIECE: usize = 8192;
@@ -205,7 +205,7 @@ struct Fans {
     corners: Vec<(u32, u32)>,
     // The rest is room for the point at hand.
     wedges: Vec<Wedge>,
-    sets: Sets,
+    sets: UnionFind,
     leaders: Vec<u32>,
     sums: Vec<(Vec3, Option<u32>)>,
 }

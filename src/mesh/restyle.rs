@@ -51,7 +51,7 @@ pub(crate) fn thicken(flat: Shape, [front, sides, back]: [bool; 3]) -> Shape {
     let all: FxHashSet<_> = point_pairs().collect();
     // An edge is on the outline if no other face runs back along it.
     for [a, b] in point_pairs().filter(|&[a, b]| sides && !all.contains(&[b, a])) {
-        slab.push([b, a, a + behind, b + behind].into_iter());
+        slab.push([b, a, a + behind, b + behind]);
     }
     let points = faces.points.iter().copied().chain(faces.points.iter().map(|&point| point - Vec3::Z)).collect();
     slab.uvs = faces.uvs.as_ref().filter(|uvs| uvs.indices.is_none()).map(|uvs| {

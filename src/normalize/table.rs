@@ -29,6 +29,7 @@ macro_rules! node_table {
         $(, ignores [$($ignored:literal),* $(,)?])?
     )*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
+        #[allow(clippy::upper_case_acronyms, reason = "each is named as VRML writes it")]
         pub(in crate::normalize) enum Kind { $($kind),* }
 
         impl Kind {
@@ -52,6 +53,7 @@ macro_rules! node_table {
 
         $(
             #[derive(Clone, Copy)]
+            #[allow(clippy::upper_case_acronyms, reason = "each is named as VRML writes it")]
             pub(in crate::normalize) struct $kind<'a> {
                 $(pub $field: $type,)*
                 text: std::marker::PhantomData<&'a str>,

@@ -166,8 +166,7 @@ fn copied_properties_count_against_the_limits() {
 
 #[test]
 fn a_named_object_keeps_its_pivot_when_shapes_are_split() {
-    let mut options = Options::default();
-    options.split = true;
+    let options = Options { split: true, ..Options::default() };
     let inner = "Transform { translation 5 0 0 children Shape { geometry Box { } } }";
     let model = with(options, &format!("DEF door Transform {{ translation 1 0 0 children {inner} }}"));
     assert_eq!(named(&model, "door").1.translation, DVec3::X);

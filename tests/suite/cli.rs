@@ -152,7 +152,7 @@ fn inspect_describes_models_and_problems_and_writes_nothing() {
 
     folder.put("a.wrl", fs::read(fixture("halo/arena_errors.wrl")).unwrap());
     let errors = &folder.run("inspect a.wrl --json", 0).json()[0];
-    assert_eq!((&errors["profile"], &errors["problems"][2]["center"]), (&json!("halo"), &json!([200.0, 200.0, 0.0])));
+    assert_eq!((&errors["profile"], &errors["problems"][0]["center"]), (&json!("halo"), &json!([200.0, 200.0, 0.0])));
     let table = folder.run("inspect a.wrl", 0);
     assert!(
         table.text().contains("error: leaky-portal")

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::trial::Trial;
 use super::{Point, corners, fill};
+use crate::grouping::group_by;
 use crate::halo::item::Site;
 use crate::halo::kind::Fault;
 use crate::halo::opening::Opening;
@@ -11,7 +12,6 @@ use crate::halo::problem::Problem;
 use crate::halo::seams::Seams;
 use crate::halo::survey::Survey;
 use crate::halo::welded::{Triangle, WeldedLevel, sides_of};
-use crate::sets::group_by;
 
 /// A fix that takes one problem away, collapses no edge, and makes no other problem.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,6 +1,6 @@
 //! Which faces meet at each edge, and which way each runs along it.
 
-use crate::sets::Sets;
+use crate::grouping::UnionFind;
 
 /// One face's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ impl Edges {
 
     /// For each of `count` faces, the lowest face that it is connected to across the edges that `joins` accepts.
     pub fn connect(&self, count: usize, joins: impl Fn(&[Side]) -> bool) -> Vec<u32> {
-        let mut sets = Sets::default();
+        let mut sets = UnionFind::default();
         sets.reset(count);
         for sides in self.iter().filter(|sides| joins(sides)) {
             for side in &sides[1..] {

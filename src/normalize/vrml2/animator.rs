@@ -148,7 +148,7 @@ impl<'a> Animator<'a> {
                 }
             }
         }
-        for (number, route) in prototypes.routes.into_field(node.node, field) {
+        for (number, route) in prototypes.routes.ending_at(node.node, field) {
             let Some(source) = route.from else { continue };
             prototypes.routes.record(&[number], Fate::Undriven);
             for mut signal in

@@ -44,7 +44,7 @@ impl<'a> Routes<'a> {
     }
 
     /// The routes into a field, each with its number.
-    pub fn into_field(&self, node: Node<'a>, field: &'a str) -> Vec<(usize, Route<'a>)> {
+    pub fn ending_at(&self, node: Node<'a>, field: &'a str) -> Vec<(usize, Route<'a>)> {
         self.by_target
             .get(&(node, field))
             .into_iter()

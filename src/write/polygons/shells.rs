@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Face;
-use crate::sets::Sets;
+use crate::grouping::UnionFind;
 
 /// Each shell has the number of one of its points.
 pub(super) struct Shells {
@@ -14,7 +14,7 @@ pub(super) struct Shells {
 impl Shells {
     /// `points` has the point of each corner.
     pub fn new(faces: &[Face], points: &[u32], point_count: u32) -> Self {
-        let mut sets = Sets::default();
+        let mut sets = UnionFind::default();
         sets.reset(point_count as usize);
         for edge in faces.iter().flat_map(|face| points[face.range.clone()].windows(2)) {
             sets.join(edge[0] as usize, edge[1] as usize);

@@ -1,14 +1,15 @@
-//! Disjoint sets of the numbers from 0, for finding what is connected.
+//! Two ways to find what belongs together: by joining pairs, and by equal keys.
 
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-/// Each set is led by its lowest member, so results do not depend on the order of joining.
+/// Disjoint sets of the numbers from 0. Each set is led by its lowest member, so results do not depend on the
+/// order of joining.
 #[derive(Default)]
-pub(crate) struct Sets(Vec<usize>);
+pub(crate) struct UnionFind(Vec<usize>);
 
-impl Sets {
+impl UnionFind {
     /// Puts each of `count` numbers into a set of its own.
     pub fn reset(&mut self, count: usize) {
         self.0.clear();
