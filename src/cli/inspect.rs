@@ -160,7 +160,6 @@ fn description<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m
         alpha: material.alpha,
         textured: material.texture.is_some(),
     });
-    let bounds = model.scene.bounds();
     let checked_as = model.review.as_ref().and_then(|review| review.checked_as);
     Description {
         input: text(input),
@@ -169,8 +168,8 @@ fn description<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m
         checked_as,
         nodes: &model.nodes,
         counts: model.scene.counts(),
-        bounds,
-        size: bounds.map(|bounds| (bounds.max - bounds.min).into()),
+        bounds: model.scene.bounds(),
+        size: model.scene.size().map(|size| size.as_vec3().into()),
         unit: options.units.map(|_| "m"),
         animations: model.animations(),
         materials: materials.collect(),

@@ -181,10 +181,20 @@ impl Scene {
 
     /// The box around every point, in world space.
     pub fn bounds(&self) -> Option<Bounds> {
-        Bounds::around(self.walk().flat_map(|(node, world)| {
+        self.extremes().map(|(min, max)| Bounds { min: min.as_vec3(), max: max.as_vec3() })
+    }
+
+    /// The lengths of that box's sides. They keep their detail in a model that lies far from the origin.
+    pub fn size(&self) -> Option<DVec3> {
+        self.extremes().map(|(min, max)| max - min)
+    }
+
+    fn extremes(&self) -> Option<(DVec3, DVec3)> {
+        let points = self.walk().flat_map(|(node, world)| {
             let points = self.primitives(node).iter().flat_map(|primitive| &primitive.geometry.points);
-            points.map(move |point| world.transform_point3(point.as_dvec3()).as_vec3())
-        }))
+            points.map(move |point| world.transform_point3(point.as_dvec3()))
+        });
+        points.map(|point| (point, point)).reduce(|(min, max), (point, _)| (min.min(point), max.max(point)))
     }
 
     /// How much the scene draws.

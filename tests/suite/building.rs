@@ -172,3 +172,10 @@ fn a_named_object_keeps_its_pivot_when_shapes_are_split() {
     assert_eq!(named(&model, "door").1.translation, DVec3::X);
     assert_bounds(&model, [5.0, -1.0, -1.0], [7.0, 1.0, 1.0]);
 }
+
+#[test]
+fn a_far_model_has_its_true_size() {
+    let points = "500000.01 5400000.01 10, 500000.21 5400000.21 10";
+    let model = v2(&format!("Shape {{ geometry PointSet {{ coord Coordinate {{ point [ {points} ] }} }} }}"));
+    assert_near(model.scene.size().unwrap().as_vec3(), [0.2, 0.2, 0.0]);
+}
