@@ -30,11 +30,13 @@ impl<'a> Value<'a> {
 }
 
 fn far_origin(points: &[Vec3]) -> Option<DVec3> {
-    let first = *points.first()?;
+    // Exporters that count from 1 put an unused point at zero in front. Its offset from the origin is exact.
+    let first = *points.iter().take(2).find(|&&point| point != Vec3::ZERO)?;
     if !first.is_finite() || !is_far(first.as_ref()) {
         return None;
     }
     let reach = first.abs().max_element() / LEAST_GAIN;
-    let are_close = points.iter().all(|&point| !point.is_finite() || point.abs_diff_eq(first, reach));
+    let are_close =
+        points.iter().all(|&point| !point.is_finite() || point == Vec3::ZERO || point.abs_diff_eq(first, reach));
     are_close.then(|| first.round().as_dvec3())
 }

@@ -174,7 +174,7 @@ impl Collector {
         }
         let numbers = decode(dialect, head, are_real)?;
         // Points that are far from the origin are read again from their text, in 64 bits.
-        if matches!(&numbers, Decoded::Reals(reals) if reals.len() < 3 || is_far(&reals[..3])) {
+        if matches!(&numbers, Decoded::Reals(reals) if reals.len() < 6 || is_far(&reals[..6])) {
             return None;
         }
         Some(DecodedList {

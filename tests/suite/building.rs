@@ -96,6 +96,7 @@ fn a_small_triangle_far_from_the_origin_keeps_its_corners() {
     let there = DVec3::new(500_000.01, 5_400_000.01, 10.0);
     for (body, first) in [
         (far.clone(), there),
+        (far.replace("point [", "point [ 0 0 0,").replace("0 1 2", "1 2 3"), there),
         (format!("DEF site {far}"), there),
         (moved("500000.01 5400000.01 10", &near), there),
         (moved("-500000 -5400000 0", &far), DVec3::new(0.01, 0.01, 10.0)),
