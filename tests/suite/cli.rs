@@ -154,10 +154,9 @@ fn inspect_describes_models_and_problems_and_writes_nothing() {
     let errors = &folder.run("inspect a.wrl --json", 0).json()[0];
     assert_eq!((&errors["profile"], &errors["problems"][0]["center"]), (&json!("halo"), &json!([200.0, 200.0, 0.0])));
     let table = folder.run("inspect a.wrl", 0);
-    assert!(
-        table.text().contains("error: leaky-portal")
-            && table.text().contains(errors["problems"][3]["fix"].as_str().unwrap())
-    );
+    let unwrapped = Vec::from_iter(table.text().split_whitespace()).join(" ");
+    assert!(unwrapped.contains("error: leaky-portal"));
+    assert!(unwrapped.contains(errors["problems"][2]["fix"].as_str().unwrap()));
     assert_eq!(folder.list(), ["a.wrl"]);
 }
 
