@@ -26,7 +26,7 @@ fn a_file_that_is_replaced_while_it_is_read_gives_one_of_its_versions() {
     let folder = Folder::new();
     for step in [1, 2] {
         let mebibyte = format!("Translation {{ translation {step} 0 0 }} # {}\n", "-".repeat(1 << 20));
-        folder.put(&format!("{step}.wrl"), format!("{V1}{} Cube {{ }}", mebibyte.repeat(4)));
+        folder.put(&format!("{step}.wrl"), format!("{V1}{} Cube {{ }}", mebibyte.repeat(8)));
     }
     fs::hard_link(folder.path("2.wrl"), folder.path("model.wrl")).unwrap();
     let is_done = AtomicBool::new(false);
@@ -37,13 +37,13 @@ fn a_file_that_is_replaced_while_it_is_read_gives_one_of_its_versions() {
                 fs::rename(folder.path("next"), folder.path("model.wrl")).unwrap();
             }
         });
-        let results = (0..12).map(|_| Model::open(folder.path("model.wrl"), &Options::default())).collect();
+        let results = (0..40).map(|_| Model::open(folder.path("model.wrl"), &Options::default())).collect();
         is_done.store(true, Ordering::Relaxed);
         results
     });
     for model in results {
         let middle = checked(model).scene.bounds().unwrap().max.x - 1.0;
-        assert!(middle == 4.0 || middle == 8.0, "{middle} is a mixture of the two versions");
+        assert!(middle == 8.0 || middle == 16.0, "{middle} is a mixture of the two versions");
     }
 }
 
