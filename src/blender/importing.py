@@ -179,7 +179,7 @@ class Drop(bpy.types.FileHandler):
 
 
 def draw_menu_entry(menu: bpy.types.Menu, _context: Context) -> None:
-    menu.layout.operator(Import.bl_idname, text="VRML, Halo Errors (.wrl)")
+    menu.layout.operator(Import.bl_idname, text="VRML, Halo Errors (.wrl, .iv, .jms)")
 
 
 CLASSES = (Import, AllowFiles, Drop)

@@ -60,6 +60,7 @@ fn words(hint: Hint) -> &'static str {
         Hint::Source => "name it with --source",
         Hint::PlainProfile => "use --profile plain",
         Hint::Encoding => "name the file's encoding with --encoding, such as windows-1252 or shift_jis",
+        Hint::Check => "use `wrlconv check` to find its problems",
         _ => "see --help",
     }
 }

@@ -49,7 +49,7 @@ const SOURCE_KINDS: &[(&str, SourceKind)] = &[("level", SourceKind::Level), ("co
 
 const UP_AXES: &[(&str, UpAxis)] = &[("y", UpAxis::Y), ("z", UpAxis::Z)];
 
-/// Converts VRML 1.0 and 2.0 to glTF, OBJ and VRML 2.0, and explains the error files of Halo's Tool
+/// Converts VRML and Open Inventor to glTF, OBJ, STL and VRML 2.0, and explains the error files of Halo's Tool
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]

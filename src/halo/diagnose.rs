@@ -16,6 +16,9 @@ const THROUGH: f64 = 0.001;
 /// This many unexplained lines are no accident.
 const MANY_LINES: usize = 10;
 
+/// Nor are this many, if the level has none of the red lines at all.
+const FEW_LINES: usize = 3;
+
 /// What the level says of one item.
 struct Verdict {
     /// The true kind of a red line.
@@ -36,7 +39,8 @@ pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnin
     let red_lines = items.iter().zip(&verdicts).filter(|(item, _)| item.kind.fault() == Fault::BadEdge);
     let unexplained = red_lines.clone().filter(|(_, verdict)| verdict.kind.is_none()).count();
     // Even the right source may leave the odd line unexplained, but not a third of them.
-    let lines_misfit = 3 * unexplained > red_lines.count() && unexplained >= MANY_LINES;
+    let lines_misfit = 3 * unexplained > red_lines.clone().count() && unexplained >= MANY_LINES
+        || unexplained >= FEW_LINES && red_lines.clone().all(|(_, verdict)| verdict.is_absent);
     let is_elsewhere = 2 * off_level > items.len();
     // Mending a level takes its faults away, and sometimes the faces that had them.
     let is_mended = is_newer && (!is_elsewhere || has_same_name && level.edges.iter().all(is_sealed));

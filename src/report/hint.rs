@@ -18,4 +18,6 @@ pub enum Hint {
     PlainProfile,
     /// Name the file's text encoding in the [`Options`](crate::Options).
     Encoding,
+    /// Give the file to [`Model::check`](crate::Model::check), since it is a Halo level.
+    Check,
 }

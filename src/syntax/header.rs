@@ -51,6 +51,10 @@ pub(super) fn guess_dialect(text: &str) -> Result<Dialect> {
     if starts_with_node(&tokens(Dialect::Vrml1)) {
         return Ok(Dialect::Vrml1);
     }
+    if start.split_whitespace().next().is_some_and(|word| matches!(word.parse(), Ok(8197..=8200))) {
+        let error = Error::new(ErrorCode::NotVrml, "this is not a VRML file: it is the JMS of a Halo level");
+        return Err(error.with_hint(Hint::Check));
+    }
     let kind = match start.trim_start() {
         "" => "it is empty",
         xml if xml.starts_with('<') && xml.contains("<X3D") => "it is X3D in XML, which is not read",

@@ -83,6 +83,8 @@ pub(crate) struct Settings {
     pub polygons: bool,
     /// Whether the input's unit is known, so that the scene's lengths are metres.
     pub is_in_metres: bool,
+    /// Whether the input's up axis was named, so that the scene is known to stand upright.
+    pub is_upright: bool,
     pub repeated_keys: u64,
 }
 
@@ -92,6 +94,7 @@ impl From<&Options> for Settings {
             lights: options.lights,
             polygons: options.polygons,
             is_in_metres: options.units.is_some(),
+            is_upright: options.up.is_some(),
             repeated_keys: options.limits.repeated_keys,
         }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use byteorder::{ByteOrder, LittleEndian, WriteBytesExt};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::far::is_far;
@@ -30,8 +30,9 @@ pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: 
     losses.add("STL has no points; they were left out", counts.points);
     losses.add_clocks("STL", scene);
 
-    // STL has no unit, but every slicer takes it to be in millimetres.
-    let to_output = DAffine3::from_scale(DVec3::splat(if settings.is_in_metres { 1000.0 } else { 1.0 }));
+    // STL has no unit and no up axis, but every slicer takes it to be in millimetres, with Z up.
+    let turn = if settings.is_upright { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
+    let to_output = DAffine3::from_mat3(turn * if settings.is_in_metres { 1000.0 } else { 1.0 });
     let placed = || {
         let with_meshes = scene.walk().filter_map(|(node, world)| Some((&meshes[node.mesh?.index()], world)));
         with_meshes.flat_map(|(surfaces, world)| surfaces.iter().map(move |surface| (surface, world)))

@@ -231,3 +231,24 @@ mod interrupted {
         folder.run("a.wrl -o a.mtl/b.glb", 1).says("cannot create the folder");
     }
 }
+
+#[test]
+fn a_level_and_its_errors_are_told_apart() {
+    let folder = Folder::new();
+    for name in ["arena.JMS", "arena_errors.wrl"] {
+        folder.put(name, fs::read(fixture(&format!("halo/{name}"))).unwrap());
+    }
+    folder.run("inspect arena.JMS", 1).says("wrlconv check");
+    folder.run("check arena_errors.wrl", 1).says("not a VRML file such as Tool's errors");
+}
+
+#[test]
+fn a_level_that_has_none_of_the_red_lines_is_not_blamed_for_them() {
+    let folder = Folder::new();
+    // These lie on the sample's floor, where it has no edge.
+    let lines = [0.0, 20.0, 40.0].map(|x| red_line([510.0 + x, 20.0, 0.0], [510.0 + x, 30.0, 0.0]));
+    folder.put("arena.JMS", fs::read(fixture("halo/arena.JMS")).unwrap());
+    folder.put("debug.wrl", format!("{V1}{}", lines.concat()));
+    let report = &folder.run("inspect debug.wrl --profile halo --source arena.JMS --json", 0).json()[0];
+    assert_eq!(report["warnings"][0]["code"], "source-mismatch");
+}

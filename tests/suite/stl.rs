@@ -97,3 +97,20 @@ fn the_program_writes_and_replaces_stl_and_gives_the_size() {
     assert!(folder.run("inspect a.wrl --units cm", 0).text().contains("0.02 by 0.02 by 0.02 m\n"));
     assert_eq!(folder.run("inspect a.wrl --json", 0).json()[0]["size"], serde_json::json!([2.0, 2.0, 2.0]));
 }
+
+#[test]
+fn with_a_named_up_axis_a_part_stands_upright_in_a_slicer() {
+    let farthest = |place: &str, up| {
+        let options = Options { up, ..Options::default() };
+        let model = checked(Model::from_bytes(
+            format!("{V2}Transform {{ translation {place} children Shape {{ geometry Box {{ }} }} }}"),
+            &options,
+        ));
+        let stl = triangles(&written(&model, Format::Stl));
+        assert!(volume(&stl) > 0.0);
+        stl.iter().map(|triangle| triangle[1]).fold(Vec3::MIN, Vec3::max)
+    };
+    assert_near(farthest("0 0 30", Some(wrlconv::UpAxis::Z)), [1.0, 1.0, 31.0]);
+    assert_near(farthest("0 30 0", Some(wrlconv::UpAxis::Y)), [1.0, 1.0, 31.0]);
+    assert_near(farthest("0 30 0", None), [1.0, 31.0, 1.0]);
+}

@@ -78,6 +78,9 @@ impl Level {
             Ok(version @ 1..=7) => ass::read(version, &mut tokens, &options.limits),
             Ok(version @ 8197..=8200) => jms::read_halo1(version, &mut tokens),
             Ok(version @ 8205..=8213) => jms::read_later(version, &mut tokens),
+            _ if text.starts_with("#VRML") => {
+                Err("the level's JMS or ASS file, and not a VRML file such as Tool's errors")
+            }
             _ => Err("JMS version 8197 to 8200 or 8205 to 8213, or ASS version 1 to 7"),
         };
         level.map_err(|wanted| Error::new(ErrorCode::Syntax, format!("expected {wanted}")).at(tokens.place(path)))
