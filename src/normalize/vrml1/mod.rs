@@ -124,12 +124,12 @@ impl<'a> Reader<'a> {
         &mut self,
         cx: &mut Context<'a, '_>,
         origin: Origin,
-        may_return: bool,
+        may_be_used_again: bool,
         state: &mut State<'a>,
         build: impl FnOnce(&mut Self, &mut Context<'a, '_>, &State<'a>) -> Result<Option<BuiltObject<'a>>>,
     ) -> Result<()> {
         let (key, at) = ((origin, state.attributes), state.transform);
-        let built = if may_return && let Some(&known) = self.objects.get(&key) {
+        let built = if may_be_used_again && let Some(&known) = self.objects.get(&key) {
             cx.builder.place_again(known.object, at * known.offset)?;
             // It may have a Switch in it that takes over the choice.
             self.inherited_choice_count += usize::from(self.inherited_choice_count > 0);
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
         } else {
             let reset_count = self.reset_count;
             let Some(built) = self.within(at, |reader| build(reader, cx, state))? else { return Ok(()) };
-            if may_return && self.reset_count == reset_count && self.objects.len() < MOST_KEPT_OBJECTS {
+            if may_be_used_again && self.reset_count == reset_count && self.objects.len() < MOST_KEPT_OBJECTS {
                 self.objects.insert(key, built);
             }
             built

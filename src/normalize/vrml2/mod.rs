@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
         let Some(node) = self.links.prototypes.expand(cx, written)? else { return Ok(()) };
         let is_instance = node.scoped != written;
         let name = written.node.name().or_else(|| is_instance.then(|| written.node.kind().into()));
-        let may_return = is_instance || passed_in || node.scoped.node.is_shared();
+        let may_be_used_again = is_instance || passed_in || node.scoped.node.is_shared();
         match node.kind {
             Kind::Viewpoint => viewing::add_viewpoint(cx, &mut self.links, node, name, at),
             Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => {
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
                         .inside(node.scoped.node, |cx| self.draw_children(cx, children, at * rest.matrix()))
                         .map(drop);
                 }
-                self.draw_object(cx, (node.scoped, name), at, may_return, |reader, cx| {
+                self.draw_object(cx, (node.scoped, name), at, may_be_used_again, |reader, cx| {
                     if node.scoped.node.name().is_some() {
                         cx.builder.keep_if_empty()?;
                     }
@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
                 })
             }
             kind if name.is_some() || passed_in || kind == Kind::Anchor => {
-                self.draw_object(cx, (node.scoped, name), at, may_return, |reader, cx| {
+                self.draw_object(cx, (node.scoped, name), at, may_be_used_again, |reader, cx| {
                     reader.draw_content(cx, node, DAffine3::IDENTITY, true).map(|()| DAffine3::IDENTITY)
                 })
             }
@@ -182,14 +182,14 @@ impl<'a> Reader<'a> {
         self.draw_siblings(cx, children.all()?, at, children.is_passed_in())
     }
 
-    /// Draws a node as an object of its own, and keeps that if the node `may_return`. `fill` draws what is in the object,
+    /// Draws a node as an object of its own, and keeps that if the node `may_be_used_again`. `fill` draws what is in the object,
     /// and gives the node's own transform.
     fn draw_object(
         &mut self,
         cx: &mut Context<'a, '_>,
         named: Named<'a>,
         at: DAffine3,
-        may_return: bool,
+        may_be_used_again: bool,
         fill: impl FnOnce(&mut Self, &mut Context<'a, '_>) -> Result<DAffine3>,
     ) -> Result<()> {
         if let Some(&(object, local)) = self.objects.get(&named) {
@@ -202,7 +202,7 @@ impl<'a> Reader<'a> {
             Ok((cx.builder.close(origin_of(*node), at * local)?, local))
         })?;
         if let Some(built) = built
-            && may_return
+            && may_be_used_again
         {
             self.objects.insert(named, built);
         }
