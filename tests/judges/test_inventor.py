@@ -10,9 +10,14 @@ from conftest import PROJECT, SHARED, WRLCONV
 FIXTURES = PROJECT / "tests/fixtures/inventor"
 
 
-def test_coin_confirms_the_values_that_each_inventor_node_is_tested_against(tmp_path):
-    coin = tmp_path / "coin_measure"
-    subprocess.run(["g++", "-std=c++17", PROJECT / "tests/judges/coin_measure.cpp", "-lCoin", "-o", coin], check=True)
+@pytest.fixture(scope="module")
+def coin(tmp_path_factory):
+    path = tmp_path_factory.mktemp("coin") / "coin_measure"
+    subprocess.run(["g++", "-std=c++17", PROJECT / "tests/judges/coin_measure.cpp", "-lCoin", "-o", path], check=True)
+    return path
+
+
+def test_coin_confirms_the_values_that_each_inventor_node_is_tested_against(coin):
     expected = json.loads((FIXTURES / "coin.json").read_text())
     assert set(expected) == {path.name for path in FIXTURES.iterdir() if path.suffix in {".iv", ".wrl"}}
     for name, measures in expected.items():
@@ -25,3 +30,12 @@ def test_every_wild_model_measures_as_coin_measures_it(target):
     check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--corpus", SHARED / "wild", "--to", target]
     run = subprocess.run(check, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_text3_is_as_deep_as_in_coin(tmp_path, coin):
+    """Coin has other fonts, so the depth is the only length that can be compared."""
+    model = tmp_path / "text.iv"
+    model.write_text('#Inventor V2.1 ascii\nFont { size 3 } Text3 { string "I" parts ALL }')
+    theirs = json.loads(subprocess.run([coin, model], capture_output=True, check=True).stdout)
+    ours = json.loads(subprocess.run([WRLCONV, "inspect", model, "--json"], capture_output=True, check=True).stdout)
+    assert [ours["bounds"][end][2] for end in ("min", "max")] == pytest.approx([theirs["min"][2], theirs["max"][2]])
