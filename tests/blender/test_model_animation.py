@@ -68,6 +68,8 @@ def test_a_clock_that_waits_leaves_the_model_at_rest_with_its_action_ready(tmp_p
     (track,) = bpy.data.objects["Door"].animation_data.nla_tracks
     assert track.name == "Clock"
     track.mute = False
+    # Unmuting from Python leaves Blender's dependency graph as it was, in any scene. Setting the action rebuilds it.
+    bpy.data.objects["Door"].animation_data.action = None
     assert place_at("Door", 30) == (10, 0, 0)
 
 
