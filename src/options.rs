@@ -89,7 +89,7 @@ pub enum Profile {
     Halo,
 }
 
-/// The axis that points up in an input. Outputs have Y up, except that STL has Z up once this is named.
+/// The axis that points up in an input. Outputs have Y up, but STL has Z up if [`Options::up`] is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpAxis {
     /// As VRML specifies.

@@ -16,7 +16,7 @@ const THROUGH: f64 = 0.001;
 /// This many unexplained lines are no accident.
 const MANY_LINES: usize = 10;
 
-/// Nor are this many, if the level has none of the red lines at all.
+/// This many unexplained lines show a wrong source too, if the level has none of the red lines at all.
 const FEW_LINES: usize = 3;
 
 /// What the level says of one item.

@@ -182,7 +182,8 @@ impl<'a> Reader<'a> {
         self.draw_siblings(cx, children.all()?, at, children.is_passed_in())
     }
 
-    /// Draws a node as an object of its own, and keeps that if the node `may_be_used_again`. `fill` draws what is in the object,
+    /// Draws a node as an object of its own, and keeps that if the node `may_be_used_again`.
+    /// `fill` draws what is in the object,
     /// and gives the node's own transform.
     fn draw_object(
         &mut self,
