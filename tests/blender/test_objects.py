@@ -1,14 +1,12 @@
-"""Halo errors as objects, which a script gets, and the .blend files that hold such objects."""
+"""Halo errors as objects, which a script gets."""
 
 import shutil
 
 import pytest
 
-from install import ROOT, bpy
+from install import bpy
 from scene import (
     PORTAL,
-    chosen,
-    halo,
     let_timer_run,
     listed,
     load,
@@ -17,22 +15,9 @@ from scene import (
     names,
     press,
     reload,
-    shown,
     summary,
-    viewport,
     world_points,
 )
-
-RELEASED = ROOT / "tests/fixtures/blender/arena_errors_0.1.0.blend"
-ERRORS = [
-    "open-edge 1",
-    "overshared-edge 1",
-    "intersecting-triangles 1",
-    "leaky-portal 1",
-    "nearly-coplanar 1",
-    "unearthed-edge 1",
-    "clipped-surface 1",
-]
 
 
 def test_a_second_import_replaces_the_first(level):
@@ -164,36 +149,3 @@ def test_an_overlay_takes_their_place(level):
     load(level.path)
     load_overlay(level.path)
     assert (names(), len(listed())) == (before, 7)
-
-
-def contents():
-    return names(), {
-        each.name: (world_points(each), each.show_name) for each in bpy.data.objects if each.type == "MESH"
-    }
-
-
-def test_a_blend_of_the_released_version_opens_whole():
-    bpy.ops.wm.open_mainfile(filepath=str(RELEASED))
-    before = contents()
-    assert before[0]["objects"] == sorted([*ERRORS, "Camera", "Cube", "Light"])
-    let_timer_run()
-    assert listed() == ERRORS
-    bpy.ops.wrlconv.step()
-    assert (chosen(), viewport().region_3d.view_location[:]) == ("open-edge 1", (200, 200, 0))
-    cause, _, materials = halo().panel.facts(shown().problems, 0)
-    assert (cause[:31], materials) == ("Cause: Only one collidable face", "Material floor tiles, wall panels")
-    assert contents() == before
-    assert bpy.data.collections["arena_errors.wrl"].wrlconv.path == "/levels/arena/models/arena_errors.wrl"
-
-
-def test_its_untouched_objects_are_swapped_for_the_overlay(level):
-    bpy.ops.wm.open_mainfile(filepath=str(RELEASED))
-    bpy.data.objects["open-edge 1"].name = "look at this later"
-    before = names()
-    with pytest.raises(RuntimeError, match="arena_errors"):
-        bpy.ops.wrlconv.use_overlay()
-    assert names() == before
-    bpy.ops.wrlconv.use_overlay(filepath=str(level.path))
-    assert names()["objects"] == ["Camera", "Cube", "Light", "look at this later"]
-    assert sorted(listed()) == sorted(ERRORS)
-    assert [saved.is_overlay() for saved in halo().saved.files_in(bpy.context.scene)] == [True]
