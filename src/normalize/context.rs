@@ -44,8 +44,6 @@ pub(super) struct Context<'a, 's> {
     pub environment: Environment,
     /// Whether to draw the nodes of prototypes that the standard leaves undrawn, because the file would else be empty.
     pub draws_unused_nodes: bool,
-    /// Whether the walk may come to a node of the input more than once.
-    pub may_revisit: bool,
     /// The solids that have been defined, and whether their parts can have different materials.
     solids: FxHashMap<(Solid, bool), ShapeId>,
     /// The nodes being walked, outermost first.
@@ -77,7 +75,6 @@ impl<'a, 's> Context<'a, 's> {
             clocks: Vec::new(),
             environment: Environment::default(),
             draws_unused_nodes: false,
-            may_revisit: true,
             solids: FxHashMap::default(),
             open_nodes: Vec::new(),
             open_files: Vec::new(),
@@ -88,7 +85,6 @@ impl<'a, 's> Context<'a, 's> {
     /// Starts the walk at the input itself.
     pub fn start(&mut self, document: &'a Document<'a>) -> Result<()> {
         self.files.add_input(document);
-        self.may_revisit = document.has_reuse();
         self.enter_file(document);
         self.check_document(document)
     }
@@ -257,11 +253,6 @@ impl<'a, 's> Context<'a, 's> {
             }
         };
         self.builder.place_shape(shape, appearance, at, size)
-    }
-
-    /// Whether the walk will certainly not come to the current node again.
-    pub fn is_last_visit(&self) -> bool {
-        !self.may_revisit && !self.is_in_inline()
     }
 
     /// Whether the walk is in a file that the input inlines.

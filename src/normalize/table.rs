@@ -170,7 +170,7 @@ impl<'a, T: Item> List<'a, T> {
         self.items().map(Cow::into_owned)
     }
 
-    /// The same, without a copy of a very long list, which was decoded while the file was read.
+    /// The items, which are borrowed if they were decoded while the file was read.
     pub fn items(self) -> Result<Cow<'a, [T]>> {
         self.written.map_or(Ok(self.default.into()), T::decode)
     }
@@ -178,16 +178,6 @@ impl<'a, T: Item> List<'a, T> {
     /// How many bytes it takes in the file.
     pub fn text_bytes(self) -> usize {
         self.written.map_or(0, Value::written_length)
-    }
-}
-
-impl<'a> List<'a, i32> {
-    /// The items. At the `last_visit` to their node, the syntax tree gives up its own copy.
-    pub fn indices(self, last_visit: bool) -> Result<Cow<'a, [i32]>> {
-        match self.written {
-            Some(value) if last_visit => value.take_indices(),
-            _ => self.items(),
-        }
     }
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, Version};
 use super::items::{Item, Kind, Tree};
-use super::repairs::Repair;
+use super::leniency::Leniency;
 use super::text::Text;
 use crate::report::{Error, Hint, Place, Warnings};
 
@@ -63,11 +63,6 @@ impl<'a> Document<'a> {
         self.source.written_length
     }
 
-    /// Whether a USE or a prototype can lead to one node more than once.
-    pub fn has_reuse(&self) -> bool {
-        self.tree.has_reuse
-    }
-
     pub fn end(&self) -> Place<'a> {
         self.place(self.text.trim_end().len() as u32)
     }
@@ -89,22 +84,22 @@ impl<'a> Document<'a> {
 
     /// Warns of what was repaired in the syntax. Some of it shows only as values are read, so call this after that.
     pub fn warn_of_repairs(&self, warnings: &mut Warnings) {
-        let mut warn = |repair: Repair, offset, count| {
-            let (code, message) = repair.warning();
+        let mut warn = |leniency: Leniency, offset, count| {
+            let (code, message) = leniency.warning();
             let place = Some(self.place(offset));
-            if repair == Repair::InvalidText {
+            if leniency == Leniency::InvalidText {
                 warnings.add_with_hint(code, message, place, Hint::Encoding);
                 warnings.add_counted(code, message, place, count - 1);
             } else {
                 warnings.add_counted(code, message, place, count);
             }
         };
-        for (repair, occurrences) in self.tree.repairs.in_file_order() {
-            warn(repair, occurrences.offset, occurrences.count);
+        for (leniency, occurrences) in self.tree.leniencies.in_file_order() {
+            warn(leniency, occurrences.offset, occurrences.count);
         }
         match self.touching_numbers.load(Ordering::Relaxed) {
             u32::MAX => {}
-            offset => warn(Repair::NumbersTouch, offset, 1),
+            offset => warn(Leniency::NumbersTouch, offset, 1),
         }
     }
 

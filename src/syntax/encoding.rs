@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::expected::Fault;
+use super::expected::SyntaxError;
 use super::items::{Item, Kind, Tree};
-use super::repairs::Repair;
+use super::leniency::Leniency;
 
 /// Names in different namespaces are never taken for each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,24 +22,24 @@ fn is_damaged(text: &str) -> bool {
 }
 
 /// Whether the replaced bytes may be the cause of a syntax error, which the `items` came before.
-pub(super) fn may_have_caused(fault: &Fault, text: &str, items: &[Item]) -> bool {
-    let line_start = text[..fault.offset].rfind(['\n', '\r']).unwrap_or(0);
+pub(super) fn may_have_caused(error: &SyntaxError, text: &str, items: &[Item]) -> bool {
+    let line_start = text[..error.offset].rfind(['\n', '\r']).unwrap_or(0);
     let line = text[line_start..].split(['\n', '\r']).find(|line| !line.is_empty()).unwrap_or_default();
     let is_name_or_string = |item: &&Item| item.kind != Kind::NumberList && item.kind != Kind::Numbers;
     is_damaged(line.split('#').next().unwrap_or_default())
         || items.iter().filter(is_name_or_string).any(|item| is_damaged(item.text(text)))
 }
 
-pub(super) fn blame(fault: Fault) -> Fault {
-    let message = format!("{}; the cause may be bytes that are not valid text", fault.message);
-    Fault { message, ..fault }
+pub(super) fn blame(error: SyntaxError) -> SyntaxError {
+    let message = format!("{}; the cause may be bytes that are not valid text", error.message);
+    SyntaxError { message, ..error }
 }
 
 /// Notes each damaged name or string for a warning, and fails where one could lead to the wrong node.
-pub(super) fn check(text: &str, tree: &mut Tree) -> Result<(), Fault> {
+pub(super) fn check(text: &str, tree: &mut Tree) -> Result<(), SyntaxError> {
     let definitions = count_damaged_definitions(text, &tree.items);
     let count = |namespace, name| definitions.get(&(namespace, name)).copied().unwrap_or(0);
-    let refusal = |offset: u32, what: &str| Fault {
+    let refusal = |offset: u32, what: &str| SyntaxError {
         offset: offset as usize,
         message: format!("this name has bytes that are not valid text, and {what}"),
     };
@@ -54,7 +54,7 @@ pub(super) fn check(text: &str, tree: &mut Tree) -> Result<(), Fault> {
             Kind::Node if count(Namespace::Types, name) > 1 => return Err(ambiguous(item.start)),
             Kind::Field | Kind::Is if count(Namespace::Fields, name) > 1 => return Err(ambiguous(item.start)),
             Kind::Node if count(Namespace::Types, name) == 0 => return Err(refusal(item.start, "is no known type")),
-            _ => tree.repairs.add(Repair::InvalidText, item.start),
+            _ => tree.leniencies.add(Leniency::InvalidText, item.start),
         }
     }
     let is_ambiguous = |name| count(Namespace::Nodes, name) > 1;

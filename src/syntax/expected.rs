@@ -8,12 +8,12 @@ use super::grammar::{Grammar, Rule};
 use crate::report::quote;
 
 /// A syntax error, before it is given a line and a column.
-pub(super) struct Fault {
+pub(super) struct SyntaxError {
     pub offset: usize,
     pub message: String,
 }
 
-impl Fault {
+impl SyntaxError {
     pub fn expected(what: &str, text: &str, offset: usize) -> Self {
         let found = text[offset..].split_whitespace().next().map_or("the end of the file".into(), quote);
         Self { offset, message: format!("expected {what}, found {found}") }
@@ -21,9 +21,9 @@ impl Fault {
 }
 
 /// Explains why no statement starts at `start`.
-pub(super) fn explain(version: Version, text: &str, start: usize) -> Fault {
+pub(super) fn explain(version: Version, text: &str, start: usize) -> SyntaxError {
     if text[start..].starts_with("#/*") {
-        return Fault { offset: start, message: "expected `*/#` to end this comment".into() };
+        return SyntaxError { offset: start, message: "expected `*/#` to end this comment".into() };
     }
     let statement = match version {
         Version::Vrml1 => Rule::vrml1_statement,
@@ -35,7 +35,7 @@ pub(super) fn explain(version: Version, text: &str, start: usize) -> Fault {
     };
     let wants = |rule| wanted.contains(&rule);
     if wants(Rule::string) && text[offset..].starts_with('"') {
-        return Fault { offset, message: "expected a closing `\"` for this string".into() };
+        return SyntaxError { offset, message: "expected a closing `\"` for this string".into() };
     }
     let first_word = text[start..offset].split(|c: char| c.is_whitespace() || c == '[').next().unwrap_or_default();
     let what = match () {
@@ -52,5 +52,5 @@ pub(super) fn explain(version: Version, text: &str, start: usize) -> Fault {
         () if wants(Rule::node_type) => "a node".into(),
         () => "a field".into(),
     };
-    Fault::expected(&what, text, offset)
+    SyntaxError::expected(&what, text, offset)
 }

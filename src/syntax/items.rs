@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::repairs::Repairs;
+use super::leniency::Leniencies;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -97,8 +97,6 @@ pub(super) struct Tree<'a> {
     pub routes: FxHashMap<Option<u32>, Vec<StoredRoute<'a>>>,
     /// The items that are `Undefined`.
     pub undefined: Vec<u32>,
-    /// Whether there is any `Use`, `Proto` or `ExternProto`.
-    pub has_reuse: bool,
     pub units: Units,
-    pub repairs: Repairs,
+    pub leniencies: Leniencies,
 }

@@ -1,10 +1,10 @@
 //! Builds the tree from the grammar's tokens: pairs braces, and ties each USE and PROTO instance to its definition.
 
 use super::dialect::Version;
-use super::expected::Fault;
+use super::expected::SyntaxError;
 use super::grammar::{Rule, Token};
 use super::items::{Item, Kind, StoredRoute, Tree};
-use super::repairs::Repair;
+use super::leniency::Leniency;
 use super::scopes::Scopes;
 use crate::report::quote;
 
@@ -49,16 +49,16 @@ impl<'a> Linker<'a> {
         }
     }
 
-    pub fn extend(&mut self, tokens: &[Token]) -> Result<(), Fault> {
+    pub fn extend(&mut self, tokens: &[Token]) -> Result<(), SyntaxError> {
         tokens.iter().try_for_each(|&token| self.push(token))
     }
 
     /// Fails if the text has ended inside a node.
-    pub fn expect_end(&self) -> Result<(), Fault> {
+    pub fn expect_end(&self) -> Result<(), SyntaxError> {
         if self.open.is_empty() {
             return Ok(());
         }
-        Err(Fault::expected(&self.missing_closer(), self.text, self.text.trim_end().len()))
+        Err(SyntaxError::expected(&self.missing_closer(), self.text, self.text.trim_end().len()))
     }
 
     pub fn is_too_deep(&self) -> bool {
@@ -83,12 +83,12 @@ impl<'a> Linker<'a> {
     }
 
     #[inline]
-    fn push(&mut self, token: Token) -> Result<(), Fault> {
+    fn push(&mut self, token: Token) -> Result<(), SyntaxError> {
         if self.inside == Some(Kind::Proto) {
             return self.continue_prototype(token);
         }
         if token.start == self.numbers_end && token.text(self.text).starts_with(char::is_alphabetic) {
-            self.tree.repairs.add(Repair::WordTouchesNumber, token.start);
+            self.tree.leniencies.add(Leniency::WordTouchesNumber, token.start);
         }
         match token.rule {
             Rule::node_type => return self.start_node(token),
@@ -111,17 +111,15 @@ impl<'a> Linker<'a> {
     }
 
     /// Takes the tokens that most files do not have: prototypes, routes, units, Inventor's marks, and mistakes.
-    fn push_rare(&mut self, token: Token) -> Result<(), Fault> {
+    fn push_rare(&mut self, token: Token) -> Result<(), SyntaxError> {
         match token.rule {
             Rule::proto_name => {
                 self.start(Kind::Proto, token);
                 self.scopes.open();
-                self.tree.has_reuse = true;
             }
             Rule::extern_name => {
                 self.scopes.define_prototype(token.text(self.text), self.tree.items.len() as u32);
                 self.add(Kind::ExternProto, token);
-                self.tree.has_reuse = true;
             }
             Rule::event_name if matches!(self.inside, Some(Kind::Node | Kind::Interface)) => {
                 self.add(Kind::Event, token);
@@ -138,19 +136,19 @@ impl<'a> Linker<'a> {
                 return Err(self.expected("a node", token));
             }
             Rule::connection_mark => {
-                self.tree.repairs.add(Repair::Connection, token.start);
+                self.tree.leniencies.add(Leniency::Connection, token.start);
                 self.add(Kind::Connection, token);
             }
-            Rule::connection_to_use => self.tree.repairs.add(Repair::Connection, token.start),
+            Rule::connection_to_use => self.tree.leniencies.add(Leniency::Connection, token.start),
             Rule::connected_output if !self.text[..token.start as usize].trim_end().ends_with('}') => {
                 return Err(self.expected("a node, a field or `}`", token));
             }
             Rule::odd_def_name => {
-                self.tree.repairs.add(Repair::OddName, token.start);
+                self.tree.leniencies.add(Leniency::OddName, token.start);
                 self.add_name(token);
             }
             Rule::unquoted_string => {
-                self.tree.repairs.add(Repair::UnquotedString, token.start);
+                self.tree.leniencies.add(Leniency::UnquotedString, token.start);
                 self.add(Kind::Word, token);
             }
             Rule::open_brace => return Err(self.expected("a node's type before `{`", token)),
@@ -174,7 +172,7 @@ impl<'a> Linker<'a> {
         self.add(kind, token);
     }
 
-    fn add_field(&mut self, token: Token) -> Result<(), Fault> {
+    fn add_field(&mut self, token: Token) -> Result<(), SyntaxError> {
         match self.inside {
             Some(Kind::Node | Kind::Interface) => {}
             Some(Kind::List) => return Err(self.expected("a node or `]`", token)),
@@ -185,7 +183,7 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn ignore_last_field(&mut self, mark: Token) -> Result<(), Fault> {
+    fn ignore_last_field(&mut self, mark: Token) -> Result<(), SyntaxError> {
         let field = self.last_field.ok_or_else(|| self.expected("a field", mark))?;
         self.tree.items[field].kind = Kind::IgnoredField;
         Ok(())
@@ -196,7 +194,7 @@ impl<'a> Linker<'a> {
         self.add(Kind::Name, token);
     }
 
-    fn start_node(&mut self, mut token: Token) -> Result<(), Fault> {
+    fn start_node(&mut self, mut token: Token) -> Result<(), SyntaxError> {
         let index = self.tree.items.len() as u32;
         let kind = token.text(self.text);
         if self.version == Version::Vrml1 {
@@ -221,7 +219,6 @@ impl<'a> Linker<'a> {
         };
         self.give_waiting_names(target);
         self.tree.items[target as usize].is_shared = true;
-        self.tree.has_reuse = true;
         self.add_linked(Kind::Use, token, target);
     }
 
@@ -232,7 +229,7 @@ impl<'a> Linker<'a> {
     }
 
     /// After a PROTO's name comes its interface, and after that its body.
-    fn continue_prototype(&mut self, token: Token) -> Result<(), Fault> {
+    fn continue_prototype(&mut self, token: Token) -> Result<(), SyntaxError> {
         match token.rule {
             Rule::open_bracket => self.start(Kind::Interface, token),
             Rule::open_brace => self.start(Kind::Body, token),
@@ -259,21 +256,21 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn unit_factor(&self, token: Token) -> Result<f64, Fault> {
+    fn unit_factor(&self, token: Token) -> Result<f64, SyntaxError> {
         match token.text(self.text).parse::<f64>() {
             Ok(factor) if factor > 0.0 && factor.is_finite() => Ok(factor),
             _ => Err(self.expected("a factor above zero for this UNIT", token)),
         }
     }
 
-    fn deepen(&mut self, token: Token) -> Result<(), Fault> {
+    fn deepen(&mut self, token: Token) -> Result<(), SyntaxError> {
         self.depth += 1;
         if self.is_too_deep() { Err(self.expected("less nesting", token)) } else { Ok(()) }
     }
 
-    fn close(&mut self, token: Token) -> Result<(), Fault> {
+    fn close(&mut self, token: Token) -> Result<(), SyntaxError> {
         let Some(inside) = self.inside else {
-            self.tree.repairs.add(Repair::SpareCloser, token.start);
+            self.tree.leniencies.add(Leniency::SpareCloser, token.start);
             return Ok(());
         };
         let has_braces = matches!(inside, Kind::Node | Kind::Body);
@@ -309,7 +306,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn expected(&self, what: &str, found: Token) -> Fault {
-        Fault::expected(what, self.text, found.start as usize)
+    fn expected(&self, what: &str, found: Token) -> SyntaxError {
+        SyntaxError::expected(what, self.text, found.start as usize)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::dialect::Dialect;
 use super::document::Document;
 use super::encoding;
-use super::expected::{Fault, explain};
+use super::expected::{SyntaxError, explain};
 use super::grammar::parse_run;
 use super::header::{declared_dialect, guess_dialect};
 use super::link::Linker;
@@ -26,26 +26,26 @@ impl Text {
         let declared = declared_dialect(text)?;
         let dialect = declared.map_or_else(|| guess_dialect(text), Ok)?;
         let place = |offset| Place { file, text, offset };
-        let encoding_error = |fault: Fault| {
-            Error::new(ErrorCode::Encoding, fault.message).with_hint(Hint::Encoding).at(place(fault.offset))
+        let encoding_error = |error: SyntaxError| {
+            Error::new(ErrorCode::Encoding, error.message).with_hint(Hint::Encoding).at(place(error.offset))
         };
 
         let mut linker = Linker::new(text, dialect.version(), limits.nesting);
         let mut cut_off = None;
-        if let Err(fault) = link(dialect, text, &mut linker) {
+        if let Err(error) = link(dialect, text, &mut linker) {
             if linker.is_too_deep() {
-                return Err(Error::limit("nested nodes", limits.nesting).at(place(fault.offset)));
+                return Err(Error::limit("nested nodes", limits.nesting).at(place(error.offset)));
             }
-            let is_at_end = !text[fault.offset..].contains('}');
-            let error = if self.has_replacements && encoding::may_have_caused(&fault, text, linker.items()) {
-                encoding_error(encoding::blame(fault))
+            let is_at_end = !text[error.offset..].contains('}');
+            let located = if self.has_replacements && encoding::may_have_caused(&error, text, linker.items()) {
+                encoding_error(encoding::blame(error))
             } else {
-                Error::syntax(fault.message, place(fault.offset))
+                Error::syntax(error.message, place(error.offset))
             };
             if !is_at_end {
-                return Err(error);
+                return Err(located);
             }
-            cut_off = Some(error);
+            cut_off = Some(located);
         }
         let mut tree = linker.finish();
         if self.has_replacements {
@@ -55,7 +55,7 @@ impl Text {
     }
 }
 
-fn link(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<(), Fault> {
+fn link(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<(), SyntaxError> {
     let linked = link_phrases(dialect, text, linker)?;
     let rest = parse_run(dialect, text, linked..text.len());
     linker.extend(&rest.tokens)?;
@@ -66,7 +66,7 @@ fn link(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Resul
 }
 
 /// Links the text as far as it is made of whole phrases, and returns how far that is.
-fn link_phrases(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<usize, Fault> {
+fn link_phrases(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<usize, SyntaxError> {
     let next_piece = |last: &Range<usize>| (last.end < text.len()).then(|| piece_at(text, last.end));
     let pieces = std::iter::successors(Some(piece_at(text, 0)), next_piece);
     let parse = |piece: Range<usize>| (parse_phrases(dialect, &text[..piece.end], piece.clone()), piece);
@@ -86,7 +86,7 @@ fn link_phrases(dialect: Dialect, text: &str, linker: &mut Linker) -> std::resul
         if linked < piece.end { Err(None) } else { Ok(()) }
     });
     match outcome {
-        Err(Some(fault)) => Err(fault),
+        Err(Some(error)) => Err(error),
         _ => Ok(linked),
     }
 }

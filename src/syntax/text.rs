@@ -4,7 +4,6 @@
 //! numbers are kept and their text is not. Their line ends stay, so every later place keeps its line and column.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock};
 
 use super::dialect::Dialect;
 use super::grammar::Rule;
@@ -35,25 +34,7 @@ pub(super) struct DecodedList {
     pub end: usize,
     /// How many bytes of the list are no longer in the text.
     pub dropped_length: usize,
-    /// They stay here until they are taken, or are first borrowed.
-    numbers: Mutex<Option<Decoded>>,
-    borrowed: OnceLock<Option<Decoded>>,
-}
-
-impl DecodedList {
-    /// The numbers, unless they have been taken.
-    pub fn borrow(&self) -> Option<&Decoded> {
-        self.borrowed.get_or_init(|| self.take()).as_ref()
-    }
-
-    /// The numbers, unless they have been taken or borrowed.
-    pub fn take(&self) -> Option<Decoded> {
-        self.numbers.lock().ok()?.take()
-    }
-
-    fn numbers_mut(&mut self) -> Option<&mut Decoded> {
-        self.numbers.get_mut().ok()?.as_mut()
-    }
+    pub numbers: Decoded,
 }
 
 /// A part of a file's text, which ends with a line if it can.
@@ -177,18 +158,12 @@ impl Collector {
         if matches!(&numbers, Decoded::Reals(reals) if reals.len() < 6 || is_far(&reals[..6])) {
             return None;
         }
-        Some(DecodedList {
-            start: list.start as usize,
-            end,
-            dropped_length: 0,
-            numbers: Mutex::new(Some(numbers)),
-            borrowed: OnceLock::new(),
-        })
+        Some(DecodedList { start: list.start as usize, end, dropped_length: 0, numbers })
     }
 
     fn extend_list(&mut self, lines: &NumberLines, length: usize) -> bool {
         let Some(list) = self.text.decoded_lists.last_mut().filter(|_| self.is_decoding) else { return false };
-        if !list.numbers_mut().is_some_and(|numbers| numbers.append(&lines.numbers)) {
+        if !list.numbers.append(&lines.numbers) {
             return false;
         }
         self.text.string += &"\n".repeat(lines.count);
@@ -201,7 +176,7 @@ impl Collector {
     fn finish_list(&mut self) -> Option<()> {
         let list = self.text.decoded_lists.last_mut()?;
         let (tail, _) = self.text.string[list.end..].split_once(']').filter(|(tail, _)| !tail.contains('#'))?;
-        let numbers = list.numbers_mut()?;
+        let numbers = &mut list.numbers;
         if numbers.append(&decode(self.dialect?, tail, matches!(numbers, Decoded::Reals(_)))?) {
             list.end += tail.len();
         }

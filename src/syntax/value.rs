@@ -9,9 +9,9 @@ use super::commas;
 use super::document::{Cursor, NodeId};
 use super::grammar::split_strings;
 use super::items::Kind;
-use super::numbers::{Decoded, Decoder, Number};
+use super::numbers::{Decoder, Number};
 use super::text::DecodedList;
-use crate::report::{Error, ErrorCode, Place, Result, quote};
+use crate::report::{Error, Place, Result, quote};
 
 /// Two values are equal only if they stand in the same place.
 #[derive(Clone, Copy)]
@@ -40,8 +40,19 @@ impl<'a> Value<'a> {
         self.0.place()
     }
 
-    /// The value as it is written.
-    pub fn source(self) -> &'a str {
+    /// The whole text of a value that is shorter than this. A list that was decoded ahead has none.
+    pub fn text_if_shorter_than(self, bytes: usize) -> Option<&'a str> {
+        (self.source().len() < bytes && self.decoded_list().is_none()).then(|| self.source())
+    }
+
+    /// An enum, a bit mask or a string, as it is written. Of numbers, it gives only the first.
+    pub fn word(self) -> &'a str {
+        let text = self.source();
+        if self.is_number() { text.split(|c| c <= ' ' || c == ',').next().unwrap_or(text) } else { text }
+    }
+
+    /// What is left of the value's text. A list that was decoded ahead lacks its middle.
+    pub(super) fn source(self) -> &'a str {
         self.0.text()
     }
 
@@ -72,7 +83,7 @@ impl<'a> Value<'a> {
         matches!(self.kind(), Kind::Numbers | Kind::NumberList)
     }
 
-    /// The length of the value as it was written. [`source`](Self::source) lacks most of a very long list.
+    /// The length of the value as it was written.
     pub fn written_length(self) -> usize {
         self.source().len() + self.decoded_list().map_or(0, |list| list.dropped_length)
     }
@@ -82,7 +93,7 @@ impl<'a> Value<'a> {
         self.list().map(Cow::into_owned)
     }
 
-    /// The same, without a copy of a very long list, which was decoded while the file was read.
+    /// A list of numbers, which is borrowed if it was decoded ahead.
     pub fn list<T: Number>(self) -> Result<Cow<'a, [T]>> {
         if self.is_empty_list() {
             return Ok(Cow::default());
@@ -90,8 +101,7 @@ impl<'a> Value<'a> {
         let Some(list) = self.decoded_list() else {
             return self.decode(T::NAME, 0, |decoder, text| decoder.list(text)).map(Cow::Owned);
         };
-        let taken = || Error::new(ErrorCode::Internal, "a list was read again after its last use").at(self.place());
-        let mut numbers = T::cast(list.borrow().ok_or_else(taken)?).ok_or_else(|| self.mismatch(T::NAME))?;
+        let mut numbers = T::cast(&list.numbers).ok_or_else(|| self.mismatch(T::NAME))?;
         let rest = self.decode(T::NAME, list.end - list.start, |decoder, text| decoder.list::<T>(text))?;
         if !rest.is_empty() {
             numbers.to_mut().extend(rest);
@@ -99,22 +109,12 @@ impl<'a> Value<'a> {
         Ok(numbers)
     }
 
-    /// A list of indices that nobody will read again. A very long one is handed over, so that its memory can be freed.
-    pub fn take_indices(self) -> Result<Cow<'a, [i32]>> {
-        let is_whole = |list: &&DecodedList| list.end == self.0.item().end as usize;
-        match self.decoded_list().filter(is_whole).and_then(DecodedList::take) {
-            Some(Decoded::Integers(indices)) => Ok(indices.into()),
-            Some(Decoded::Reals(_)) => Err(self.mismatch(i32::NAME)),
-            None => self.list(),
-        }
-    }
-
     /// A list of groups of numbers, such as colours. They need not be finite.
     pub fn vectors<V: Pod>(self) -> Result<Vec<V>> {
         self.vector_list().map(Cow::into_owned)
     }
 
-    /// The same, without a copy of a very long list.
+    /// A list of groups of numbers, which is borrowed if it was decoded ahead.
     pub fn vector_list<V: Pod>(self) -> Result<Cow<'a, [V]>> {
         let copy = |numbers: &[f32]| Cow::Owned(bytemuck::pod_collect_to_vec(numbers));
         Ok(match self.groups::<f32>(size_of::<V>() / size_of::<f32>())? {

@@ -36,18 +36,20 @@ struct KnownLists<'a> {
     indices: Known<'a, i32>,
 }
 
-/// Decoded lists by their text.
+const SHORT_LIST_BYTES: usize = 4 << 10;
+
+/// Short lists by their text, and under `None` the latest long one.
 #[derive(Default)]
-struct Known<'a, T>(FxHashMap<&'a str, Vec<T>>);
+struct Known<'a, T>(FxHashMap<Option<&'a str>, Vec<T>>);
 
 impl<'a, T> Known<'a, T> {
     fn get(&mut self, value: Option<Value<'a>>, decode: fn(Value<'a>) -> Result<Vec<T>>) -> Result<&[T]> {
         let Some(value) = value else { return Ok(&[]) };
-        // A very long list has lost most of its text, so what is left does not tell it from another.
-        if value.written_length() != value.source().len() {
-            self.0.remove(value.source());
+        let text = value.text_if_shorter_than(SHORT_LIST_BYTES);
+        if text.is_none() {
+            self.0.remove(&None);
         }
-        Ok(match self.0.entry(value.source()) {
+        Ok(match self.0.entry(text) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(decode(value)?),
         })

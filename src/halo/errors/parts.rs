@@ -49,12 +49,7 @@ fn starts_like_tool(document: &Document) -> bool {
 
 /// Any simple model may have the nodes of a block, but only Tool writes six decimals or its own colours in them.
 fn is_unmistakable(parts: &Parts) -> bool {
-    let has_six_decimals = |list: Value| {
-        list.source()
-            .split([' ', ',', '\t', '\r', '\n'])
-            .next()
-            .is_some_and(|first| first.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6))
-    };
+    let has_six_decimals = |list: Value| list.word().split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6);
     let in_palette = |list: Value| {
         list.vectors::<Vec3>().is_ok_and(|colors| colors.into_iter().all(|color| Hue::of(color).is_some()))
     };
@@ -96,7 +91,7 @@ fn halo1_parts(block: Node) -> Option<Parts> {
         next("Material").map_or(Some([None; 2]), |material| only_fields(material, ["diffuseColor", "transparency"]))?;
     let set = children.next().filter(is_set)?;
     let [index, texture_index] = only_fields(set, ["coordIndex", "textureCoordIndex"])?;
-    let per_vertex = match binding.map(Value::source) {
+    let per_vertex = match binding.map(Value::word) {
         Some("PER_VERTEX") => Some(true),
         Some("PER_FACE") => Some(false),
         Some(_) => return None,

@@ -94,7 +94,6 @@ impl<'a> Reader<'a> {
         let limit = cx.options.limits.instances;
         let places = transforms::copies(kind, node, (self.copy_count, limit), &mut cx.diagnostics)?;
         self.copy_count += places.len() as u64;
-        cx.may_revisit = true;
         let mut same_for_all = None;
         for (number, place) in (0..).zip(places) {
             let at = state.transform * place;

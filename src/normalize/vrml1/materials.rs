@@ -220,9 +220,9 @@ impl<'a> Palettes<'a> {
         diagnostics: &mut Diagnostics,
     ) -> Result<Arc<MaterialLists>> {
         let &MaterialState { node, lists, packing, is_unlit } = state;
-        let is_short = lists.iter().flatten().all(|list| list.is_number() && list.source().len() < SHORT_BYTES);
-        let lists =
-            if is_short { Identity::Text(lists.map(|list| list.map(Value::source))) } else { Identity::Places(lists) };
+        let texts = lists.map(|list| list.filter(|list| list.is_number())?.text_if_shorter_than(SHORT_BYTES));
+        let is_short = lists.iter().zip(texts).all(|(list, text)| list.is_some() == text.is_some());
+        let lists = if is_short { Identity::Text(texts) } else { Identity::Places(lists) };
         let key = Key { name: node.and_then(Node::name), lists, packing, is_unlit, for_faces };
         let decoded = match self.0.get(&key) {
             Some(known) => Arc::clone(known),

@@ -127,7 +127,7 @@ impl<'a> Vertices<'a> {
     }
 
     /// The points that are used, in the form of a `coordIndex`.
-    fn index(&self, point_count: usize, is_last_visit: bool) -> Result<Cow<'a, [i32]>> {
+    fn index(&self, point_count: usize) -> Result<Cow<'a, [i32]>> {
         // One point too many is enough to have the excess reported. A grid needs two, to make a quad of them.
         let excess = if matches!(self, Self::Grid { .. }) { 2 } else { 1 };
         let span = |start: usize, count: Option<usize>| {
@@ -135,7 +135,7 @@ impl<'a> Vertices<'a> {
             start..end.clamp(start, point_count.max(start) + excess)
         };
         Ok(match *self {
-            Self::Indexed(fields) => fields.coord_index.indices(is_last_visit)?,
+            Self::Indexed(fields) => fields.coord_index.items()?,
             Self::Counted { mut start, ref counts } => {
                 let mut index = Vec::new();
                 for &count in counts {
@@ -189,7 +189,6 @@ pub(super) fn job<'a>(
     let normals = List { written: attributes.normals.filter(|_| topology == Topology::Faces), default: &[] };
     let uvs = List { written: attributes.uvs.filter(|_| is_textured), default: &[] };
     let (normals, uvs) = (cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
-    let is_last_visit = cx.is_last_visit();
     let modes = [
         attributes.material_binding.filter(|_| has_several_colors).unwrap_or(BindingMode::Overall),
         attributes.normal_binding.unwrap_or(BindingMode::PerVertex { indexed: true }),
@@ -197,7 +196,7 @@ pub(super) fn job<'a>(
     ];
     Ok(ShapeJob::new(corners, move || {
         let (Points { origin, offsets: points }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
-        let (mut index, mut bound) = (vertices.index(points.len(), is_last_visit)?, vertices.bind(modes)?);
+        let (mut index, mut bound) = (vertices.index(points.len())?, vertices.bind(modes)?);
         let cells = match (kind, &vertices) {
             (Kind::TriangleStripSet | Kind::IndexedTriangleStripSet, _) => Some(Cells::of_strips(&index)),
             (_, &Vertices::Grid { row_length, .. }) => Some(Cells::of_grid(index.len() as u32, row_length as u32)),

@@ -13,10 +13,10 @@ pub(super) fn choose<T: Copy>(
 ) -> T {
     let (default_word, default) = choices[0];
     let Some(value) = value else { return default };
-    if let Some(&(_, meaning)) = choices.iter().find(|(word, _)| *word == value.source()) {
+    if let Some(&(_, meaning)) = choices.iter().find(|(word, _)| *word == value.word()) {
         return meaning;
     }
-    let written = value.source().trim_matches(['"', '(', ')', ' ']);
+    let written = value.word().trim_matches(['"', '(', ')', ' ']);
     if let Some(&(_, meaning)) = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(written)) {
         return meaning;
     }

@@ -155,7 +155,6 @@ fn indexed_set<'a>(
     let (morph, normals_follow) = read_morph(cx, links, coordinate_node, normal_node, corners)?.unzip();
     let tracks = morph.as_ref().map_or(Vec::new(), |morph| morph.tracks.clone());
     let color_count = colors.as_ref().map_or(0, |colors| colors.len());
-    let is_last_visit = cx.is_last_visit();
     let has_own_uvs = uvs.written.is_some();
     let points = cx.lists.get_points(coordinate.point, corners)?;
     let (normals, uvs) = (cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
@@ -169,7 +168,7 @@ fn indexed_set<'a>(
         {
             (origin, points) = (morph.origin, first.into());
         }
-        let (mut index, mut uv_index) = (coord_index.indices(is_last_visit)?, fields.tex_coord_index.items()?);
+        let (mut index, mut uv_index) = (coord_index.items()?, fields.tex_coord_index.items()?);
         let generated = match elements {
             Elements::Grid(grid) => Some(grid.faces()),
             Elements::Extrusion(extrusion) => {

@@ -163,8 +163,10 @@ fn pieces_of(geometry: Scoped) -> Vec<Piece> {
 }
 
 fn add_value<'a>(value: Value<'a>, pieces: &mut Vec<Piece<'a>>) {
-    if value.is_number() && value.written_length() < SHORT_BYTES {
-        pieces.push(Piece::Text(value.source().into()));
+    if value.is_number()
+        && let Some(text) = value.text_if_shorter_than(SHORT_BYTES)
+    {
+        pieces.push(Piece::Text(text.into()));
     } else if !value.is_number()
         && let Ok(strings) = value.strings()
     {

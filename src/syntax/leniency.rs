@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::report::WarningCode;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Repair {
+pub(super) enum Leniency {
     SpareCloser,
     OddName,
     UnquotedString,
@@ -15,7 +15,7 @@ pub(super) enum Repair {
     InvalidText,
 }
 
-impl Repair {
+impl Leniency {
     pub fn warning(self) -> (WarningCode, &'static str) {
         let message = match self {
             Self::SpareCloser => "a `}` or `]` closes nothing, and was skipped",
@@ -37,7 +37,7 @@ impl Repair {
     }
 }
 
-/// Where a repair was first made, and how often.
+/// Where a leniency was first needed, and how often.
 #[derive(Clone, Copy)]
 pub(super) struct Occurrences {
     pub offset: u32,
@@ -45,16 +45,16 @@ pub(super) struct Occurrences {
 }
 
 #[derive(Default)]
-pub(super) struct Repairs(BTreeMap<Repair, Occurrences>);
+pub(super) struct Leniencies(BTreeMap<Leniency, Occurrences>);
 
-impl Repairs {
-    pub fn add(&mut self, repair: Repair, offset: u32) {
-        self.0.entry(repair).or_insert(Occurrences { offset, count: 0 }).count += 1;
+impl Leniencies {
+    pub fn add(&mut self, leniency: Leniency, offset: u32) {
+        self.0.entry(leniency).or_insert(Occurrences { offset, count: 0 }).count += 1;
     }
 
-    pub fn in_file_order(&self) -> Vec<(Repair, Occurrences)> {
-        let mut repairs: Vec<_> = self.0.iter().map(|(&repair, &occurrences)| (repair, occurrences)).collect();
-        repairs.sort_by_key(|(_, occurrences)| occurrences.offset);
-        repairs
+    pub fn in_file_order(&self) -> Vec<(Leniency, Occurrences)> {
+        let mut leniencies: Vec<_> = self.0.iter().map(|(&leniency, &occurrences)| (leniency, occurrences)).collect();
+        leniencies.sort_by_key(|(_, occurrences)| occurrences.offset);
+        leniencies
     }
 }
