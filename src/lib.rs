@@ -44,8 +44,8 @@
 //! # Ok::<(), wrlconv::Error>(())
 //! ```
 //!
-//! The default features are `cli`, which builds the `wrlconv` program, and `fonts`, which text nodes need. A library
-//! wants `default-features = false, features = ["fonts"]`.
+//! The default features are `cli`, which builds the `wrlconv` program, `fonts`, which text nodes need, and `parallel`,
+//! which uses threads. A library wants `default-features = false, features = ["fonts", "parallel"]`.
 //!
 //! The library never prints, exits or uses the network. What it skips or repairs is in [`Model::warnings`], and what a
 //! format cannot hold is in the warnings that each way of writing gives back. Large files are worked on in rayon's

@@ -4,14 +4,10 @@
 //! by side, and the batch before that is applied to the graph. Steps are applied in the order that they were given, so
 //! the scene does not depend on the number of threads.
 
-use std::sync::mpsc::{self, Receiver};
-
-use rayon::prelude::*;
-
 use super::graph::{Change, Graph, ShapeUse};
 use crate::mesh::Shape;
 use crate::mesh::indexed::Flaws;
-use crate::parallel;
+use crate::parallel::{self, Task};
 use crate::report::{Place, Result};
 use crate::scene::Topology;
 
@@ -79,7 +75,7 @@ impl<'a> Batch<'a> {
             return self.steps.into_iter().map(make).collect();
         }
         let steps_per_task = (self.steps.len() * CORNERS_PER_TASK / self.corners).max(1);
-        self.steps.into_par_iter().with_min_len(steps_per_task).with_max_len(2 * steps_per_task - 1).map(make).collect()
+        parallel::map(self.steps, steps_per_task, make)
     }
 }
 
@@ -97,7 +93,7 @@ impl<'a> Worker<'a> {
         let (applied, made) = if self.made.is_empty() {
             (Ok(()), next.make_shapes())
         } else {
-            rayon::join(|| self.apply(), || next.make_shapes())
+            parallel::join(|| self.apply(), || next.make_shapes())
         };
         self.made = made;
         applied
@@ -121,16 +117,15 @@ impl<'a> Worker<'a> {
 }
 
 pub(super) struct Deferred<'a, 's> {
-    scope: &'s rayon::Scope<'a>,
+    scope: &'s parallel::Scope<'a>,
     batch: Batch<'a>,
     /// The worker, or the error that ended it. It is `None` while a task has it.
     worker: Option<Result<Box<Worker<'a>>>>,
-    /// Where that task gives it back.
-    task: Option<Receiver<Result<Box<Worker<'a>>>>>,
+    task: Option<Task<Result<Box<Worker<'a>>>>>,
 }
 
 impl<'a, 's> Deferred<'a, 's> {
-    pub fn new(scope: &'s rayon::Scope<'a>, graph: Graph<'a>) -> Self {
+    pub fn new(scope: &'s parallel::Scope<'a>, graph: Graph<'a>) -> Self {
         let worker = Box::new(Worker { graph, made: Vec::new(), flawed: Vec::new() });
         Self { scope, batch: Batch::default(), worker: Some(Ok(worker)), task: None }
     }
@@ -144,9 +139,7 @@ impl<'a, 's> Deferred<'a, 's> {
         let mut worker = self.take_worker()?;
         let next = Batch { steps: Vec::with_capacity(self.batch.steps.len()), corners: 0 };
         let batch = std::mem::replace(&mut self.batch, next);
-        let (sender, receiver) = mpsc::channel();
-        self.scope.spawn(move |_| _ = sender.send(worker.advance(batch).map(|()| worker)));
-        self.task = Some(receiver);
+        self.task = Some(Task::start(self.scope, move || worker.advance(batch).map(|()| worker)));
         Ok(())
     }
 
@@ -165,7 +158,7 @@ impl<'a, 's> Deferred<'a, 's> {
 
     /// Waits for the task, if there is one. An error stays, so that every later call returns it too.
     fn take_worker(&mut self) -> Result<Box<Worker<'a>>> {
-        let from_task = self.task.take().map(|task| parallel::help_until_received(&task));
+        let from_task = self.task.take().map(Task::wait);
         let worker = from_task.or(self.worker.take()).expect("the worker is here or with a task");
         worker.inspect_err(|error| self.worker = Some(Err(error.clone())))
     }

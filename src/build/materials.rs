@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use crate::mesh::{Shape, compact};
+use crate::parallel;
 use crate::scene::{Attribute, Geometry, Material, Property, Texture, Topology};
 
 /// Up to this many colours on a shape become one material each, since Blender's solid view ignores vertex colours.
@@ -187,13 +187,13 @@ fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, appearance: &Appearan
     let (replaces_color, replaces_alpha) =
         appearance.texture.map_or((false, false), |loaded| (loaded.replaces_color, loaded.replaces_alpha));
     // No format has emissive colours at corners. What they all give off stays, and the rest joins their colour.
-    let colors = || used_slots.par_iter().with_min_len(1 << 14).map(|&slot| appearance.palette.colors(slot));
-    shared.emissive = colors().map(|(.., emissive)| emissive).reduce(|| shared.emissive, Vec3::min);
+    let colors = |&slot: &u32| appearance.palette.colors(slot);
+    shared.emissive = used_slots.iter().map(colors).map(|(.., emissive)| emissive).fold(shared.emissive, Vec3::min);
     let merge = |(color, alpha, emissive): (Vec3, f32, Vec3)| {
         let (color, alpha) = (if replaces_color { Vec3::ONE } else { color }, if replaces_alpha { 1.0 } else { alpha });
         (color + (emissive - shared.emissive)).min(Vec3::ONE).extend(alpha)
     };
-    let mut values: Vec<_> = colors().map(merge).collect();
+    let mut values: Vec<_> = parallel::map(&used_slots, 1 << 14, |slot| merge(colors(slot)));
     // Only glTF has alpha at corners, so an alpha that they all share stays in the material.
     if values.iter().all(|color| color.w == shared.alpha) {
         values.iter_mut().for_each(|color| color.w = 1.0);

@@ -23,6 +23,7 @@ use self::graph::{Change, Graph, ShapeUse};
 pub(crate) use self::graph::{Motion, ObjectId, too_deep};
 pub(crate) use self::materials::{Appearance, LoadedTexture, Palette};
 use crate::limits::Limits;
+use crate::parallel;
 use crate::report::{Error, Place, Result};
 use crate::scene::{Camera, Light, Scene};
 
@@ -47,7 +48,7 @@ pub(crate) struct SceneBuilder<'a, 's> {
 
 impl<'a, 's> SceneBuilder<'a, 's> {
     /// Shapes are made by tasks in `scope`. With `split`, each of them stays an object of its own.
-    pub fn new(scope: &'s rayon::Scope<'a>, start: Place<'a>, limits: &Limits, split: bool) -> Self {
+    pub fn new(scope: &'s parallel::Scope<'a>, start: Place<'a>, limits: &Limits, split: bool) -> Self {
         Self {
             deferred: Deferred::new(scope, Graph::new(limits, split)),
             start,

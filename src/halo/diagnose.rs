@@ -1,12 +1,12 @@
 //! Holds Tool's items against the level that it compiled: finds their triangles, and tells red lines apart.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::item::{Element, Item, Shape, Site};
 use super::kind::{self, Fault, Kind, ProblemKind};
 use super::level::{Source, SourceKind};
 use super::welded::{Triangle, WELD, WeldedLevel, are_welded, is_sealed, sides_of};
+use crate::parallel;
 use crate::report::{WarningCode, Warnings};
 
 /// How far a corner must lie beyond a plane to have passed through it. Tool has already found a crossing here, so
@@ -33,7 +33,7 @@ struct Verdict {
 pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnings) -> Option<WeldedLevel> {
     let Source { path, level, is_newer, has_same_name } = source;
     let (level, name) = (WeldedLevel::new(level, SourceKind::of_path(&path)), path.display());
-    let verdicts: Vec<_> = items.par_iter().with_min_len(256).map(|item| judge(item, &level)).collect();
+    let verdicts = parallel::map(&*items, 256, |item| judge(item, &level));
 
     let off_level = verdicts.iter().filter(|verdict| verdict.site.triangles.is_empty()).count();
     let red_lines = items.iter().zip(&verdicts).filter(|(item, _)| item.kind.fault() == Fault::BadEdge);

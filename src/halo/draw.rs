@@ -1,7 +1,6 @@
 //! Makes the scene for a list of problems: one object each, with Tool's exact geometry and markers beside it.
 
 use glam::{DAffine3, DMat3, Vec3, Vec4};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
@@ -11,6 +10,7 @@ use super::markers::{Locator, Markers, add_tube};
 use super::problem::Problem;
 use crate::grouping::group_by;
 use crate::options::Options;
+use crate::parallel;
 use crate::scene::{
     Bounds, Geometry, Material, MaterialId, Mesh, MeshId, Node, Primitive, Properties, Scene, Topology, Transform,
 };
@@ -41,7 +41,7 @@ pub(super) fn scene(problems: &[Problem], level: Option<&Level>, axes: DMat3, op
     let own = problems.len().min(OWN_OBJECTS);
     let merged = group_by(own..problems.len(), |&place| &problems[place].kind);
     let mut objects: Vec<_> = (0..own).map(|place| drawing.own_object(place)).collect();
-    objects.par_extend(merged.par_iter().map(|places| drawing.merged_object(places)));
+    objects.extend(parallel::map(&merged, 1, |places| drawing.merged_object(places)));
     if let Some(level) = level.filter(|level| options.with_level && !level.triangles.is_empty()) {
         objects.push(drawing.level_object(level));
     }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use glam::Vec3;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -14,6 +13,7 @@ use super::level::Level;
 use super::problem::{Hole, Problem, SourceFaces};
 use super::survey::Survey;
 use crate::grouping::UnionFind;
+use crate::parallel;
 use crate::scene::Bounds;
 
 /// How many items or problems one thread takes at a time.
@@ -39,8 +39,8 @@ pub(super) fn into_problems(items: &[Item], survey: Option<&Survey>, finder: Fin
     let mut rest = &in_order[..];
     let lists: Vec<_> = members.chunk_by(|a, b| a.0 == b.0).filter_map(|set| rest.split_off(..set.len())).collect();
     let group = |items| Group { items, bounds: bounds_of(items), number: 0 };
-    let mut groups: Vec<_> = lists.into_par_iter().with_min_len(AT_ONCE).map(group).collect();
-    groups.par_sort_by_cached_key(|group| {
+    let mut groups = parallel::map(lists, AT_ONCE, group);
+    groups.sort_by_cached_key(|group| {
         let first = group.items[0];
         // Sizes are never negative, so their bits sort as they do.
         let size = group.bounds.size().to_bits();
@@ -54,7 +54,7 @@ pub(super) fn into_problems(items: &[Item], survey: Option<&Survey>, finder: Fin
         group.number = *count;
     }
     let describe = |group: &Group| describe(group, survey, finder);
-    let mut problems: Vec<_> = groups.par_iter().with_min_len(AT_ONCE).map(describe).collect();
+    let mut problems = parallel::map(&groups, AT_ONCE, describe);
     if let Some(survey) = survey {
         link_consequences(&mut problems, survey);
     }
@@ -77,11 +77,9 @@ fn stops_compile(item: &Item, finder: Finder) -> bool {
 
 /// A pair for each item: the number of the first item of its problem, and its own. They are sorted.
 fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
-    let numbered = items.par_iter().with_min_len(AT_ONCE).enumerate();
-    let mut ties: Vec<_> = numbered
-        .flat_map_iter(|(number, item)| ties_of(item, survey).into_iter().map(move |tie| (tie, number)))
-        .collect();
-    ties.par_sort_unstable_by_key(|&(tie, _)| tie);
+    let ties_at = |number: usize| ties_of(&items[number], survey).into_iter().map(move |tie| (tie, number));
+    let mut ties = parallel::flat_map(0..items.len(), AT_ONCE, ties_at);
+    parallel::sort_unstable_by_key(&mut ties, |&(tie, _)| tie);
     let mut sets = UnionFind::default();
     sets.reset(items.len());
     for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {

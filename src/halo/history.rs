@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -13,6 +12,7 @@ use super::item::points_of;
 use super::kind::Fault;
 use super::problem::Problem;
 use super::review::Review;
+use crate::parallel;
 
 /// The earlier compiles and checks of one level. Give it each new one with [`Model::track`](crate::Model::track).
 ///
@@ -85,8 +85,7 @@ impl History {
 
     /// Gives the problems their lasting names, and does not remember them.
     pub(crate) fn lend_names(&mut self, problems: &mut [Problem], review: &Review) -> Vec<Remembered> {
-        let mut now: Vec<_> =
-            problems.par_iter().with_min_len(2048).map(|problem| Remembered::of(problem, review)).collect();
+        let mut now = parallel::map(&*problems, 2048, |problem| Remembered::of(problem, review));
         let (compile, check) = (&self.compiles.latest, &self.checks.latest);
         let lists = if review.checked_as.is_some() { [check, compile] } else { [compile, check] };
         give_names(&mut now, lists, &mut self.last_numbers);

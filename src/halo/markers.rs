@@ -2,11 +2,11 @@
 //! flickers against the level that it lies on.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::item::Element;
 use super::problem::Problem;
 use super::welded::{BoxTree, nearest_on_segment};
+use crate::parallel;
 use crate::scene::{Bounds, Geometry};
 
 /// More locators than this would hide the level, and each other.
@@ -69,8 +69,7 @@ impl Markers {
                 .map(|number| (number, distance(problem, locators[number].1.center), is_lost(problem)))
                 .collect::<Vec<_>>()
         };
-        let neighbours: Vec<_> =
-            problems.par_iter().with_min_len(4096).enumerate().flat_map_iter(distances_from).collect();
+        let neighbours = parallel::flat_map(0..problems.len(), 4096, |place| distances_from((place, &problems[place])));
         let shortest = reach / 4.0;
         for (number, distance, is_lost) in neighbours {
             let locator = &mut locators[number].1;

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use crate::parallel;
 use crate::scene::{Topology, largest_coordinate};
@@ -257,7 +256,10 @@ fn split_triangles(index: &[i32], point_count: usize) -> Option<Split> {
         faces.len(),
         || match faces.len() {
             ..=FACES_PER_PIECE => fill((faces, triangles)),
-            _ => faces.par_chunks(FACES_PER_PIECE).zip(triangles.par_chunks_mut(FACES_PER_PIECE)).all(fill),
+            _ => {
+                let pieces: Vec<_> = faces.chunks(FACES_PER_PIECE).zip(triangles.chunks_mut(FACES_PER_PIECE)).collect();
+                parallel::map(pieces, 1, fill).into_iter().all(|is_sound| is_sound)
+            }
         },
         || (0..faces.len() as u32).map(|face| 3 * face + 3).collect(),
     );

@@ -10,7 +10,6 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
 
 use crate::grouping::UnionFind;
 use crate::parallel;
@@ -29,7 +28,7 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     if geometry.ends.len() == 1 {
         return Attribute::per_point(vec![face_normal(geometry, 0).normalize_or(Vec3::Y); geometry.points.len()]);
     }
-    let mut sums: Vec<Vec3> = geometry.points.par_iter().with_min_len(1 << 16).map(|_| Vec3::ZERO).collect();
+    let mut sums = parallel::map(&geometry.points, 1 << 16, |_| Vec3::ZERO);
     let mut counts = vec![0_u8; sums.len()];
     let normals_of =
         |faces: Range<usize>| (faces.start, faces.map(|face| face_normal(geometry, face)).collect::<Vec<_>>());
@@ -46,7 +45,7 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
     let angle = crease_angle.clamp(0.0, PI - 0.01);
     let may_be_creased = maybe_creased(&sums, &counts, angle);
     let creases = Creases::at(geometry, &may_be_creased);
-    sums.par_iter_mut().with_min_len(PIECE).for_each(|sum| *sum = sum.normalize_or(Vec3::Y));
+    parallel::map(&mut sums, PIECE, |sum| *sum = sum.normalize_or(Vec3::Y));
     let mut normals = Attribute::per_point(sums);
     let fans_at = |points: Range<usize>| {
         let mut fans = Fans { smooth_above: angle.cos(), ..Fans::default() };
@@ -91,11 +90,12 @@ fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, mut
 /// a face that is wound the other way, and would be shaded from behind.
 fn maybe_creased(sums: &[Vec3], counts: &[u8], angle: f32) -> Vec<bool> {
     let least_loss = (2.0 - 2.0 * (angle / 2.0).cos()).min(1.0);
-    let may_be = |(sum, &count): (&Vec3, &u8)| {
+    let may_be = |point: usize| {
+        let count = counts[point];
         let rounding = f32::from(count).powi(2) * f32::EPSILON;
-        count == u8::MAX || count > 1 && f32::from(count) - sum.length() + rounding >= least_loss
+        count == u8::MAX || count > 1 && f32::from(count) - sums[point].length() + rounding >= least_loss
     };
-    sums.par_iter().zip(counts).with_min_len(PIECE).map(may_be).collect()
+    parallel::map(0..sums.len(), PIECE, may_be)
 }
 
 /// Whether two faces lie on the same points, as they do in a sheet that is given a front and a back.
@@ -289,8 +289,7 @@ impl Fans {
     fn add_to(self, Attribute { values, indices }: &mut Attribute<Vec3>, geometry: &Geometry) {
         self.firsts.into_iter().for_each(|(point, normal)| values[point as usize] = normal);
         if !self.others.is_empty() {
-            let indices =
-                indices.get_or_insert_with(|| geometry.corners.par_iter().with_min_len(1 << 16).copied().collect());
+            let indices = indices.get_or_insert_with(|| parallel::map(&geometry.corners, 1 << 16, |&point| point));
             self.corners.into_iter().for_each(|(corner, place)| indices[corner as usize] = values.len() as u32 + place);
             values.extend(self.others);
         }

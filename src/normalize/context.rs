@@ -18,6 +18,7 @@ use crate::build::{self, Appearance, LoadedTexture, ObjectId, Origin, SceneBuild
 use crate::mesh::Shape;
 use crate::mesh::solids::Solid;
 use crate::options::Options;
+use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
 use crate::scene::{Clock, Environment, MAX_DEPTH, Scene};
@@ -56,7 +57,7 @@ pub(super) struct Context<'a, 's> {
 
 impl<'a, 's> Context<'a, 's> {
     pub fn new(
-        scope: &'s rayon::Scope<'a>,
+        scope: &'s parallel::Scope<'a>,
         texts: &'a Texts,
         arenas: &'a Arenas<'a>,
         resolver: &'s mut Resolver,

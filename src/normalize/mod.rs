@@ -22,6 +22,7 @@ use glam::{DAffine3, DMat3};
 use self::context::{Arenas, Context};
 use self::files::Texts;
 use crate::options::Options;
+use crate::parallel;
 use crate::report::{ErrorCode, Place, Result, Warning};
 use crate::resolve::Resolver;
 use crate::scene::Scene;
@@ -61,7 +62,7 @@ fn walk(
     stacker::grow(STACK_BYTES_PER_LEVEL * (options.limits.nesting + 32), || {
         let texts = Texts::default();
         let arenas = Arenas::default();
-        rayon::in_place_scope(|scope| {
+        parallel::scope(|scope| {
             let start = Place { file: document.file, text: document.text, offset: 0 };
             let mut context = Context::new(scope, &texts, &arenas, resolver, options, start);
             context.draws_unused_nodes = draws_unused_nodes;

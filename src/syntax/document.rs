@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, Version};
 use super::items::{Item, Kind, Tree};
 use super::leniency::Leniency;
 use super::text::Text;
+use crate::parallel;
 use crate::report::{Error, Hint, Place, Warnings};
 
 /// A parsed file.
@@ -52,7 +52,8 @@ impl<'a> Document<'a> {
             counts
         };
         let mut total = BTreeMap::new();
-        for (kind, count) in self.tree.items.par_chunks(1 << 16).map(count).collect::<Vec<_>>().into_iter().flatten() {
+        let pieces: Vec<_> = self.tree.items.chunks(1 << 16).collect();
+        for (kind, count) in parallel::flat_map(pieces, 1, count) {
             *total.entry(kind.to_owned()).or_default() += count;
         }
         total

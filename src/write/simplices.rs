@@ -1,7 +1,6 @@
 //! Cuts faces into triangles and polylines into segments.
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::scene::{Geometry, Topology, Triangulator};
 
 const ELEMENTS_PER_PIECE: usize = 4096;
@@ -30,5 +29,5 @@ pub(super) fn simplices(geometry: &Geometry, vertex_of: &[u32]) -> Option<Vec<u3
     if count <= ELEMENTS_PER_PIECE {
         return Some(cut(0));
     }
-    Some((0..count).into_par_iter().step_by(ELEMENTS_PER_PIECE).map(cut).collect::<Vec<_>>().concat())
+    Some(parallel::map(0..count.div_ceil(ELEMENTS_PER_PIECE), 1, |piece| cut(piece * ELEMENTS_PER_PIECE)).concat())
 }

@@ -4,7 +4,6 @@ use std::io::{self, BufWriter, Write};
 
 use byteorder::{ByteOrder, LittleEndian, WriteBytesExt};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::far::is_far;
 use super::simplices::simplices;
@@ -24,7 +23,7 @@ struct Surface<'s> {
 }
 
 pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
-    let meshes: Vec<_> = scene.meshes.par_iter().map(surfaces).collect();
+    let meshes = parallel::map(&scene.meshes, 1, surfaces);
     let counts = scene.counts();
     losses.add("STL has no lines; they were left out", counts.lines);
     losses.add("STL has no points; they were left out", counts.points);

@@ -5,12 +5,11 @@ mod planes;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::item::{Element, Hue, Item, Site};
 use super::kind::{self, Fault, Kind};
 use super::level::SourceKind;
 use super::welded::{ON_PLANE, Triangle, WeldedLevel};
+use crate::parallel;
 use crate::report::{Error, Result};
 
 /// No coordinate may be farther from the origin than this.
@@ -28,9 +27,9 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     for (kind, site) in level.edges.iter().filter_map(|sides| level.edge_fault(sides)) {
         items.push(Item::found(kind, Element::line(level.positions(site.edges[0]), Hue::Red), site));
     }
-    let triangles: Vec<_> =
-        level.face_numbers().into_par_iter().with_min_len(4096).map(|face| level.triangle(face)).collect();
-    let (clashes, coplanar) = rayon::join(|| clashes(level, &triangles), || planes::nearly_coplanar(level, &triangles));
+    let triangles = parallel::map(level.face_numbers(), 4096, |face| level.triangle(face));
+    let (clashes, coplanar) =
+        parallel::join(|| clashes(level, &triangles), || planes::nearly_coplanar(level, &triangles));
     items.extend(clashes?);
     let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
 
@@ -92,12 +91,15 @@ fn clashes(level: &WeldedLevel, triangles: &[Triangle]) -> Result<Vec<Item>> {
     };
     let found = AtomicUsize::new(0);
     let within_limit = |face: u32| {
+        if found.load(Ordering::Relaxed) > MOST_CLASHES {
+            return None;
+        }
         let items = clashes_of(face);
         (items.is_empty() || found.fetch_add(items.len(), Ordering::Relaxed) + items.len() <= MOST_CLASHES)
             .then_some(items)
     };
-    let faces = level.face_numbers().into_par_iter().with_min_len(256);
-    let lists: Option<Vec<_>> = faces.filter(|&face| level.face(face).is_collidable()).map(within_limit).collect();
+    let faces: Vec<_> = level.face_numbers().filter(|&face| level.face(face).is_collidable()).collect();
+    let lists: Option<Vec<_>> = parallel::map(faces, 256, within_limit).into_iter().collect();
     let lists = lists.ok_or_else(|| Error::limit("pairs of faces that cross or overlap", MOST_CLASHES))?;
     Ok(lists.into_iter().flatten().collect())
 }

@@ -1,9 +1,9 @@
 //! Finds the drawn faces that have no part inside a sealed level.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use crate::halo::welded::WeldedLevel;
+use crate::parallel;
 
 /// How far in front of a face its samples are taken.
 const IN_FRONT: f64 = 0.05;
@@ -22,12 +22,7 @@ const SAMPLES: [[f64; 3]; 7] = [
 
 pub(super) fn faces_outside(level: &WeldedLevel) -> Vec<u32> {
     let is_drawn = |&face: &u32| level.face(face).surface.is_drawn && !level.face(face).collapses();
-    level
-        .face_numbers()
-        .into_par_iter()
-        .with_min_len(512)
-        .filter(|face| is_drawn(face) && is_outside(*face, level))
-        .collect()
+    parallel::flat_map(level.face_numbers(), 512, |face| (is_drawn(&face) && is_outside(face, level)).then_some(face))
 }
 
 fn is_outside(face: u32, level: &WeldedLevel) -> bool {

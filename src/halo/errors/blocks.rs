@@ -3,7 +3,6 @@
 use std::collections::hash_map::Entry;
 
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -11,6 +10,7 @@ use super::parts::{Parts, has_tools_details};
 use crate::halo::item::{Element, Hue, Item, Shape};
 use crate::halo::kind::{self, Kind, ProblemKind};
 use crate::options::Profile;
+use crate::parallel;
 use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
 use crate::syntax::{Document, Node, Value, Version};
 
@@ -69,7 +69,8 @@ pub(crate) fn read_blocks(
         return Ok(None);
     }
     let roots: Vec<_> = document.roots().collect();
-    let batches: Vec<_> = roots.par_chunks(BLOCKS_AT_ONCE).map(|roots| read_batch(roots, document.version)).collect();
+    let pieces: Vec<_> = roots.chunks(BLOCKS_AT_ONCE).collect();
+    let batches = parallel::map(pieces, 1, |roots| read_batch(roots, document.version));
     let strangers =
         batches.iter().flat_map(|batch| &batch.skipped).filter(|(_, reason)| *reason == NOT_A_BLOCK).count();
     if strangers > 0 && profile.is_none() && document.version == Version::Vrml1 {

@@ -1,7 +1,6 @@
 //! Turns blocks into items: one for each thing that Tool complains of, however often it does so.
 
 use glam::Vec3;
-use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
@@ -9,6 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 use super::blocks::{Blocks, kind_by_colors};
 use crate::halo::item::{Element, Item, Shape, points_of};
 use crate::halo::kind::{Fault, ProblemKind};
+use crate::parallel;
 use crate::scene::Bounds;
 
 /// Tool draws a box as six blocks of one quad each.
@@ -16,7 +16,7 @@ const BOX_BLOCKS: usize = 6;
 
 pub(in crate::halo) fn into_items(Blocks(mut items): Blocks) -> Vec<Item> {
     join_boxes(&mut items);
-    let fingerprints: Vec<u128> = items.par_iter().with_min_len(4096).map(fingerprint).collect();
+    let fingerprints = parallel::map(&items, 4096, fingerprint);
     let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), FxBuildHasher);
     for (item, fingerprint) in items.iter_mut().zip(fingerprints) {
         if !seen.insert(fingerprint) {

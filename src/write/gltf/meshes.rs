@@ -11,7 +11,6 @@ use gltf_json as json;
 use json::buffer::Target;
 use json::mesh::{Mode, Semantic};
 use json::validation::Checked::Valid;
-use rayon::prelude::*;
 
 use super::buffer::{AccessorId, Array, Buffer};
 use super::{linear, materials};
@@ -31,7 +30,7 @@ pub(super) struct Layout<'g> {
 
 /// The geometries are those of all the scene's primitives, in order.
 pub(super) fn lay_out<'g>(geometries: &'g [Cow<Geometry>]) -> Vec<Layout<'g>> {
-    geometries.par_iter().map(|geometry| Layout::new(geometry)).collect()
+    parallel::map(geometries, 1, |geometry| Layout::new(geometry))
 }
 
 pub(super) fn describe<'g>(scene: &Scene, layouts: &'g [Layout], root: &mut json::Root, buffer: &mut Buffer<'g>) {

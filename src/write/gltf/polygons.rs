@@ -7,15 +7,15 @@
 use std::collections::BTreeMap;
 
 use gltf_json as json;
-use rayon::prelude::*;
 
 use super::buffer::{Array, Buffer};
 use super::meshes::Layout;
+use crate::parallel;
 use crate::scene::Scene;
 use crate::write::polygons::{self, Polygons};
 
 pub(super) fn describe(scene: &Scene, layouts: &[Layout], root: &mut json::Root, buffer: &mut Buffer) {
-    let all: Vec<_> = scene.meshes.par_iter().flat_map_iter(|mesh| polygons::of_mesh(mesh, &scene.materials)).collect();
+    let all = parallel::flat_map(&scene.meshes, 1, |mesh| polygons::of_mesh(mesh, &scene.materials));
     let primitives = root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives);
     for ((primitive, layout), Polygons { starts, corners, points, two_sided }) in primitives.zip(layouts).zip(all) {
         let vertices = corners.into_iter().map(|corner| layout.vertex_of(corner)).collect();

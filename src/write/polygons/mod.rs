@@ -9,9 +9,9 @@ mod twins;
 use std::ops::Range;
 
 use glam::Vec3;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::parallel;
 use crate::scene::{Geometry, Material, Mesh, Topology, Triangulator};
 
 /// The faces of one primitive.
@@ -135,11 +135,11 @@ impl<'m> Surface<'m> {
     /// The faces whose corners seem to lie where those of another face do, in order. Most meshes have none.
     fn coincident_faces(&self) -> Vec<usize> {
         let hash = |position| xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&bits(position)));
-        let mut signatures: Vec<(u64, usize)> = (self.faces.par_iter().enumerate())
-            .filter(|(_, face)| !face.is_left_out)
-            .map(|(index, face)| (self.positions(face).map(hash).fold(0, u64::wrapping_add), index))
-            .collect();
-        signatures.par_sort_unstable();
+        let mut signatures = parallel::flat_map(0..self.faces.len(), 4096, |index| {
+            let face = &self.faces[index];
+            (!face.is_left_out).then(|| (self.positions(face).map(hash).fold(0, u64::wrapping_add), index))
+        });
+        parallel::sort_unstable_by_key(&mut signatures, |&signature| signature);
         let alike = signatures.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1);
         let mut faces: Vec<usize> = alike.flatten().map(|&(_, face)| face).collect();
         faces.sort_unstable();

@@ -1,9 +1,8 @@
 //! A shell is a group of faces that are connected through their points.
 
-use rayon::prelude::*;
-
 use super::Face;
 use crate::grouping::UnionFind;
+use crate::parallel;
 
 /// Each shell has the number of one of its points.
 pub(super) struct Shells {
@@ -44,7 +43,7 @@ pub(super) fn points_on_open_edges(faces: &[Face], points: &[u32], point_count: 
         let ends = outline.iter().zip(outline.iter().cycle().skip(1));
         edges.extend(ends.filter(|(a, b)| a != b).map(|(&a, &b)| (a.min(b), a.max(b))));
     }
-    edges.par_sort_unstable();
+    parallel::sort_unstable_by_key(&mut edges, |&edge| edge);
     let mut is_open = vec![false; point_count as usize];
     for uses in edges.chunk_by(PartialEq::eq).filter(|uses| uses.len() % 2 == 1) {
         let (a, b) = uses[0];
