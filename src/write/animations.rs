@@ -59,7 +59,9 @@ pub(crate) fn animations(scene: &Scene, key_limit: u64) -> Vec<Animation> {
     };
     let mut animations = Vec::new();
     if !running.is_empty() {
-        let cycles: Vec<_> = running.iter().map(|&clock| (scene.clocks[clock].cycle, keys[clock.index()])).collect();
+        let cycle_of =
+            |&clock: &ClockId| Cycle { seconds: scene.clocks[clock].cycle, keys: keys[clock.index()] as f64 };
+        let cycles: Vec<_> = running.iter().map(cycle_of).collect();
         let duration = shared_duration(&cycles, key_limit as f64);
         animations.push(Animation { name: name(&running), duration, plays_by_itself: true, clocks: running });
     }
@@ -70,16 +72,22 @@ pub(crate) fn animations(scene: &Scene, key_limit: u64) -> Vec<Animation> {
     animations
 }
 
-/// How long to play cycles together. Each is given as its seconds and its number of keys.
-fn shared_duration(cycles: &[(f64, usize)], key_limit: f64) -> f64 {
-    let longest = cycles.iter().map(|&(seconds, _)| seconds).fold(0.0, f64::max);
-    let keys_once: f64 = cycles.iter().map(|&(_, keys)| keys as f64).sum();
-    let keys_each_second: f64 = cycles.iter().map(|&(seconds, keys)| keys as f64 / seconds).sum();
+/// One round of a clock.
+struct Cycle {
+    seconds: f64,
+    keys: f64,
+}
+
+/// How long to play cycles together.
+fn shared_duration(cycles: &[Cycle], key_limit: f64) -> f64 {
+    let longest = cycles.iter().map(|cycle| cycle.seconds).fold(0.0, f64::max);
+    let keys_once: f64 = cycles.iter().map(|cycle| cycle.keys).sum();
+    let keys_each_second: f64 = cycles.iter().map(|cycle| cycle.keys / cycle.seconds).sum();
     let affordable = |added_keys: f64| (keys_once + added_keys) / keys_each_second;
 
     let sensible = affordable(LOOP_KEYS.min(key_limit)).min(LOOP_SECONDS);
     let mut multiples = (1..=LOOP_CYCLES).map(|count| longest * f64::from(count)).take_while(|&time| time <= sensible);
-    let loops = |&duration: &f64| cycles.iter().all(|&(seconds, _)| cycle_count(duration, seconds).fract() == 0.0);
+    let loops = |&duration: &f64| cycles.iter().all(|cycle| cycle_count(duration, cycle.seconds).fract() == 0.0);
     multiples.find(loops).unwrap_or(longest.min(affordable(key_limit)))
 }
 
@@ -154,7 +162,7 @@ mod tests {
     use super::*;
 
     fn duration(cycles: &[f64]) -> f64 {
-        shared_duration(&cycles.iter().map(|&seconds| (seconds, 10)).collect::<Vec<_>>(), 1e6)
+        shared_duration(&cycles.iter().map(|&seconds| Cycle { seconds, keys: 10.0 }).collect::<Vec<_>>(), 1e6)
     }
 
     #[test]

@@ -179,7 +179,8 @@ struct Elements<'g> {
 
 impl Elements<'_> {
     fn write(&self, corners: Range<usize>, text: &mut Text) {
-        let (points, face) = (&self.geometry.points, &self.geometry.corners[corners.clone()]);
+        let points = &self.geometry.points;
+        let face = &self.geometry.corners[corners.clone()];
         match self.geometry.topology {
             Topology::Points => self.record("p", corners, text),
             Topology::Lines => {

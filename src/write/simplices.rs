@@ -13,7 +13,8 @@ pub(super) fn simplices(geometry: &Geometry, vertex_of: &[u32]) -> Option<Vec<u3
         return None;
     }
     let cut = |first: usize| {
-        let (mut triangulator, mut indices) = (Triangulator::default(), Vec::new());
+        let mut triangulator = Triangulator::default();
+        let mut indices = Vec::new();
         for element in first..count.min(first + ELEMENTS_PER_PIECE) {
             let range = geometry.element(element);
             let vertices = &vertex_of[range.clone()];

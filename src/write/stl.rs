@@ -17,13 +17,13 @@ const TRIANGLE_BYTES: usize = 50;
 const TRIANGLES_PER_PIECE: usize = 2048;
 
 /// The triangles of one primitive.
-struct Surface<'s> {
+struct Triangles<'s> {
     points: &'s [Vec3],
-    triangles: Vec<[u32; 3]>,
+    corners: Vec<[u32; 3]>,
 }
 
 pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
-    let meshes = parallel::map(&scene.meshes, 1, surfaces);
+    let meshes = parallel::map(&scene.meshes, 1, triangles_of_mesh);
     let counts = scene.counts();
     losses.add("STL has no lines; they were left out", counts.lines);
     losses.add("STL has no points; they were left out", counts.points);
@@ -34,20 +34,20 @@ pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: 
     let to_output = DAffine3::from_mat3(turn * if settings.is_in_metres { 1000.0 } else { 1.0 });
     let placed = || {
         let with_meshes = scene.walk().filter_map(|(node, world)| Some((&meshes[node.mesh?.index()], world)));
-        with_meshes.flat_map(|(surfaces, world)| surfaces.iter().map(move |surface| (surface, world)))
+        with_meshes.flat_map(|(of_mesh, world)| of_mesh.iter().map(move |triangles| (triangles, world)))
     };
     let far = placed().filter(|(_, world)| is_far(world.translation));
     losses
         .add("STL has only 32-bit numbers, so a part that lies far from the origin may have lost detail", far.count());
-    let count: usize = placed().map(|(surface, _)| surface.triangles.len()).sum();
+    let count: usize = placed().map(|(triangles, _)| triangles.corners.len()).sum();
     let count =
         u32::try_from(count).map_err(|_| io::Error::other(Error::limit("triangles for an STL file", u32::MAX)))?;
 
     mark::write_stl(out, &mut |out| {
         let mut out = BufWriter::with_capacity(64 << 10, out);
         out.write_u32::<LittleEndian>(count)?;
-        let pieces = placed().flat_map(|(surface, world)| {
-            surface.triangles.chunks(TRIANGLES_PER_PIECE).map(move |piece| (surface.points, piece, to_output * world))
+        let pieces = placed().flat_map(|(triangles, world)| {
+            triangles.corners.chunks(TRIANGLES_PER_PIECE).map(move |piece| (triangles.points, piece, to_output * world))
         });
         parallel::in_order(
             pieces,
@@ -58,14 +58,14 @@ pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: 
     })
 }
 
-fn surfaces(mesh: &Mesh) -> Vec<Surface<'_>> {
+fn triangles_of_mesh(mesh: &Mesh) -> Vec<Triangles<'_>> {
     let geometries = mesh.primitives.iter().map(|primitive| &primitive.geometry);
-    geometries.filter(|geometry| geometry.topology == Topology::Faces).map(surface).collect()
+    geometries.filter(|geometry| geometry.topology == Topology::Faces).map(triangles_of).collect()
 }
 
 /// Readers join triangles where their corners are equal. One with two equal corners would add a third and fourth face
 /// to an edge of the surface, and a solid would no longer count as closed. It covers nothing, so it is left out.
-fn surface(geometry: &Geometry) -> Surface<'_> {
+fn triangles_of(geometry: &Geometry) -> Triangles<'_> {
     let Geometry { points, corners, .. } = geometry;
     let cut = simplices(geometry, corners);
     let positions = |triangle: &[u32; 3]| triangle.map(|point| points[point as usize]);
@@ -80,7 +80,7 @@ fn surface(geometry: &Geometry) -> Surface<'_> {
         let is_inside = |point: &Vec3| bounds.is_some_and(|Bounds { min, max }| point.clamp(min, max) == *point);
         triangles.extend(collapsed.into_iter().filter(|triangle| !positions(triangle).iter().all(is_inside)));
     }
-    Surface { points, triangles }
+    Triangles { points, corners: triangles }
 }
 
 fn records(points: &[Vec3], triangles: &[[u32; 3]], matrix: &DAffine3) -> Vec<u8> {

@@ -30,7 +30,7 @@ impl Text {
         self.numbers(numbers.into().map(|number| number + 0.0))
     }
 
-    /// As [`floats`](Self::floats), with the digits of 64 bits.
+    /// Each number after a space, with the digits of 64 bits.
     pub fn doubles<const N: usize>(&mut self, numbers: impl Into<[f64; N]>) -> &mut Self {
         self.numbers(numbers.into().map(|number| number + 0.0))
     }

@@ -240,7 +240,8 @@ impl<'s> Buffer<'s> {
         let mut pieces = self.parts.iter().flat_map(|part| (0..part.piece_count()).map(move |number| (part, number)));
         // Small parts go to a thread together, since handing one over costs more than computing it.
         let batches = std::iter::from_fn(|| {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
             while bytes < PIECE_BYTES
                 && let Some((part, number)) = pieces.next()
             {

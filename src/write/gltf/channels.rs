@@ -136,7 +136,8 @@ impl Writer<'_, '_> {
             Property::Shape => "weights",
             _ => return self.add_light_track(moving, track),
         };
-        let (animation, clock) = (self.animation(track), &self.scene.clocks[track.clock]);
+        let animation = self.animation(track);
+        let clock = &self.scene.clocks[track.clock];
         let target_count = match self.scene.primitives(moving.node) {
             [first, ..] if track.property == Property::Shape => first.geometry.targets.len(),
             _ => 0,
@@ -155,7 +156,8 @@ impl Writer<'_, '_> {
     }
 
     fn add_node_sampler(&mut self, track: &Track, target_count: usize) -> usize {
-        let (animation, clock) = (self.animation(track), &self.scene.clocks[track.clock]);
+        let animation = self.animation(track);
+        let clock = &self.scene.clocks[track.clock];
         let duration = self.animations[animation].duration;
         let (times, output) = match track.property {
             Property::Rotation => {
@@ -176,7 +178,8 @@ impl Writer<'_, '_> {
     }
 
     fn add_weights(&mut self, blends: &[Blend], target_count: usize) -> AccessorId {
-        let (mut places, mut weights) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut weights = Vec::new();
         for (key, blend) in blends.iter().enumerate() {
             for &(target, weight) in blend.iter().filter(|&&(_, weight)| weight > 0.0) {
                 places.push((key * target_count) as u32 + target);

@@ -28,7 +28,8 @@ pub(super) type Blend = [(u32, f32); 2];
 /// Plays a track from time 0 to `duration`, repeating its cycle as often as that takes.
 fn play<V>(track: &Track, clock: &Clock, duration: f64, mut value: impl FnMut(Between) -> V) -> Samples<V> {
     let cycles = cycle_count(duration, clock.cycle);
-    let (start, end) = (clock.phase, clock.phase + cycles);
+    let start = clock.phase;
+    let end = start + cycles;
     let fractions = &track.keys.fractions;
     let mut samples = Vec::new();
     for cycle in 0..end.ceil() as u64 {
@@ -46,12 +47,12 @@ fn play<V>(track: &Track, clock: &Clock, duration: f64, mut value: impl FnMut(Be
                 add(to, 1.0);
                 continue;
             }
-            let (first, last) = (from.max(start), to.min(end));
+            let first = from.max(start);
+            let last = to.min(end);
             let steps = if track.property == Property::Rotation { turn_steps(&track.keys, key) } else { 1 };
             let inner = (1..steps).map(|step| from + (to - from) * step as f64 / steps as f64);
-            for position in
-                [first].into_iter().chain(inner.filter(|&inner| first < inner && inner < last)).chain([last])
-            {
+            let inner = inner.filter(|&inner| first < inner && inner < last);
+            for position in [first].into_iter().chain(inner).chain([last]) {
                 add(position, (position - from) / (to - from));
             }
         }
@@ -88,7 +89,9 @@ pub(super) fn rotations(track: &Track, clock: &Clock, duration: f64) -> Samples<
 pub(super) fn blends(track: &Track, clock: &Clock, duration: f64) -> Samples<Blend> {
     let Keys { values, .. } = &*track.keys;
     play(track, clock, duration, |Between { key, share }| {
-        let (from, to, share) = (values[key] as u32, values[key + 1] as u32, share as f32);
+        let from = values[key] as u32;
+        let to = values[key + 1] as u32;
+        let share = share as f32;
         match share {
             1.0 => [(to, 1.0), (to, 0.0)],
             _ if share == 0.0 || from == to => [(from, 1.0), (from, 0.0)],
@@ -136,7 +139,9 @@ fn follow_curve<const N: usize>(
 ) {
     // At the middle, a value that swings to and fro could look straight by chance.
     const PROBE: f32 = 0.382;
-    let (from, to, probe) = (at(start), at(end), at(start + (end - start) * f64::from(PROBE)));
+    let from = at(start);
+    let to = at(end);
+    let probe = at(start + (end - start) * f64::from(PROBE));
     let is_near =
         |i: usize| (from[i] + (to[i] - from[i]) * PROBE - probe[i]).abs() <= CURVE_TOLERANCE * probe[i].abs().max(1.0);
     if halvings == 0 || (0..N).all(is_near) {
@@ -149,9 +154,12 @@ fn follow_curve<const N: usize>(
 
 /// The times as glTF wants them, strictly rising, and their values.
 pub(super) fn strictly_rising<V: Copy + PartialEq>(samples: &Samples<V>) -> (Vec<f32>, Vec<V>) {
-    let (mut times, mut values) = (Vec::<f32>::new(), Vec::new());
+    let mut times: Vec<f32> = Vec::new();
+    let mut values = Vec::new();
     for together in samples.chunk_by(|a, b| a.0 as f32 == b.0 as f32) {
-        let (time, before, after) = (together[0].0 as f32, together[0].1, together[together.len() - 1].1);
+        let time = together[0].0 as f32;
+        let before = together[0].1;
+        let after = together[together.len() - 1].1;
         if let Some(&previous) = times.last()
             && before != after
         {

@@ -77,8 +77,8 @@ impl<'g> Layout<'g> {
             add(Semantic::Normals, self.vectors(&normals.values, self.vertices.values(normals)));
         }
         if let Some(uvs) = uvs {
-            let (lookup, matrix) =
-                (self.vertices.values(uvs), materials::written_uvs(material.uv_transform.as_deref()));
+            let lookup = self.vertices.values(uvs);
+            let matrix = materials::written_uvs(material.uv_transform.as_deref());
             let uv = move |vertex| matrix.transform_point2(uvs.values[lookup.index(vertex)]).to_array();
             add(Semantic::TexCoords(0), Array::computed(self.vertices.count(), uv));
         }

@@ -29,18 +29,18 @@ pub(super) struct Polygons {
 
 /// The polygons of each primitive. Lines and points have none.
 pub(super) fn of_mesh(mesh: &Mesh, materials: &[Material]) -> Vec<Polygons> {
-    let mut surface = Surface::new(mesh);
-    joins::join_copies(&mut surface);
-    joins::close_seams(&mut surface);
-    surface.cut_faces_that_touch_themselves();
-    let coincident = surface.coincident_faces();
-    twins::keep_one_of_each(&mut surface, &coincident, materials);
-    surface.separate_repeated_faces(&coincident);
-    surface.into_polygons()
+    let mut polygons = PolygonMesh::new(mesh);
+    joins::join_copies(&mut polygons);
+    joins::close_seams(&mut polygons);
+    polygons.cut_faces_that_touch_themselves();
+    let coincident = polygons.coincident_faces();
+    twins::keep_one_of_each(&mut polygons, &coincident, materials);
+    polygons.separate_repeated_faces(&coincident);
+    polygons.into_polygons()
 }
 
 /// All the faces of a mesh, over one list of points.
-struct Surface<'m> {
+struct PolygonMesh<'m> {
     mesh: &'m Mesh,
     faces: Vec<Face>,
     /// As in [`Polygons`], for all the primitives.
@@ -63,15 +63,15 @@ impl Face {
     }
 }
 
-impl<'m> Surface<'m> {
+impl<'m> PolygonMesh<'m> {
     fn new(mesh: &'m Mesh) -> Self {
-        let mut surface = Self { mesh, faces: Vec::new(), corners: Vec::new(), points: Vec::new(), point_count: 0 };
+        let mut polygons = Self { mesh, faces: Vec::new(), corners: Vec::new(), points: Vec::new(), point_count: 0 };
         for (index, primitive) in mesh.primitives.iter().enumerate() {
             if primitive.geometry.topology == Topology::Faces {
-                surface.add(index, &primitive.geometry);
+                polygons.add(index, &primitive.geometry);
             }
         }
-        surface
+        polygons
     }
 
     fn add(&mut self, primitive: usize, geometry: &Geometry) {
@@ -107,7 +107,8 @@ impl<'m> Surface<'m> {
                 continue;
             }
             self.faces[index].is_left_out = true;
-            let (geometry, first) = (self.geometry(&face), face.range.start);
+            let geometry = self.geometry(&face);
+            let first = face.range.start;
             triangulator.triangulate(&geometry.points, self.outline(&face), |triangle| {
                 let [a, b, c] = triangle.map(|corner| self.points[first + corner]);
                 if a != b && b != c && c != a {

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shells::Shells;
-use super::{Face, Surface, bits};
+use super::{Face, PolygonMesh, bits};
 use crate::scene::{Attribute, Geometry, Material};
 
 #[derive(Clone, Copy)]
@@ -16,24 +16,24 @@ struct Twin {
 }
 
 /// Leaves out all but one face of each group of twins, unless that would open a solid.
-pub(super) fn keep_one_of_each(surface: &mut Surface, coincident: &[usize], materials: &[Material]) {
-    let mesh = surface.mesh;
+pub(super) fn keep_one_of_each(polygons: &mut PolygonMesh, coincident: &[usize], materials: &[Material]) {
+    let mesh = polygons.mesh;
     let is_double_sided = |face: &Face| materials[mesh.primitives[face.primitive].material.index()].double_sided;
-    let groups = find_groups(surface, coincident, is_double_sided);
+    let groups = find_groups(polygons, coincident, is_double_sided);
     if groups.is_empty() {
         return;
     }
-    let shells = Shells::new(&surface.faces, &surface.points, surface.point_count);
-    let shell_of: Vec<usize> = surface.faces.iter().map(|face| shells.of(surface.points[face.range.start])).collect();
-    let copies = copied_shells(&surface.faces, &groups, &shell_of);
+    let shells = Shells::new(&polygons.faces, &polygons.points, polygons.point_count);
+    let shell_of: Vec<usize> = polygons.faces.iter().map(|face| shells.of(polygons.points[face.range.start])).collect();
+    let copies = copied_shells(&polygons.faces, &groups, &shell_of);
     let is_in_solid = |twin: &Twin| shells.is_closed(shell_of[twin.face]) && !copies.contains(&shell_of[twin.face]);
     for group in groups {
         let kept = group.iter().copied().find(is_in_solid).unwrap_or(group[0]);
-        let needs_a_back = !is_double_sided(&surface.faces[kept.face]);
+        let needs_a_back = !is_double_sided(&polygons.faces[kept.face]);
         for twin in group {
             if twin.face != kept.face && (shell_of[twin.face] == shell_of[kept.face] || !is_in_solid(&twin)) {
-                surface.faces[twin.face].is_left_out = true;
-                surface.faces[kept.face].is_two_sided |= needs_a_back && twin.is_reversed != kept.is_reversed;
+                polygons.faces[twin.face].is_left_out = true;
+                polygons.faces[kept.face].is_two_sided |= needs_a_back && twin.is_reversed != kept.is_reversed;
             }
         }
     }
@@ -65,36 +65,40 @@ struct Corner {
 }
 
 /// Each group has two faces or more, in the mesh's order.
-fn find_groups(surface: &Surface, coincident: &[usize], is_double_sided: impl Fn(&Face) -> bool) -> Vec<Vec<Twin>> {
+fn find_groups(
+    polygons: &PolygonMesh,
+    coincident: &[usize],
+    is_double_sided: impl Fn(&Face) -> bool,
+) -> Vec<Vec<Twin>> {
     let mut groups: FxHashMap<_, Vec<Twin>> = FxHashMap::default();
     for &index in coincident {
-        let face = &surface.faces[index];
-        let front = from_least(corners_of(surface, face, is_double_sided(face)));
+        let face = &polygons.faces[index];
+        let front = from_least(corners_of(polygons, face, is_double_sided(face)));
         let back = from_least(front.iter().rev().copied().collect());
         // A face without area has no front, and may be all that closes its solid.
         if front == back || front.windows(2).any(|edge| edge[0].position == edge[1].position) {
             continue;
         }
         let twin = Twin { face: index, is_reversed: back < front };
-        groups.entry((surface.mesh.primitives[face.primitive].material, front.min(back))).or_default().push(twin);
+        groups.entry((polygons.mesh.primitives[face.primitive].material, front.min(back))).or_default().push(twin);
     }
     groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
 /// Double-sided twins hide each other from either side, so only one-sided ones can have a different back to show.
-fn corners_of(surface: &Surface, face: &Face, is_double_sided: bool) -> Vec<Corner> {
-    let geometry = surface.geometry(face);
+fn corners_of(polygons: &PolygonMesh, face: &Face, is_double_sided: bool) -> Vec<Corner> {
+    let geometry = polygons.geometry(face);
     let describe = |(at, position)| {
-        let moving_point = (!geometry.targets.is_empty()).then(|| surface.points[at]);
+        let moving_point = (!geometry.targets.is_empty()).then(|| polygons.points[at]);
         let mut described = Corner { position: bits(position), moving_point, ..Corner::default() };
         if !is_double_sided {
-            let corner = surface.corners[at];
+            let corner = polygons.corners[at];
             described.uv = value_at::<Vec2>(&geometry.uvs, geometry, corner).map(bytemuck::cast);
             described.color = value_at::<Vec4>(&geometry.colors, geometry, corner).map(bytemuck::cast);
         }
         described
     };
-    face.range.clone().zip(surface.positions(face)).map(describe).collect()
+    face.range.clone().zip(polygons.positions(face)).map(describe).collect()
 }
 
 fn value_at<T: Copy>(attribute: &Option<Attribute<T>>, geometry: &Geometry, corner: u32) -> Option<T> {
