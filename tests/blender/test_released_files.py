@@ -65,4 +65,4 @@ def test_an_overlay_opens_whole(level):
     bpy.ops.wrlconv.step()
     bpy.ops.wrlconv.ignore()
     bpy.ops.wrlconv.filter()
-    assert listed() == ERRORS
+    assert sorted(listed()) == sorted(ERRORS)
