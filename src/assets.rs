@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::input;
 use crate::limits::Limits;
-use crate::report::{Error, Result};
+use crate::report::{Error, OutsideFiles, Result};
 
 /// A source of the textures, inlines and prototype files that a model refers to.
 ///
@@ -74,6 +74,32 @@ impl AssetFolder {
     pub fn only(folder: impl AsRef<Path>, allowed: &[PathBuf]) -> Result<Self> {
         Ok(Self { allows_root: false, ..Self::new(folder, allowed)? })
     }
+
+    /// Fails if `link` leads to a file that may not be read.
+    pub fn check_link(&self, link: &Path) -> Result<()> {
+        match link.canonicalize() {
+            Ok(target) if !self.gives(&target) => {
+                let message = "this is a link to a file outside the folder that files may be read from";
+                Err(Error::outside_asset_root(message, outside_files(&self.root, vec![&target])))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn gives(&self, real_path: &Path) -> bool {
+        self.allows_root && real_path.starts_with(&self.root) || self.allowed.iter().any(|file| file == real_path)
+    }
+}
+
+/// What to report of some `files` that lie outside `root`. There must be at least one.
+pub(crate) fn outside_files(root: &Path, mut files: Vec<&Path>) -> OutsideFiles {
+    files.sort();
+    files.dedup();
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+    // On Windows, files on another drive have no folder in common with the root.
+    let asset_root = root.ancestors().find(holds_all).or(files[0].parent()).unwrap_or(root);
+    let plain = |path: &Path| dunce::simplified(path).to_owned();
+    OutsideFiles { asset_root: plain(asset_root), files: files.into_iter().map(plain).collect() }
 }
 
 impl Assets for AssetFolder {
@@ -97,7 +123,7 @@ impl Assets for AssetFolder {
         if !path.is_file() {
             // Reading a pipe or a device might never end.
             Lookup::Missing
-        } else if self.allows_root && path.starts_with(&self.root) || self.allowed.contains(&path) {
+        } else if self.gives(&path) {
             Lookup::Found(path)
         } else {
             Lookup::Outside(path)

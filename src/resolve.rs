@@ -1,16 +1,17 @@
 //! The one way from a name in a model to a file. It never uses the network, and keeps a record of every name.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::assets::{AssetFolder, Assets, Lookup};
+use crate::assets::{self, AssetFolder, Assets, Lookup};
 use crate::digest::Digest;
 use crate::input;
 use crate::limits::Limits;
-use crate::report::{Error, OutsideFiles, Result, quote};
+use crate::report::{Error, Result, quote};
 
 /// A file that a model refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,11 +29,17 @@ pub struct Reference {
     /// The file that holds the name.
     from: Option<PathBuf>,
     root: PathBuf,
+    /// Where the same name was looked for in vain. A file that turns up there takes this one's place.
+    misses: Vec<Reference>,
 }
 
 impl Reference {
     /// Whether the name still leads to the same file on disk, or still to none. Its content is not looked at.
     pub fn is_current(&self) -> bool {
+        self.leads_to_same_file() && self.misses.iter().all(Self::leads_to_same_file)
+    }
+
+    fn leads_to_same_file(&self) -> bool {
         let Ok(mut assets) = AssetFolder::new(&self.root, self.path.as_slice()) else { return false };
         match look_up(&mut assets, &self.name, &self.folder, self.from.as_deref()) {
             Lookup::Found(path) => self.path == Some(path),
@@ -73,6 +80,8 @@ pub(crate) struct Resolver {
     /// The answer for each name, and the file that holds that name.
     answers: FxHashMap<(String, Option<PathBuf>), std::result::Result<PathBuf, Unresolved>>,
     references: Vec<Reference>,
+    /// What [`has`](Self::has) did not find, by name and then by folder.
+    misses: FxHashMap<String, BTreeMap<PathBuf, Reference>>,
     digests: FxHashMap<PathBuf, Digest>,
     /// The files that the user named, which are read from disk wherever they are.
     admitted: Vec<PathBuf>,
@@ -85,6 +94,7 @@ impl Resolver {
             skips_outside,
             answers: FxHashMap::default(),
             references: Vec::new(),
+            misses: FxHashMap::default(),
             digests: FxHashMap::default(),
             admitted: Vec::new(),
         }
@@ -96,26 +106,19 @@ impl Resolver {
         if let Some(answer) = self.answers.get(&key) {
             return answer.clone();
         }
-        let mut reference = self.reference(name, from);
-        let answer = match look_up(&mut *self.assets, name, &reference.folder, from) {
-            Lookup::Found(path) => Ok(path),
-            Lookup::Outside(path) => {
-                reference.outside = Some(path);
-                Err(Unresolved::Outside)
-            }
-            Lookup::Ambiguous => Err(Unresolved::Ambiguous),
-            Lookup::Missing => Err(Unresolved::Missing),
-        };
-        reference.path = answer.clone().ok();
+        let (reference, answer) = self.find(name, from);
         self.references.push(reference);
         self.answers.insert(key, answer.clone());
         answer
     }
 
-    /// Whether [`resolve`](Self::resolve) would give a file. It leaves no record.
+    /// Whether [`resolve`](Self::resolve) would give a file. A miss is not listed as a reference of its own.
     pub fn has(&mut self, name: &str, from: Option<&Path>) -> bool {
-        let folder = self.reference(name, from).folder;
-        matches!(look_up(&mut *self.assets, name, &folder, from), Lookup::Found(_))
+        let (reference, answer) = self.find(name, from);
+        if answer.is_err() {
+            self.misses.entry(name.to_owned()).or_default().insert(reference.folder.clone(), reference);
+        }
+        answer.is_ok()
     }
 
     /// Records a file that the user named, which may be anywhere.
@@ -141,6 +144,7 @@ impl Resolver {
     pub fn into_references(mut self) -> Vec<Reference> {
         for reference in &mut self.references {
             reference.digest = reference.path.as_ref().and_then(|path| self.digests.get(path)).copied();
+            reference.misses = self.misses.remove(&reference.name).unwrap_or_default().into_values().collect();
         }
         self.references
     }
@@ -150,21 +154,27 @@ impl Resolver {
         match self.references.iter().find(|reference| reference.outside.is_some()) {
             Some(first) if !self.skips_outside => {
                 let message = format!("{} lies outside the folder that files may be read from", quote(&first.name));
-                Err(Error::outside_asset_root(message, self.outside_files()))
+                let files = self.references.iter().filter_map(|reference| reference.outside.as_deref()).collect();
+                Err(Error::outside_asset_root(message, assets::outside_files(self.assets.root(), files)))
             }
             _ => Ok(self.into_references()),
         }
     }
 
-    fn outside_files(&self) -> OutsideFiles {
-        let mut files: Vec<_> = self.references.iter().filter_map(|reference| reference.outside.as_deref()).collect();
-        files.sort();
-        files.dedup();
-        let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
-        // On Windows, files on another drive have no folder in common with the root.
-        let asset_root = self.assets.root().ancestors().find(holds_all).unwrap_or(folder_of(files[0]));
-        let plain = |path: &Path| dunce::simplified(path).to_owned();
-        OutsideFiles { asset_root: plain(asset_root), files: files.into_iter().map(plain).collect() }
+    /// Looks for `name`, and gives the record of that with the answer.
+    fn find(&mut self, name: &str, from: Option<&Path>) -> (Reference, std::result::Result<PathBuf, Unresolved>) {
+        let mut reference = self.reference(name, from);
+        let answer = match look_up(&mut *self.assets, name, &reference.folder, from) {
+            Lookup::Found(path) => Ok(path),
+            Lookup::Outside(path) => {
+                reference.outside = Some(path);
+                Err(Unresolved::Outside)
+            }
+            Lookup::Ambiguous => Err(Unresolved::Ambiguous),
+            Lookup::Missing => Err(Unresolved::Missing),
+        };
+        reference.path = answer.clone().ok();
+        (reference, answer)
     }
 
     /// A reference that has led to no file yet.
@@ -178,6 +188,7 @@ impl Resolver {
             digest: None,
             from: from.map(Path::to_owned),
             root: root.to_owned(),
+            misses: Vec::new(),
         }
     }
 }

@@ -69,7 +69,7 @@ fn write(AddonArgs { output, force }: &AddonArgs) -> Result<()> {
     let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     let path = if is_folder { &output.join(ADDON_FILE_NAME) } else { output };
     let is_program = |file: &Path| program.canonicalize().is_ok_and(|program| program == file);
-    Overwrite { force: *force, protected: Some(&is_program) }.check(path)?;
+    Overwrite { force: *force, protected: Some(&is_program), check_links: None }.check(path)?;
     Staged::bytes(path, &archive)?.commit()?;
     console::say(&format!("Wrote {GOOD}{}{GOOD:#}. Drop it on Blender's window to install it.\n", shown(path)));
     Ok(())

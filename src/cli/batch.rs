@@ -16,7 +16,7 @@ pub fn run(args: &ConvertArgs) -> bool {
     let (single, quiet) = (inputs::single(&args.input), args.write.quiet);
     workers::start(args.jobs, single);
     let plan = plan::plan(args);
-    let mut converter = Converter::new(&args.read, &args.write, plan.format);
+    let mut converter = Converter::new(&args.read, &args.write, plan.format, args.output.as_deref());
     converter.update = args.update;
     converter.dry_run = args.dry_run;
     converter.inputs = plan.inputs;

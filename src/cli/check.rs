@@ -36,7 +36,8 @@ fn report(mut model: Model, format: Option<Format>, options: &Options, args: &Ch
     let mut written = String::new();
     if let Some((output, format)) = args.output.clone().zip(format) {
         let job = Job { input: args.file.clone(), searched: None, output: Ok(output) };
-        let mut outcome = Converter::new(&args.read, &args.write, format).convert_with(&job, |_| Ok(model.clone()));
+        let mut outcome = Converter::new(&args.read, &args.write, format, args.output.as_deref())
+            .convert_with(&job, |_| Ok(model.clone()));
         if let Some(error) = outcome.error {
             return Err(error);
         }

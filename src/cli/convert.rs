@@ -12,13 +12,15 @@ use super::open::catch_bugs;
 use super::outcome::{Outcome, ReferenceRow, Status};
 use super::plan::Job;
 use super::stamp::Stamp;
-use super::{advice, console};
+use super::{advice, console, links};
 
 /// What is the same for every input of a run.
 pub struct Converter<'c> {
     read: &'c ReadArgs,
     write: &'c WriteArgs,
     pub format: Format,
+    /// The file or folder that was given with `-o`.
+    typed_output: Option<&'c Path>,
     pub update: bool,
     pub dry_run: bool,
     /// Every input of the run, with links resolved. None of them is overwritten.
@@ -26,8 +28,8 @@ pub struct Converter<'c> {
 }
 
 impl<'c> Converter<'c> {
-    pub fn new(read: &'c ReadArgs, write: &'c WriteArgs, format: Format) -> Self {
-        Self { read, write, format, update: false, dry_run: false, inputs: FxHashSet::default() }
+    pub fn new(read: &'c ReadArgs, write: &'c WriteArgs, format: Format, typed_output: Option<&'c Path>) -> Self {
+        Self { read, write, format, typed_output, update: false, dry_run: false, inputs: FxHashSet::default() }
     }
 
     /// Converts the model that `read` gives. `read` is not called if the output is known to be up to date.
@@ -48,11 +50,13 @@ impl<'c> Converter<'c> {
         read: impl FnOnce(&Options) -> Result<Model>,
         outcome: &mut Outcome,
     ) -> Result<Status> {
-        let (output, options) = (job.output.clone()?, self.read.options(job.searched.as_deref()));
+        let output = job.output.clone()?;
+        let options = self.read.options(job.searched.as_deref());
+        links::check_input(&job.input, job.searched.as_deref(), &options)?;
         let stamp = self.stamp(&job.input, &output, &options);
         if let Some(remarks) = stamp.as_ref().and_then(Stamp::current_remarks) {
             outcome.repeat(remarks);
-            return self.write.strict.check(&outcome.warnings).map(|()| Status::Skipped);
+            return self.check_strict(outcome).map(|()| Status::Skipped);
         }
 
         let mut model = read(&options)?;
@@ -68,7 +72,15 @@ impl<'c> Converter<'c> {
         if *output == *STREAM {
             self.write_to_stream(&model, outcome)
         } else {
-            self.write_to_files(model, &output, stamp, outcome)
+            let input_folder = job.searched.as_deref().unwrap_or(links::folder_of(&job.input));
+            let typed = self.typed_output.unwrap_or(input_folder);
+            let asset_root = options.asset_root.as_deref().unwrap_or(input_folder);
+            let overwrite = Overwrite {
+                force: self.write.force,
+                protected: Some(&|file| self.inputs.contains(file)),
+                check_links: Some(&|file| links::check_output(file, typed, asset_root)),
+            };
+            self.write_to_files(model, &output, overwrite, stamp, outcome)
         }
     }
 
@@ -99,10 +111,10 @@ impl<'c> Converter<'c> {
         &self,
         model: Model,
         output: &Path,
+        overwrite: Overwrite,
         stamp: Option<Stamp>,
         outcome: &mut Outcome,
     ) -> Result<Status> {
-        let overwrite = Overwrite { force: self.write.force, protected: Some(&|file| self.inputs.contains(file)) };
         if self.dry_run {
             self.add_losses(model.rehearse(output, self.format, overwrite)?, outcome)?;
             return Ok(Status::Planned);
@@ -128,6 +140,10 @@ impl<'c> Converter<'c> {
     /// Adds what the format could not hold to the warnings, which are then complete, and applies `--strict`.
     fn add_losses(&self, losses: Vec<Warning>, outcome: &mut Outcome) -> Result<()> {
         outcome.warnings.extend(losses.into_iter().map(advice::warning));
-        self.write.strict.check(&outcome.warnings)
+        self.check_strict(outcome)
+    }
+
+    fn check_strict(&self, outcome: &Outcome) -> Result<()> {
+        self.write.strict.check(&outcome.warnings, &self.read.options(None))
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use wrlconv::{Error, ErrorCode, Overwrite, Result, Staged};
+use wrlconv::{Overwrite, Result, Staged};
 
+use super::console::{self, DOUBTFUL, shown};
 use super::inputs::STREAM;
 use super::outcome::Outcome;
 
@@ -45,19 +46,26 @@ impl<'d> Depfile<'d> {
                 self.rules.iter().flat_map(|rule| rule.references.iter().chain([&rule.input, &rule.output]));
             files.any(|other| other.canonicalize().is_ok_and(|other| other == file))
         };
-        Overwrite { force: force || is_replaceable(self.path), protected: Some(&is_in_a_rule) }.check(self.path)?;
-        Staged::bytes(self.path, self.text()?.as_bytes())?.commit()
+        let force = force || is_replaceable(self.path);
+        Overwrite { force, protected: Some(&is_in_a_rule), check_links: None }.check(self.path)?;
+        Staged::bytes(self.path, self.text().as_bytes())?.commit()
     }
 
-    fn text(&self) -> Result<String> {
+    fn text(&self) -> String {
         let working_folder = dunce::canonicalize(".").unwrap_or_default();
-        let word = |path: &Path| escaped(path.strip_prefix(&working_folder).unwrap_or(path)).unwrap_or(ALWAYS.into());
-        let (mut text, mut optional) = (String::new(), BTreeSet::new());
+        let mut text = String::new();
+        let mut optional = BTreeSet::new();
         for Rule { output, input, references } in &self.rules {
-            let unwritable = || Error::new(ErrorCode::Io, format!("a Makefile cannot name {}", output.display()));
-            text += &(escaped(output).ok_or_else(unwritable)? + ":");
-            let input = (input != STREAM).then(|| escaped(input).unwrap_or(ALWAYS.into()));
-            for word in input.into_iter().chain(references.iter().map(|path| word(dunce::simplified(path)))) {
+            let Some(target) = escaped(output) else {
+                let cause = format!("{} has no rule in the depfile, since a Makefile cannot name it", shown(output));
+                console::say(&format!("{DOUBTFUL}warning:{DOUBTFUL:#} {cause}\n"));
+                continue;
+            };
+            text += &format!("{target}:");
+            let references = references.iter().map(|path| dunce::simplified(path));
+            let references = references.map(|path| path.strip_prefix(&working_folder).unwrap_or(path));
+            let input = (input != STREAM).then_some(input.as_path());
+            for word in input.into_iter().chain(references).map(prerequisite) {
                 text += &format!(" {word}");
                 optional.insert(word);
             }
@@ -67,8 +75,13 @@ impl<'d> Depfile<'d> {
         for word in optional {
             text += &format!("{word}:\n");
         }
-        Ok(text)
+        text
     }
+}
+
+/// Ninja 1.11 splits a name at `'` and `&`. In a target that does no harm, since Ninja knows which output it is building.
+fn prerequisite(path: &Path) -> String {
+    escaped(path).filter(|word| !word.contains(['\'', '&'])).unwrap_or(ALWAYS.into())
 }
 
 /// A path as one word that Make and Ninja read alike. A stranger's file name must not become a command, so a name with

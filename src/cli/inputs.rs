@@ -9,6 +9,7 @@ use wrlconv::{Error, is_own_output, is_unedited_output};
 
 use super::args::{InputArgs, usage_error};
 use super::console::shown;
+use super::links::folder_of;
 use super::naming::real_folder;
 use super::search::{self, PassedOver};
 
@@ -57,12 +58,21 @@ pub fn from_args(args: &InputArgs) -> Inputs {
 pub fn find(arguments: &[PathBuf], exclude: &[Pattern]) -> Inputs {
     let mut inputs = Inputs::default();
     let mut exclusions = Exclusions { patterns: exclude, have_matched: vec![false; exclude.len()] };
+    let current_folder = std::env::current_dir().unwrap_or_default();
     for argument in arguments {
-        if argument.ancestors().any(|part| exclusions.match_path(part, Path::new(""))) {
+        let is_folder = argument.is_dir();
+        let is_excluded = if is_folder {
+            exclusions.match_path(argument, Some(argument))
+        } else {
+            // A file that is named goes with any of its folders, up to the current one.
+            let mut parts = argument.ancestors().take_while(|part| !current_folder.starts_with(part));
+            parts.any(|part| exclusions.match_path(part, None))
+        };
+        if is_excluded {
             continue;
         }
-        if argument.is_dir() {
-            for entry in search::candidates_in(argument, |path| exclusions.match_path(path, argument)) {
+        if is_folder {
+            for entry in search::candidates_in(argument, |path| exclusions.match_path(path, Some(argument))) {
                 match entry {
                     Ok(path) => inputs.add_candidate(path, argument),
                     Err(failure) => inputs.unsearchable.push(failure),
@@ -104,9 +114,11 @@ impl Inputs {
 
 /// A file that two arguments lead to is taken once. A link to it has a name of its own, and so counts as another.
 fn without_repeats(inputs: Vec<Input>) -> Vec<Input> {
-    let (mut seen, mut real_folders, mut kept) = (FxHashSet::default(), FxHashMap::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut real_folders = FxHashMap::default();
+    let mut kept = Vec::new();
     for input in inputs {
-        let folder = input.path.parent().unwrap_or(Path::new("")).to_owned();
+        let folder = folder_of(&input.path).to_owned();
         let real_path =
             match (real_folders.entry(folder).or_insert_with_key(|key| real_folder(key)), input.path.file_name()) {
                 (Some(real), Some(name)) => real.join(name),
@@ -126,14 +138,17 @@ struct Exclusions<'e> {
 
 impl Exclusions<'_> {
     /// Whether a pattern matches the name, the path from the `searched` folder, or the whole path.
-    fn match_path(&mut self, path: &Path, searched: &Path) -> bool {
+    fn match_path(&mut self, path: &Path, searched: Option<&Path>) -> bool {
         const OPTIONS: MatchOptions =
             MatchOptions { case_sensitive: false, require_literal_separator: true, require_literal_leading_dot: false };
         let Some(name) = path.file_name() else { return false };
+        let inside = searched.and_then(|searched| path.strip_prefix(searched).ok());
         let mut is_excluded = false;
         for (pattern, has_matched) in self.patterns.iter().zip(&mut self.have_matched) {
-            let forms = [Path::new(name), path.strip_prefix(searched).unwrap_or(path), path];
-            if forms.iter().any(|form| pattern.matches_with(&without_dot(form).to_string_lossy(), OPTIONS)) {
+            let matches = |form: &Path| pattern.matches_with(&without_dot(form).to_string_lossy(), OPTIONS);
+            // The folders above a searched one play no part, though `**/drafts/**` would match them in a full path.
+            let sees_above = searched.is_some() && path.has_root() && !Path::new(pattern.as_str()).has_root();
+            if matches(Path::new(name)) || inside.is_some_and(matches) || !sees_above && matches(path) {
                 *has_matched = true;
                 is_excluded = true;
             }

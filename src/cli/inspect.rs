@@ -13,7 +13,7 @@ use super::console::{self, HEADING, counted, listed, shown};
 use super::inputs::{self, Input};
 use super::open::{catch_bugs, open};
 use super::outcome::ReferenceRow;
-use super::{advice, overlay, problems, workers};
+use super::{advice, links, overlay, problems, workers};
 
 #[derive(Serialize)]
 struct Description<'m> {
@@ -99,6 +99,7 @@ fn open_if_halo(input: &Path, args: &InspectArgs) -> Result<Option<Model>> {
 
 fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
     let given = args.read.options(input.searched.as_deref());
+    links::check_input(&input.path, input.searched.as_deref(), &given)?;
     // The file is described as it is: in its own axes, and without markers.
     let options = Options { up: Some(UpAxis::Y), markers: false, skip_outside_files: true, ..given.clone() };
     let mut model = open(&input.path, &options)?;
@@ -112,7 +113,7 @@ fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
     if !args.json {
         messages = console::warnings_text(&input.path, &model.warnings) + &console::notes_text(&notes);
     }
-    let verdict = args.strict.check(&model.warnings);
+    let verdict = args.strict.check(&model.warnings, &given);
     if let Err(error) = &verdict {
         messages += &console::error_text(Some(&input.path), error);
     }

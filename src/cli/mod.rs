@@ -10,6 +10,7 @@ mod convert;
 mod depfile;
 mod inputs;
 mod inspect;
+mod links;
 mod man;
 mod naming;
 mod open;
@@ -22,10 +23,10 @@ mod stamp;
 mod strict;
 mod summary;
 mod watch;
+mod wildcards;
 mod window;
 mod workers;
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -37,7 +38,10 @@ use self::args::{Cli, Command};
 const INTERRUPTED: i32 = 130;
 
 pub fn run() -> ExitCode {
-    let cli = Cli::try_parse_from(arguments()).unwrap_or_else(|message| args::exit_with(message));
+    let mut cli = Cli::try_parse().unwrap_or_else(|message| args::exit_with(message));
+    if cfg!(windows) {
+        wildcards::expand_inputs(&mut cli);
+    }
     leave_no_temporary_files();
     let succeeded = match cli.command {
         None => batch::run(&cli.convert),
@@ -56,13 +60,6 @@ pub fn run() -> ExitCode {
         window::keep_open();
     }
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// Windows shells leave wildcards to the program. Brackets alone do not count as one, so that a dropped `map[1].wrl` is
-/// not taken for `map1.wrl`.
-fn arguments() -> Vec<OsString> {
-    let has_wildcard = std::env::args_os().any(|argument| argument.to_string_lossy().contains(['*', '?']));
-    if has_wildcard { wild::args_os().collect() } else { std::env::args_os().collect() }
 }
 
 fn leave_no_temporary_files() {

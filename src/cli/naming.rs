@@ -1,17 +1,16 @@
-//! Gives each input an output that no other input has.
+//! Gives each input an output that no other input has, whether of this run or of the input's own folder.
 
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wrlconv::{Error, ErrorCode, Format};
 
+use super::inputs::Input;
+use super::links::folder_of;
 use super::search;
 
-/// An input, and the folder argument that it was found in, if it was not named itself.
-pub type Found<'f> = (&'f Path, Option<&'f Path>);
-
 /// How much of an input's path goes into its output's. It starts with the least, and grows while outputs clash.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Detail {
     has_full_name: bool,
     /// How many of the folders above the mirrored ones are kept.
@@ -21,11 +20,15 @@ struct Detail {
 /// Inputs that still clash with this many folders in their names fail.
 const MOST_FOLDERS: usize = 32;
 
-pub fn outputs(inputs: &[Found], mirror: Option<&Path>, format: Format) -> Vec<Result<PathBuf, Error>> {
-    let mut details = vec![Detail::default(); inputs.len()];
+pub fn outputs(inputs: &[Input], mirror: Option<&Path>, format: Format) -> Vec<Result<PathBuf, Error>> {
+    let mut neighbours = Neighbours::default();
+    let mut details = Vec::new();
+    for input in inputs {
+        details.push(Detail { has_full_name: neighbours.has_rival(&input.path), folders: 0 });
+    }
     loop {
         let outputs: Vec<_> =
-            inputs.iter().zip(&details).map(|(&found, &detail)| output(found, detail, mirror, format)).collect();
+            inputs.iter().zip(&details).map(|(input, &detail)| output(input, detail, mirror, format)).collect();
         let mut claims = FxHashMap::<_, Vec<usize>>::default();
         for (index, output) in outputs.iter().enumerate() {
             claims.entry(without_case(output)).or_default().push(index);
@@ -40,6 +43,67 @@ pub fn outputs(inputs: &[Found], mirror: Option<&Path>, format: Format) -> Vec<R
     }
 }
 
+/// Which of the files of one stem gets the short name. Where two of the first rank meet, neither does.
+#[derive(PartialEq, PartialOrd)]
+enum Rank {
+    Vrml,
+    Inventor,
+    OtherName,
+}
+
+impl Rank {
+    fn of(path: &Path) -> Self {
+        if search::has_inventor_name(path) {
+            Self::Inventor
+        } else if search::has_vrml_name(path) {
+            Self::Vrml
+        } else {
+            Self::OtherName
+        }
+    }
+}
+
+/// The files with a model's name in each folder that has been listed.
+#[derive(Default)]
+struct Neighbours<'n> {
+    folders: FxHashMap<&'n Path, FilesByStem>,
+}
+
+type FilesByStem = FxHashMap<Vec<u8>, Vec<PathBuf>>;
+
+impl<'n> Neighbours<'n> {
+    /// Whether a model beside `input` has the same stem, and at least as good a claim to it.
+    fn has_rival(&mut self, input: &'n Path) -> bool {
+        let files = self.folders.entry(folder_of(input)).or_insert_with_key(|folder| list(folder));
+        let Some(namesakes) = files.get(&stem_without_case(input)) else { return false };
+        // The input is among these, though on Windows and macOS it may have been typed in another letter case.
+        let own_name = name_without_case(input);
+        let is_input = |file: &Path| name_without_case(file) == own_name;
+        let has_claim = |file: &Path| Rank::of(file) <= Rank::of(input) && search::is_input(file);
+        let claims = namesakes.iter().filter(|file| is_input(file) || has_claim(file)).count();
+        claims > usize::from(search::has_vrml_name(input))
+    }
+}
+
+fn list(folder: &Path) -> FilesByStem {
+    let mut files = FilesByStem::default();
+    for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
+        let name = PathBuf::from(entry.file_name());
+        if search::has_vrml_name(&name) {
+            files.entry(stem_without_case(&name)).or_default().push(folder.join(name));
+        }
+    }
+    files
+}
+
+fn name_without_case(path: &Path) -> Vec<u8> {
+    without_case(Path::new(path.file_name().unwrap_or_default()))
+}
+
+fn stem_without_case(path: &Path) -> Vec<u8> {
+    without_case(Path::new(&search::stem(path)))
+}
+
 /// Letter case does not tell files apart on Windows or macOS. Bytes that are not UTF-8 do.
 fn without_case(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -51,14 +115,14 @@ fn without_case(path: &Path) -> Vec<u8> {
 }
 
 /// Lengthens the output names of inputs that clash, and tells whether there was anything left to add.
-fn add_detail(rivals: &[usize], inputs: &[Found], details: &mut [Detail]) -> bool {
+fn add_detail(rivals: &[usize], inputs: &[Input], details: &mut [Detail]) -> bool {
     // A VRML file keeps its name against an Inventor file, so Inventor files give way first.
     let is_short_inventor =
-        |&rival: &usize| search::has_inventor_name(inputs[rival].0) && !details[rival].has_full_name;
+        |&rival: &usize| search::has_inventor_name(&inputs[rival].path) && !details[rival].has_full_name;
     let inventor: Vec<_> = rivals.iter().copied().filter(is_short_inventor).collect();
     let rivals = if inventor.is_empty() { rivals } else { &inventor };
 
-    let folders_differ = rivals.iter().any(|&rival| inputs[rival].0.parent() != inputs[rivals[0]].0.parent());
+    let folders_differ = rivals.iter().any(|&rival| inputs[rival].path.parent() != inputs[rivals[0]].path.parent());
     let mut has_changed = false;
     for &rival in rivals {
         let detail = &mut details[rival];
@@ -74,7 +138,8 @@ fn add_detail(rivals: &[usize], inputs: &[Found], details: &mut [Detail]) -> boo
 }
 
 fn refuse_repeats(outputs: Vec<PathBuf>) -> Vec<Result<PathBuf, Error>> {
-    let (mut taken, mut results) = (FxHashSet::default(), Vec::new());
+    let mut taken = FxHashSet::default();
+    let mut results = Vec::new();
     for output in outputs {
         results.push(if taken.insert(output.clone()) {
             Ok(output)
@@ -90,10 +155,10 @@ pub fn real_folder(folder: &Path) -> Option<PathBuf> {
     Path::new(".").join(folder).canonicalize().ok()
 }
 
-fn output((input, searched): Found, detail: Detail, mirror: Option<&Path>, format: Format) -> PathBuf {
-    let own_folder = input.parent().unwrap_or(Path::new(""));
+fn output(Input { path: input, searched }: &Input, detail: Detail, mirror: Option<&Path>, format: Format) -> PathBuf {
+    let own_folder = folder_of(input);
     let folder = mirror.map_or(own_folder.to_owned(), |mirror| {
-        let root = searched.unwrap_or(own_folder);
+        let root = searched.as_deref().unwrap_or(own_folder);
         let real_root = (detail.folders > 0).then(|| real_folder(root)).flatten().unwrap_or_default();
         let above: Vec<_> = real_root.components().filter(|part| matches!(part, Component::Normal(_))).collect();
         let kept = &above[above.len().saturating_sub(detail.folders)..];

@@ -35,12 +35,12 @@ pub fn plan(args: &ConvertArgs) -> Plan {
         usage_error("--to names another format than the output's extension does");
     }
     let format = args.write.to.or(by_extension).unwrap_or(Format::Glb);
-    let mut plan = name_outputs(inputs::from_args(&args.input), args.output.as_deref(), format);
-    if let Some(file) = file
-        && let [job] = &mut plan.jobs[..]
-    {
-        job.output = Ok(file.to_owned());
-    }
+    let inputs = inputs::from_args(&args.input);
+    let outputs = match file {
+        Some(file) => vec![Ok(file.to_owned())],
+        None => naming::outputs(&inputs.found, args.output.as_deref(), format),
+    };
+    let mut plan = pair_up(inputs, outputs, format);
     if file.is_some_and(|file| file == STREAM) {
         check_standard_output(args, format);
         for (option, is_given) in [("--update", args.update), ("--force", args.write.force)] {
@@ -55,12 +55,16 @@ pub fn plan(args: &ConvertArgs) -> Plan {
 
 /// Plans to convert files and folders, under `mirror` or else in place.
 pub fn gather(arguments: &[PathBuf], mirror: Option<&Path>, format: Format) -> Plan {
-    name_outputs(inputs::find(arguments, &[]), mirror, format)
+    let inputs = inputs::find(arguments, &[]);
+    let outputs = naming::outputs(&inputs.found, mirror, format);
+    pair_up(inputs, outputs, format)
 }
 
-fn name_outputs(Inputs { found, unsearchable, notes }: Inputs, mirror: Option<&Path>, format: Format) -> Plan {
-    let paths: Vec<_> = found.iter().map(|input| (&*input.path, input.searched.as_deref())).collect();
-    let outputs = naming::outputs(&paths, mirror, format);
+fn pair_up(
+    Inputs { found, unsearchable, notes }: Inputs,
+    outputs: Vec<Result<PathBuf, Error>>,
+    format: Format,
+) -> Plan {
     // Each thread is given many paths at once, so that a few inputs wake no other thread.
     let inputs = found.par_iter().with_min_len(64).filter_map(|input| input.path.canonicalize().ok()).collect();
     let mut jobs = Vec::new();

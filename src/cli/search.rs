@@ -87,6 +87,11 @@ fn is_candidate(path: &Path) -> bool {
     has_vrml_name(path) && (path.is_file() || path.is_symlink() && !path.exists())
 }
 
+/// Whether a search would take this file.
+pub fn is_input(path: &Path) -> bool {
+    is_candidate(path) && passed_over(path).is_none()
+}
+
 /// The candidates under `folder` that are not passed over.
 pub fn inputs_in(folder: &Path) -> impl Iterator<Item = Entry> {
     candidates_in(folder, |_| false).filter(|entry| !entry.as_ref().is_ok_and(|path| passed_over(path).is_some()))

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::value::StrDeserializer;
-use wrlconv::{Error, ErrorCode, Result, Warning, WarningCode};
+use wrlconv::{Error, ErrorCode, Options, Result, Warning, WarningCode};
 
 use super::console::{codes_text, counted};
 
@@ -19,14 +19,17 @@ impl Strict {
         self.codes.is_some()
     }
 
-    pub fn check(&self, warnings: &[Warning]) -> Result<()> {
+    pub fn check(&self, warnings: &[Warning], options: &Options) -> Result<()> {
         let Some(codes) = &self.codes else { return Ok(()) };
-        let refused: Vec<_> =
-            warnings.iter().filter(|warning| codes.is_empty() || codes.contains(&warning.code)).cloned().collect();
+        // With `--animation off`, the motion is left out because the user asked for that.
+        let was_asked_for = |code| code == WarningCode::Animation && !options.animation;
+        let is_refused = |code| if codes.is_empty() { !was_asked_for(code) } else { codes.contains(&code) };
+        let refused: Vec<_> = warnings.iter().filter(|warning| is_refused(warning.code)).cloned().collect();
         if refused.is_empty() {
             return Ok(());
         }
-        let (count, codes) = (counted(refused.len(), "warning"), codes_text(&refused));
+        let count = counted(refused.len(), "warning");
+        let codes = codes_text(&refused);
         Err(Error::new(ErrorCode::Strict, format!("{count} that --strict does not allow: {codes}")))
     }
 }

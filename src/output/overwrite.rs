@@ -12,7 +12,11 @@ pub struct Overwrite<'o> {
     pub force: bool,
     /// Tells the files that are never replaced, by their paths with links resolved.
     pub protected: Option<&'o (dyn Fn(&Path) -> bool + Sync)>,
+    /// Fails for a path whose links may not be followed. Without it, all of them are.
+    pub check_links: Option<&'o CheckPath<'o>>,
 }
+
+type CheckPath<'c> = dyn Fn(&Path) -> Result<()> + Sync + 'c;
 
 impl Overwrite<'_> {
     /// Fails if there is a file at `path` that may not be replaced.
@@ -23,6 +27,9 @@ impl Overwrite<'_> {
 
     /// Fails for what is not replaced even by force.
     pub(super) fn check_target(self, path: &Path) -> Result<()> {
+        if let Some(check_links) = self.check_links {
+            check_links(path)?;
+        }
         let Ok(real) = path.canonicalize() else { return Ok(()) };
         if self.protected.is_some_and(|is_protected| is_protected(&real)) {
             Err(refusal(path, "is an input, and an input is never overwritten"))

@@ -25,6 +25,7 @@ mod snapshots;
 mod stl;
 mod support;
 mod syntax;
+mod users_files;
 mod vrml1_scene;
 mod vrml1_surfaces;
 mod vrml2;

@@ -105,7 +105,8 @@ fn a_read_only_output_needs_force_and_stays_read_only() {
 fn if_the_last_rename_fails_the_other_files_are_put_back() {
     let folder = converted("gltf");
     let textured = v1("Texture2 { image 1 1 1 7 } Sphere { }");
-    let staged = textured.stage(&folder.path("a.gltf"), Format::Gltf, Overwrite { force: true, protected: None });
+    let staged =
+        textured.stage(&folder.path("a.gltf"), Format::Gltf, Overwrite { force: true, ..Overwrite::default() });
     // No file can be renamed onto a folder.
     let old_buffer = folder.bytes("a.bin");
     fs::remove_file(folder.path("a.gltf")).unwrap();

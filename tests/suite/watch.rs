@@ -167,21 +167,70 @@ fn a_model_is_converted_again_when_an_inline_or_a_texture_changes_or_appears() {
 }
 
 #[test]
-fn errors_that_were_deleted_while_nothing_watched_are_cleared() {
+fn outputs_of_other_runs_are_never_emptied() {
     let folder = Folder::new();
-    folder
-        .put("models/a_errors.wrl", errors(&[1, 2]))
-        .put("models/cube_errors.wrl", CUBE)
-        .put("z.iv", "#Inventor V2.1 ascii\nCube { }");
-    folder.run("models --to obj", 0);
-    folder.run("models/a_errors.wrl -o models/kept.obj", 0);
-    for name in ["models/a_errors.wrl", "models/cube_errors.wrl"] {
+    folder.put("level.JMS", Level::room(4).without(&[8]).jms()).put("a_errors.wrl", errors(&[1, 2]));
+    folder.put("debug.wrl", format!("{V2}DEF t_junction Shape {{ geometry Box {{ }} }}"));
+    folder.run("check level.JMS -o level.glb", 1);
+    folder.run(".", 0);
+    for name in ["a_errors.wrl", "debug.wrl"] {
         fs::remove_file(folder.path(name)).unwrap();
     }
-    let watch = Watch::start(&folder, &["--json", "--to", "obj"]);
-    assert!(watch.line().contains("a_errors.obj") && watch.line().contains("z.obj"));
-    assert_eq!(objects(&folder), 0);
-    assert!(folder.text("models/kept.obj").contains("\no ") && folder.text("models/cube_errors.obj").contains("\nf "));
+    let outputs = || ["level.glb", "a_errors.glb", "debug.glb"].map(|name| folder.bytes(name));
+    let before = outputs();
+    let watch = Watch::start(folder.put("z.wrl", CUBE), &["--json"]);
+    assert!(watch.line().contains("z.glb"));
+    assert!(outputs() == before);
+}
+
+#[test]
+fn an_output_that_was_replaced_during_the_watch_is_not_emptied() {
+    let folder = Folder::new();
+    let watch = Watch::start(folder.put("a_errors.wrl", errors(&[1])).put("cube.txt", CUBE), &[]);
+    assert!(watch.line().contains("1 new") && watch.line().contains("bad-edge"));
+    folder.run("cube.txt -o a_errors.glb", 0);
+    let cube = folder.bytes("a_errors.glb");
+    fs::remove_file(folder.path("a_errors.wrl")).unwrap();
+    assert!(watch.line().contains("the error file is gone"));
+    assert!(folder.bytes("a_errors.glb") == cube);
+}
+
+/// Writing through a hard link in another folder sends no event to this one, just as on a network drive.
+#[test]
+fn changes_that_send_no_event_are_noticed() {
+    let folder = Folder::new();
+    let textured = |shape: &str| format!("{V1}Texture2 {{ filename t.png }} {shape} {{ }}");
+    let texture = |color| picture(color, image::ImageFormat::Png);
+    folder.put("server/a.wrl", textured("Cube")).put("server/t.png", texture([255, 0, 0]));
+    folder.put("server/a.JMS", Level::room(4).jms());
+    fs::create_dir(folder.path("drive")).unwrap();
+    for name in ["a.wrl", "t.png", "a.JMS"] {
+        fs::hard_link(folder.path("server").join(name), folder.path("drive").join(name)).unwrap();
+    }
+    let watch = Watch::start_in(folder.process(PROGRAM), "drive", &["--json"]);
+    assert_eq!(watch.json()["counts"]["triangles"], 12);
+
+    folder.put("server/a.wrl", textured("Cube { } Cube"));
+    assert_eq!(watch.json()["counts"]["triangles"], 24);
+    let red = folder.bytes("drive/a.glb");
+    folder.put("server/t.png", texture([0, 0, 255]));
+    assert_eq!(watch.json()["status"], "converted");
+    assert!(folder.bytes("drive/a.glb") != red);
+    folder.put("server/a.JMS", Level::room(4).without(&[8]).jms());
+    assert_eq!(watch.changes(), [1, 0, 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_out_of_the_watched_folder_are_not_read() {
+    let folder = Folder::new();
+    folder.put("private/b.wrl", CUBE).put("private/c.JMS", Level::room(4).jms()).put("in/a.wrl", CUBE);
+    let watch = Watch::start_in(folder.process(PROGRAM), "in", &["--json"]);
+    assert!(watch.line().contains("a.glb"));
+    for name in ["b.wrl", "c.JMS"] {
+        std::os::unix::fs::symlink(folder.path("private").join(name), folder.path("in").join(name)).unwrap();
+        assert_eq!(watch.json()["error"]["code"], "outside-asset-root", "{name}");
+    }
 }
 
 #[cfg(unix)]

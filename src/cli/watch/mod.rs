@@ -2,22 +2,23 @@
 //! and compares Halo problems with the last ones.
 
 mod changes;
-mod leftovers;
 mod levels;
 mod pending;
+mod scanner;
 mod session;
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::io;
+use std::path::Path;
+use std::sync::mpsc;
 
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
-use wrlconv::{Error, ErrorCode, printable};
+use wrlconv::{Error, ErrorCode};
 
 use self::pending::Pending;
 use self::session::Session;
 use super::args::{WatchArgs, usage_error};
-use super::console::{self, DOUBTFUL, shown};
+use super::console::{self, shown};
 
 pub fn run(args: &WatchArgs) -> bool {
     if !args.folder.is_dir() {
@@ -25,52 +26,52 @@ pub fn run(args: &WatchArgs) -> bool {
     }
     let error = match watch(args) {
         Ok(()) => Error::new(ErrorCode::Io, format!("{} is gone, or can no longer be watched", args.folder.display())),
-        Err(cause) => Error::io("watch", &args.folder, std::io::Error::other(cause)),
+        Err(cause) => Error::io("watch", &args.folder, cause),
     };
     console::say(&console::error_text(None, &error));
     false
 }
 
-fn watch(args: &WatchArgs) -> notify::Result<()> {
+fn watch(args: &WatchArgs) -> io::Result<()> {
+    let real_folder = args.folder.canonicalize()?;
     let (sender, events) = mpsc::channel();
     // The search for inputs does not follow links to folders either.
-    let mut watcher = RecommendedWatcher::new(sender, Config::default().with_follow_symlinks(false))?;
-    let real_folder = args.folder.canonicalize()?;
-    watcher.watch(&real_folder, RecursiveMode::Recursive)?;
+    let mut watcher = RecommendedWatcher::new(sender.clone(), Config::default().with_follow_symlinks(false));
+    // Events only make the answer quicker. Where the system refuses to send them, the scans still find each change.
+    let mut ask_for_events = |folder: &Path, mode| {
+        if let Ok(watcher) = &mut watcher {
+            _ = watcher.watch(folder, mode);
+        }
+    };
+    ask_for_events(&real_folder, RecursiveMode::Recursive);
     let mut other_folders = FxHashSet::default();
 
     let mut session = Session::new(args);
     let mut pending = Pending::new(real_folder.clone(), args.folder.clone());
     if !args.write.quiet {
         console::say(&format!("Watching {}. Press Ctrl-C to stop.\n", shown(&args.folder)));
+        session.mention_leftovers();
     }
-    session.clear_leftovers();
     pending.add_inputs_in(&args.folder);
     while args.folder.is_dir() {
         if session.handle_due(&mut pending) {
+            pending.set_referenced_files(session.referenced_files());
             // With a wider asset root, a model may use files outside the watched folder.
             let folders = session.referenced_files().filter_map(|file| file.parent());
             for folder in folders.filter(|folder| !folder.starts_with(&real_folder)) {
                 if other_folders.insert(folder.to_owned()) {
-                    watcher.watch(folder, RecursiveMode::NonRecursive).unwrap_or_else(warn);
+                    ask_for_events(folder, RecursiveMode::NonRecursive);
                 }
             }
         }
-        // With nothing pending, this sleeps until the next event.
-        match events.recv_timeout(pending.time_to_next().unwrap_or(Duration::MAX)) {
-            Ok(Ok(event)) => pending.note(&event),
-            Ok(Err(cause)) => warn(cause),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
+        if let Ok(Ok(event)) = events.recv_timeout(pending.time_to_next()) {
+            pending.note(&event);
         }
+        // Events that came during a long conversion go first, so that a scan does not find the same changes again.
+        for event in events.try_iter().flatten() {
+            pending.note(&event);
+        }
+        pending.scan_if_due();
     }
     Ok(())
-}
-
-/// One folder that cannot be watched is no reason to stop watching the others.
-fn warn(cause: notify::Error) {
-    console::say(&format!(
-        "{DOUBTFUL}warning:{DOUBTFUL:#} a folder is not watched: {}\n",
-        printable(&cause.to_string())
-    ));
 }

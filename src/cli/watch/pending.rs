@@ -6,7 +6,10 @@ use std::time::{Duration, Instant};
 
 use notify::Event;
 use notify::event::{AccessKind, AccessMode, EventKind, ModifyKind};
+use rustc_hash::FxHashSet;
 
+use super::levels::is_jms;
+use super::scanner::Scanner;
 use crate::cli::search;
 
 /// How long a file must stay unchanged.
@@ -22,13 +25,45 @@ pub struct Pending {
     /// The watched folder as events name it, and as the user does.
     real_folder: PathBuf,
     folder: PathBuf,
-    /// When each path is due, and whether it has had its extra wait.
-    paths: BTreeMap<PathBuf, (Instant, bool)>,
+    paths: BTreeMap<PathBuf, Wait>,
+    scanner: Scanner,
+    referenced_files: FxHashSet<PathBuf>,
+}
+
+struct Wait {
+    until: Instant,
+    /// Whether this is the extra wait for a file that looked unfinished.
+    is_extra: bool,
 }
 
 impl Pending {
     pub fn new(real_folder: PathBuf, folder: PathBuf) -> Self {
-        Self { real_folder, folder, paths: BTreeMap::new() }
+        let scanner = Scanner::new(&folder);
+        Self { real_folder, folder, paths: BTreeMap::new(), scanner, referenced_files: FxHashSet::default() }
+    }
+
+    /// Names the textures and inlines that the scans must look at, by their real paths.
+    pub fn set_referenced_files<'f>(&mut self, files: impl Iterator<Item = &'f Path>) {
+        self.referenced_files = files.map(|file| self.as_named(file)).collect();
+        for file in &self.referenced_files {
+            self.scanner.include(file);
+        }
+    }
+
+    /// Adds the changes that no event has told of.
+    pub fn scan_if_due(&mut self) {
+        if !self.scanner.time_to_next().is_zero() {
+            return;
+        }
+        let is_important =
+            |path: &Path| search::has_vrml_name(path) || is_jms(path) || self.referenced_files.contains(path);
+        for path in self.scanner.scan(is_important) {
+            let delay = if path.exists() { QUIET } else { PATIENCE };
+            // A file that is known to be open keeps its longer wait.
+            if self.paths.get(&path).is_none_or(|wait| wait.until < Instant::now() + delay) {
+                self.add(path, delay);
+            }
+        }
     }
 
     pub fn add_inputs_in(&mut self, folder: &Path) {
@@ -67,34 +102,36 @@ impl Pending {
     }
 
     pub fn wait_longer(&mut self, path: PathBuf) {
-        self.paths.insert(path, (Instant::now() + PATIENCE, true));
+        self.paths.insert(path, Wait { until: Instant::now() + PATIENCE, is_extra: true });
     }
 
     pub fn contains(&self, path: &Path) -> bool {
         self.paths.contains_key(path)
     }
 
-    pub fn time_to_next(&self) -> Option<Duration> {
-        self.paths.values().map(|(due, _)| due.saturating_duration_since(Instant::now())).min()
+    pub fn time_to_next(&self) -> Duration {
+        let waits = self.paths.values().map(|wait| wait.until.saturating_duration_since(Instant::now()));
+        waits.fold(self.scanner.time_to_next(), Duration::min)
     }
 
     /// The paths to look at now, and whether each has had its extra wait.
     pub fn take_due(&mut self) -> BTreeMap<PathBuf, bool> {
         let now = Instant::now();
-        let due: Vec<_> = self.paths.extract_if(.., |_, (due, _)| *due <= now).collect();
+        let due: Vec<_> = self.paths.extract_if(.., |_, wait| wait.until <= now).collect();
         let mut ready = BTreeMap::new();
-        for (path, (_, has_waited)) in due {
-            if is_being_written(&path) {
+        for (path, wait) in due {
+            if self.scanner.look_at(&path) || is_being_written(&path) {
                 self.add(path, QUIET);
             } else {
-                ready.insert(path, has_waited);
+                ready.insert(path, wait.is_extra);
             }
         }
         ready
     }
 
     fn add(&mut self, path: PathBuf, delay: Duration) {
-        self.paths.insert(path, (Instant::now() + delay, false));
+        self.scanner.look_at(&path);
+        self.paths.insert(path, Wait { until: Instant::now() + delay, is_extra: false });
     }
 }
 

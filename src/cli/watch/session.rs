@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
+use walkdir::WalkDir;
 use wrlconv::halo::SourceKind;
-use wrlconv::{ErrorCode, Format, Model, Options, Profile, Reference, Result, WarningCode, is_own_output};
+use wrlconv::{Digest, ErrorCode, Format, Model, Options, Profile, Reference, Result, WarningCode, is_own_output};
 
 use super::changes::ChangeList;
-use super::leftovers;
 use super::levels::{Levels, is_jms};
 use super::pending::Pending;
 use crate::cli::args::WatchArgs;
@@ -17,7 +18,7 @@ use crate::cli::convert::Converter;
 use crate::cli::open::catch_bugs;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::plan::{self, Job, Plan};
-use crate::cli::{advice, problems, search};
+use crate::cli::{advice, links, problems, search};
 
 const GONE: &str = "the error file is gone: Tool is running, or the compile was clean";
 
@@ -25,7 +26,14 @@ pub struct Session<'s> {
     args: &'s WatchArgs,
     converter: Converter<'s>,
     inputs: BTreeMap<PathBuf, Input>,
+    /// What this run last wrote for each error file. No other file is ever emptied.
+    drawn: BTreeMap<PathBuf, Drawing>,
     levels: Levels,
+}
+
+struct Drawing {
+    output: PathBuf,
+    content: Digest,
 }
 
 /// What an input was when it was last read.
@@ -34,7 +42,6 @@ enum Input {
         references: Vec<Reference>,
     },
     Errors {
-        output: PathBuf,
         source: Option<PathBuf>,
     },
     /// It may have failed for want of another file, and its error does not say which.
@@ -43,15 +50,25 @@ enum Input {
 
 impl<'s> Session<'s> {
     pub fn new(args: &'s WatchArgs) -> Self {
-        let converter = Converter::new(&args.read, &args.write, args.write.to.unwrap_or(Format::Glb));
-        Self { args, converter, inputs: BTreeMap::new(), levels: Levels::default() }
+        let format = args.write.to.unwrap_or(Format::Glb);
+        let converter = Converter::new(&args.read, &args.write, format, args.output.as_deref());
+        Self { args, converter, inputs: BTreeMap::new(), drawn: BTreeMap::new(), levels: Levels::default() }
     }
 
-    /// Empties the outputs of error files that went away before the watch began.
-    pub fn clear_leftovers(&mut self) {
+    /// Says which outputs have no error file any more. They stay, since nothing proves what they were made from.
+    pub fn mention_leftovers(&mut self) {
         let plan = self.plan();
-        for job in leftovers::find(&self.args.folder, self.args.output.as_deref(), &plan) {
-            self.clear(&job, None);
+        let current: FxHashSet<_> = plan.jobs.iter().filter_map(|job| job.output.as_deref().ok()).collect();
+        let root = self.args.output.as_deref().unwrap_or(&self.args.folder);
+        for entry in WalkDir::new(root).sort_by_file_name().into_iter().flatten() {
+            let output = entry.path();
+            let stem = search::stem(output).to_string_lossy().to_lowercase();
+            let is_named_for_errors =
+                Format::of_path(output) == Some(plan.format) && stem.trim_end_matches(".v2").ends_with("_errors");
+            if is_named_for_errors && !current.contains(output) && is_own_output(output) {
+                let note = format!("{} has no error file any more, and was left as it is", shown(output));
+                console::say(&console::notes_text(&[note]));
+            }
         }
     }
 
@@ -76,7 +93,7 @@ impl<'s> Session<'s> {
             inputs.entry(input).or_insert(true);
         }
         for (source, &has_waited) in changed.iter().filter(|(path, _)| is_jms(path) && path.is_file()) {
-            match catch_bugs(|| Model::check(source, None, &self.options())) {
+            match self.read(source, |options| Model::check(source, None, options)) {
                 // Only Halo 1's files can be checked.
                 Err(error) if error.code() == ErrorCode::NotHalo => {}
                 Err(_) if !has_waited => pending.wait_longer(source.clone()),
@@ -101,7 +118,7 @@ impl<'s> Session<'s> {
         let is_affected = |path: &Path, input: &Input| match input {
             Input::Model { references } => references.iter().any(is_stale),
             Input::Errors { .. } => has_changed(path) && !path.exists(),
-            Input::Unreadable => has_new_file && catch_bugs(|| Model::open(path, &self.options())).is_ok(),
+            Input::Unreadable => has_new_file && self.read(path, |options| Model::open(path, options)).is_ok(),
         };
         let settled = self.inputs.iter().filter(|(path, _)| !pending.contains(path) && !changed.contains_key(*path));
         settled.filter(|(path, input)| is_affected(path, input)).map(|(path, _)| path.clone()).collect()
@@ -112,17 +129,21 @@ impl<'s> Session<'s> {
         let jobs: BTreeMap<_, _> = plan.jobs.iter().map(|job| (&job.input, job)).collect();
         for (input, has_waited) in inputs {
             if let Some(job) = jobs.get(&input) {
-                let model = catch_bugs(|| Model::open(&input, &self.options()));
+                let model = self.read(&input, |options| Model::open(&input, options));
                 if !has_waited && model.as_ref().map_or(true, looks_unfinished) {
                     pending.wait_longer(input);
                 } else {
                     self.convert(job, model);
                 }
             // The output of a model outlives it, but errors that are gone must not be shown.
-            } else if let Some(Input::Errors { output, source }) = self.inputs.remove(&input)
-                && output.exists()
-            {
-                self.clear(&Job { input, searched: None, output: Ok(output) }, source.as_deref());
+            } else if let Some(Input::Errors { source }) = self.inputs.remove(&input) {
+                match self.drawn.remove(&input) {
+                    Some(Drawing { output, content }) if Digest::of_file(&output).ok() == Some(content) => {
+                        let job = Job { input, searched: Some(self.args.folder.clone()), output: Ok(output) };
+                        self.clear(&job, source.as_deref());
+                    }
+                    _ => self.say_gone(&input),
+                }
             }
         }
     }
@@ -139,16 +160,23 @@ impl<'s> Session<'s> {
         self.args.read.options(Some(&self.args.folder))
     }
 
+    /// Calls `read` for a file that was found in the folder, unless it is a link that may not be followed.
+    fn read(&self, file: &Path, read: impl FnOnce(&Options) -> Result<Model>) -> Result<Model> {
+        let options = self.options();
+        links::check_input(file, Some(&self.args.folder), &options)?;
+        catch_bugs(|| read(&options))
+    }
+
     fn convert(&mut self, job: &Job, mut model: Result<Model>) {
         let was_errors = matches!(self.inputs.get(&job.input), Some(Input::Errors { .. }));
         let mut changes = None;
         match (&mut model, &job.output) {
             // With only its header written, nothing tells Tool's file from a model.
             (Ok(model), _) if was_errors && model.nodes.is_empty() => {}
-            (Ok(model), Ok(output)) if model.profile == Profile::Halo => {
+            (Ok(model), Ok(_)) if model.profile == Profile::Halo => {
                 changes = model.track(&mut self.levels.of(&job.input).history, None);
                 let source = model.review.as_ref().and_then(|review| review.found_source.clone());
-                self.inputs.insert(job.input.clone(), Input::Errors { output: output.clone(), source });
+                self.inputs.insert(job.input.clone(), Input::Errors { source });
             }
             (Ok(model), _) => {
                 _ = self.inputs.insert(job.input.clone(), Input::Model { references: model.references.clone() })
@@ -157,6 +185,12 @@ impl<'s> Session<'s> {
             (Err(_), _) => _ = self.inputs.insert(job.input.clone(), Input::Unreadable),
         }
         let outcome = self.converter.convert_with(job, |_| model);
+        if let (Some(Input::Errors { .. }), Ok(output), None) =
+            (self.inputs.get(&job.input), &job.output, &outcome.error)
+            && let Ok(content) = Digest::of_file(output)
+        {
+            self.drawn.insert(job.input.clone(), Drawing { output: output.clone(), content });
+        }
         console::say(&outcome.message(self.args.write.quiet));
         let Some(changes) = changes else { return self.print(&outcome, None, None) };
         let before = std::mem::replace(&mut self.levels.of(&job.input).compiled, outcome.problems().to_vec());
@@ -179,10 +213,16 @@ impl<'s> Session<'s> {
         outcome.notes = vec![GONE.into()];
         if outcome.error.is_some() {
             console::say(&outcome.message(self.args.write.quiet));
-        } else if !self.args.write.quiet && !self.args.write.json {
-            console::print(&format!("{}: {GONE}\n", shown(&job.input)));
+        } else {
+            self.say_gone(&job.input);
         }
         self.print(&outcome, None, changes.map(|changes| ChangeList::new(&changes, &before, &[])));
+    }
+
+    fn say_gone(&self, errors: &Path) {
+        if !self.args.write.quiet && !self.args.write.json {
+            console::print(&format!("{}: {GONE}\n", shown(errors)));
+        }
     }
 
     fn report_check(&mut self, source: &Path, check: Result<Model>) {
