@@ -232,3 +232,54 @@ fn an_info_named_background_color_is_the_sky() {
     assert_eq!(model.scene.environment.background.as_ref().unwrap().sky_colors, [Vec3::new(0.25, 0.5, 1.0)]);
     assert_eq!(v1("DEF BackgroundColor Info { string \"dark\" } Cube { }").scene.environment.background, None);
 }
+
+#[test]
+fn what_moves_by_itself_is_drawn_as_it_starts_with_a_warning() {
+    for (node, min, max) in [
+        ("Shuttle { translation0 10 0 0 translation1 12 0 0 } Cube { }", [9.0, -1.0, -1.0], [11.0, 1.0, 1.0]),
+        ("Pendulum { rotation0 0 0 1 1.570796 } Cube { width 10 }", [-1.0, -5.0, -1.0], [1.0, 5.0, 1.0]),
+        ("Rotor { rotation 0 1 0 1.570796 } Cube { width 10 }", [-1.0, -1.0, -5.0], [1.0, 1.0, 5.0]),
+        ("Blinker { Cube { } Cube { width 4 } }", [-1.0; 3], [1.0; 3]),
+        ("Blinker { whichChild -1 Cube { } }", [-1.0; 3], [1.0; 3]),
+        ("Blinker { whichChild 1 Cube { } Cube { width 4 } }", [-2.0, -1.0, -1.0], [2.0, 1.0, 1.0]),
+    ] {
+        let model = inventor(node);
+        assert_bounds(&model, min, max);
+        assert_eq!(codes(&model), [WarningCode::Animation], "{node}");
+    }
+}
+
+#[test]
+fn a_kit_has_a_camera_or_a_light_without_saying_so() {
+    let model = inventor("CameraKit { transform Transform { translation 0 0 4 } } LightKit { } Cube { }");
+    let (_, camera) = model.scene.walk().find(|(node, _)| node.camera.is_some()).unwrap();
+    assert_near(camera.translation.as_vec3(), [0.0, 0.0, 5.0]);
+    assert_eq!(model.scene.walk().filter(|(node, _)| node.light.is_some()).count(), 1);
+}
+
+#[test]
+fn each_ignored_field_of_a_font_keeps_its_earlier_value() {
+    let bounds = |fonts: &str| inventor(&format!("{fonts} Text3 {{ string \"Hi\" }}")).scene.bounds();
+    let expected = bounds("Font { name Courier size 1 }");
+    assert_eq!(bounds("Font { name Courier } Font { name Helvetica ~ size 1 }"), expected);
+    assert_eq!(bounds("Font { size 1 } Font { name Courier size 7 ~ }"), expected);
+    assert_eq!(bounds("Font { size 1 } FontStyle { family TYPEWRITER size ~ }"), expected);
+    assert_ne!(bounds("Font { size 1 }"), expected);
+}
+
+#[test]
+fn an_ignored_image_keeps_the_earlier_texture() {
+    let model = inventor("Texture2 { image 1 1 3 0xFF0000 } Texture2 { image ~ } Cube { }");
+    assert!(elements(&model)[0].material.texture.is_some());
+}
+
+#[test]
+fn ignored_hints_keep_their_earlier_values() {
+    let model = inventor(
+        "ShapeHints { vertexOrdering CLOCKWISE shapeType SOLID } ShapeHints { vertexOrdering ~ shapeType ~ creaseAngle 1 }
+         Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] } FaceSet { }",
+    );
+    let face = &elements(&model)[0];
+    assert_near(face.area(), [0.0, 0.0, -0.5]);
+    assert!(!face.material.double_sided);
+}

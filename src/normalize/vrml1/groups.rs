@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use super::nodes::{self, KIT_PARTS, Kind};
 use super::state::{Attributes, State};
-use super::{BuiltObject, Reader, transforms};
+use super::{BuiltObject, Reader, timed, transforms, viewing};
 use crate::normalize::context::{Context, origin_of, origin_of_file};
 use crate::report::Result;
 use crate::syntax::{Node, Version};
@@ -17,7 +17,6 @@ impl<'a> Reader<'a> {
         node: Node<'a>,
         state: &mut State<'a>,
     ) -> Result<()> {
-        let parts = || KIT_PARTS.iter().filter_map(move |part| node.value(part)?.node());
         match kind {
             Kind::Separator => self.visit_all(cx, node.children(), &mut { *state }),
             Kind::TransformSeparator => {
@@ -26,7 +25,11 @@ impl<'a> Reader<'a> {
                 state.transform = before;
                 Ok(())
             }
-            Kind::Switch => self.visit_switch(cx, node, state),
+            Kind::Switch => self.visit_switch(cx, node, nodes::Switch::read(node)?.which_child, state),
+            Kind::Blinker => {
+                let chosen = timed::first_child(node, &mut cx.diagnostics)?;
+                self.visit_switch(cx, node, chosen, state)
+            }
             Kind::LOD | Kind::LevelOfDetail => {
                 let before = *state;
                 cx.draw_best_level(node.children(), |cx, level| {
@@ -38,16 +41,39 @@ impl<'a> Reader<'a> {
             Kind::WWWInline => self.visit_file(cx, node, &mut { *state }),
             Kind::File => self.visit_file(cx, node, state),
             Kind::Array | Kind::MultipleCopy => self.visit_copies(cx, kind, node, state),
-            Kind::ShapeKit => self.visit_all(cx, parts(), &mut { *state }),
-            Kind::AppearanceKit => self.visit_all(cx, parts().chain(node.children()), state),
+            Kind::AppearanceKit => self.visit_kit(cx, kind, node, state),
+            _ if kind.is_kit() => self.visit_kit(cx, kind, node, &mut { *state }),
             _ => self.visit_all(cx, node.children(), state),
         }
     }
 
-    fn visit_switch(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
+    /// A ShapeKit, a LightKit and a CameraKit each have one part even if it is not written. It is read from the kit's own
+    /// node, and so has the default of every field.
+    fn visit_kit(&mut self, cx: &mut Context<'a, '_>, kind: Kind, kit: Node<'a>, state: &mut State<'a>) -> Result<()> {
+        for part in KIT_PARTS {
+            match (kit.value(part), kind, part) {
+                (Some(value), ..) => self.visit_all(cx, value.node(), state)?,
+                (None, Kind::CameraKit, "camera") => viewing::add_camera(cx, Kind::PerspectiveCamera, kit, state)?,
+                _ if state.attributes.cameras_only => {}
+                (None, Kind::ShapeKit, "shape") => self.shapes.draw(cx, Kind::Cube, kit, state)?,
+                (None, Kind::LightKit, "light") => {
+                    viewing::add_light(cx, Kind::DirectionalLight, kit, state.transform)?
+                }
+                _ => {}
+            }
+        }
+        self.visit_all(cx, kit.children(), state)
+    }
+
+    fn visit_switch(
+        &mut self,
+        cx: &mut Context<'a, '_>,
+        node: Node<'a>,
+        mut chosen: i32,
+        state: &mut State<'a>,
+    ) -> Result<()> {
         const ALL: i32 = -3;
         const INHERIT: i32 = -2;
-        let mut chosen = nodes::Switch::read(node)?.which_child;
         if chosen == INHERIT {
             self.inherited_choice_count += 1;
             chosen = state.attributes.choice.unwrap_or(-1);
@@ -60,7 +86,7 @@ impl<'a> Reader<'a> {
         }
         let mut unchosen = *state;
         unchosen.attributes.cameras_only = true;
-        let is_camera = |node: Node| node.kind().ends_with("Camera");
+        let is_camera = |node: Node| node.kind().contains("Camera");
         for (number, slot) in (0..).zip(node.child_slots()) {
             let Some(child) = slot else { continue };
             if chosen == number || chosen == ALL {

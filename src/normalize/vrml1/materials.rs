@@ -55,6 +55,7 @@ pub(super) struct MaterialState<'a> {
 
 impl<'a> MaterialState<'a> {
     /// Applies a Material. A field that is left out takes its default, and one that `~` marks keeps the earlier value.
+    /// In Inventor, so does an empty list.
     pub fn set(&mut self, node: Node<'a>) -> Result<()> {
         let nodes::Material {
             diffuse_color,
@@ -74,25 +75,41 @@ impl<'a> MaterialState<'a> {
             shininess.written,
         ];
         let mut packing = [None; 2];
+        let mut keeps = [false; 6];
         for index in node.ignored_fields().filter_map(|name| FIELDS.iter().position(|&field| field == name)) {
+            keeps[index] = true;
+        }
+        for index in 0..lists.len() {
+            let keeps_earlier = keeps[index] || node.is_inventor() && is_empty(lists[index])?;
+            if !keeps_earlier {
+                continue;
+            }
             lists[index] = self.lists[index];
             if index < packing.len() {
                 packing[index] = self.packing[index];
             }
         }
-        (self.node, self.lists, self.packing) = (Some(node), lists, packing);
+        *self = Self { node: Some(node), lists, packing, ..*self };
         Ok(())
     }
 
-    pub fn set_diffuse(&mut self, node: Node<'a>, colors: Option<Value<'a>>) {
-        (self.node, self.lists[0], self.packing[0]) = (Some(node), colors, None);
+    pub fn set_diffuse(&mut self, node: Node<'a>, colors: Option<Value<'a>>) -> Result<()> {
+        if !is_empty(colors)? {
+            self.node = Some(node);
+            self.lists[0] = colors;
+            self.packing[0] = None;
+        }
+        Ok(())
     }
 
     /// Packed colours give both the diffuse colour and the transparency.
-    pub fn set_packed(&mut self, node: Node<'a>, colors: Option<Value<'a>>, packing: Packing) {
-        self.node = Some(node);
-        self.lists[..2].fill(colors);
-        self.packing.fill(Some(packing));
+    pub fn set_packed(&mut self, node: Node<'a>, colors: Option<Value<'a>>, packing: Packing) -> Result<()> {
+        if !is_empty(colors)? {
+            self.node = Some(node);
+            self.lists[..2].fill(colors);
+            self.packing.fill(Some(packing));
+        }
+        Ok(())
     }
 
     fn decode(&self, for_faces: bool) -> Result<MaterialLists> {
@@ -138,6 +155,14 @@ impl<'a> MaterialState<'a> {
             shininess,
             transparency,
         })
+    }
+}
+
+/// Whether a list is written as `[ ]`.
+fn is_empty(list: Option<Value>) -> Result<bool> {
+    match list {
+        Some(list) if !list.is_number() => Ok(list.numbers::<f32>()?.is_empty()),
+        _ => Ok(false),
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod cells;
 mod groups;
+mod hints;
 mod materials;
 mod nodes;
 mod sets;
 mod shapes;
 mod state;
 mod text;
+mod timed;
 mod transforms;
 mod viewing;
 mod words;
@@ -18,7 +20,7 @@ use rustc_hash::FxHashMap;
 use self::nodes::{Category, Kind};
 use self::shapes::Shapes;
 use self::state::{Attributes, State};
-use self::words::has_flag;
+use self::words::{has_flag, is_ignored};
 use super::context::{Context, origin_of};
 use super::vrml2;
 use crate::build::{ObjectId, Origin};
@@ -185,7 +187,8 @@ impl<'a> Reader<'a> {
     }
 
     fn reset_transform(&mut self, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
-        let resets = has_flag(nodes::ResetTransform::read(node)?.what_to_reset, "TRANSFORM").unwrap_or(true);
+        let what = nodes::ResetTransform::read(node)?.what_to_reset;
+        let resets = has_flag(what, "TRANSFORM").unwrap_or(true) && !is_ignored(node, "whatToReset");
         // An object that is scaled to nothing cannot be undone.
         if resets && self.object_to_world.matrix3.determinant().is_normal() {
             state.transform = self.object_to_world.inverse();
@@ -212,7 +215,7 @@ fn meaning_of(cx: &mut Context, node: Node) -> Meaning {
             }
             return Meaning::Vrml2;
         }
-        if !matches!(kind, Kind::ShapeKit | Kind::AppearanceKit) {
+        if !kind.is_kit() {
             cx.diagnostics.check_fields(node, |field| kind.position_of(field));
         }
         if kind.category() != Category::Group {

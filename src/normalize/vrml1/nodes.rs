@@ -133,8 +133,28 @@ node_table! {
     }
     MultipleCopy { "matrix" matrix: Option<Value<'a>> }
     // The parts of a node kit are fields, and `KIT_PARTS` lists them.
+    SeparatorKit { }
     ShapeKit { }
+    LightKit { }
+    CameraKit { }
     AppearanceKit { }
+
+    Blinker { "whichChild" which_child: i32, "speed" speed: f64 = 1.0, "on" on: bool = true }
+    Rotor { "rotation" rotation: DQuat, "speed" speed: f64 = 1.0, "on" on: bool = true }
+    Pendulum {
+        "rotation" rotation: DQuat,
+        "rotation0" from: DQuat,
+        "rotation1" to: DQuat,
+        "speed" speed: f64 = 1.0,
+        "on" on: bool = true,
+    }
+    Shuttle {
+        "translation" translation: DVec3,
+        "translation0" from: DVec3,
+        "translation1" to: DVec3,
+        "speed" speed: f64 = 1.0,
+        "on" on: bool = true,
+    }
 
     Units { "units" units: Word<'a> }
     RotationXYZ { "axis" axis: Word<'a>, "angle" angle: f64 }
@@ -192,21 +212,19 @@ pub(super) enum Category {
 
 /// The parts of Inventor's node kits, in the order that they act.
 #[rustfmt::skip]
-pub(super) const KIT_PARTS: [&str; 23] = [
+pub(super) const KIT_PARTS: [&str; 28] = [
     "appearance", "lightModel", "drawStyle", "material", "texture2", "font", "units", "transform", "texture2Transform",
-    "childList", "containerNode", "materialBinding", "normalBinding", "textureCoordinateBinding", "shapeHints",
-    "coordinate3", "coordinate4", "normal", "textureCoordinate2", "localTransform", "shape", "contents", "light",
+    "materialBinding", "normalBinding", "textureCoordinateBinding", "shapeHints", "coordinate3", "coordinate4", "normal",
+    "textureCoordinate2", "cameraList", "lightList", "childList", "containerNode", "textureCoordinateFunction",
+    "localTransform", "shape", "contents", "camera", "light", "icon",
 ];
 
 impl Kind {
-    /// The kind that an Inventor node acts as when nobody interacts with it, and no time passes.
+    /// The kind that an Inventor node acts as when nobody interacts with it.
     pub(super) fn standing_in_for(name: &str) -> Option<Self> {
         Some(match name {
             "Annotation" | "Selection" | "ExtSelection" | "LocateHighlight" => Self::Separator,
-            "Blinker" => Self::Switch,
-            "Rotor" | "Pendulum" => Self::Rotation,
-            "Shuttle" => Self::Translation,
-            "SeparatorKit" | "WrapperKit" => Self::ShapeKit,
+            "SceneKit" | "WrapperKit" => Self::SeparatorKit,
             "NodeKitListPart" => Self::AppearanceKit,
             "DirectionalLightManip" => Self::DirectionalLight,
             "PointLightManip" => Self::PointLight,
@@ -219,11 +237,17 @@ impl Kind {
         })
     }
 
+    pub(super) fn is_kit(self) -> bool {
+        matches!(self, Self::SeparatorKit | Self::ShapeKit | Self::LightKit | Self::CameraKit | Self::AppearanceKit)
+    }
+
     pub(super) fn category(self) -> Category {
         use Kind::*;
         match self {
             Separator | Group | TransformSeparator | Switch | LOD | WWWAnchor | WWWInline | File | LevelOfDetail
-            | Array | MultipleCopy | ShapeKit | AppearanceKit => Category::Group,
+            | Array | MultipleCopy | Blinker | SeparatorKit | ShapeKit | LightKit | CameraKit | AppearanceKit => {
+                Category::Group
+            }
             Transform
             | Translation
             | Rotation
@@ -231,6 +255,9 @@ impl Kind {
             | MatrixTransform
             | Units
             | RotationXYZ
+            | Rotor
+            | Pendulum
+            | Shuttle
             | ResetTransform
             | Coordinate3
             | Coordinate4

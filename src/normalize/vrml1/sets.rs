@@ -1,6 +1,7 @@
 //! The shapes that take their points from the state: face, line and point sets, triangle strips and quad meshes.
 
 use std::borrow::Cow;
+use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
@@ -9,50 +10,20 @@ use rustc_hash::FxHashMap;
 use super::cells::{BoundList, Cells};
 use super::nodes::{self, Kind};
 use super::state::{Attributes, BindingMode};
-use super::words::{choose, has_flag};
 use crate::build::ShapeJob;
 use crate::mesh::Shape;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::normalize::context::Context;
-use crate::normalize::diagnostics::Diagnostics;
 use crate::normalize::lists::{LazyPoints, corners_in};
 use crate::normalize::table::List;
 use crate::report::Result;
 use crate::scene::Topology;
 use crate::syntax::{Node, Points, Value};
 
-/// What ShapeHints say.
-#[derive(Clone, Copy)]
-pub(super) struct Hints {
-    clockwise: bool,
-    pub double_sided: bool,
-    crease_angle: f32,
-}
-
-impl Hints {
-    pub fn read(node: Option<Node>, is_inventor: bool, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let fields = nodes::ShapeHints::read_or_default(node)?;
-        let orderings = [("UNKNOWN_ORDERING", None), ("CLOCKWISE", Some(true)), ("COUNTERCLOCKWISE", Some(false))];
-        let clockwise = choose(fields.vertex_ordering, "vertexOrdering", &orderings, diagnostics);
-        let types = [("UNKNOWN_SHAPE_TYPE", false), ("SOLID", true)];
-        // Inventor 1.0 has both in one bit mask.
-        let is_solid =
-            has_flag(fields.hints, "SOLID").unwrap_or(choose(fields.shape_type, "shapeType", &types, diagnostics));
-        let is_ordered = has_flag(fields.hints, "ORDERED").unwrap_or(clockwise.is_some());
-        let crease_angle = match fields.crease_angle {
-            Some(angle) => angle.finite::<1>()?[0] as f32,
-            None if is_inventor => 0.0,
-            None => 0.5,
-        };
-        Ok(Self { clockwise: clockwise == Some(true), double_sided: !(is_solid && is_ordered), crease_angle })
-    }
-}
-
 /// What a set needs to know of its appearance.
 #[derive(Clone, Copy)]
 pub(super) struct Surface {
-    pub hints: Hints,
     pub color_count: usize,
     pub has_several_colors: bool,
     pub is_textured: bool,
@@ -177,7 +148,7 @@ pub(super) fn job<'a>(
     kind: Kind,
     node: Node<'a>,
     attributes: &Attributes<'a>,
-    Surface { hints, color_count, has_several_colors, is_textured }: Surface,
+    Surface { color_count, has_several_colors, is_textured }: Surface,
 ) -> Result<ShapeJob<'a>> {
     let (topology, vertices) = (topology(kind), Vertices::read(kind, node)?);
     let points = List { written: attributes.points, default: &[Vec3::ZERO] };
@@ -194,6 +165,8 @@ pub(super) fn job<'a>(
         attributes.normal_binding.unwrap_or(BindingMode::PerVertex { indexed: true }),
         attributes.uv_binding.unwrap_or(BindingMode::PerVertex { indexed: true }),
     ];
+    let hints = attributes.hints;
+    let crease_angle = crease_angle(kind, node, attributes);
     Ok(ShapeJob::new(corners, move || {
         let (Points { origin, offsets: points }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
         let (mut index, mut bound) = (vertices.index(points.len())?, vertices.bind(modes)?);
@@ -206,7 +179,8 @@ pub(super) fn job<'a>(
             index = cells.at_corners(&index).into();
             bound = bound.map(|list| cells.rebind(list));
         }
-        let mut elements = IndexList { topology, points, index, clockwise: hints.clockwise, split_segments: false };
+        let mut elements =
+            IndexList { topology, points, index, clockwise: hints.is_clockwise(), split_segments: false };
         let colors = binding(&bound[0], color_count, &elements);
         elements.split_segments = matches!(colors, Binding::PerSegment(_));
         let set = IndexedSet {
@@ -214,12 +188,21 @@ pub(super) fn job<'a>(
             normals: (binding(&bound[1], normals.len(), &elements), &normals),
             uvs: is_textured.then(|| (binding(&bound[2], uvs.len(), &elements), &*uvs)),
             elements,
-            crease_angle: hints.crease_angle,
-            double_sided: hints.double_sided,
+            crease_angle,
+            double_sided: hints.is_double_sided(),
         };
         let (shape, flaws) = set.into_shape();
         Ok((Shape { origin, ..shape }, flaws))
     }))
+}
+
+/// In Inventor, generated normals follow their binding too, and a QuadMesh has no creases.
+fn crease_angle(kind: Kind, node: Node, attributes: &Attributes) -> f32 {
+    match attributes.normal_binding {
+        Some(BindingMode::PerFace { .. } | BindingMode::PerPart { .. }) if node.is_inventor() => 0.0,
+        _ if kind == Kind::QuadMesh => PI,
+        _ => attributes.hints.crease_angle(node),
+    }
 }
 
 /// A shape that has no lists of indices takes the values in order.

@@ -4,7 +4,7 @@ use glam::{DAffine3, Vec3};
 
 use super::materials::{self, Palettes};
 use super::nodes::{self, Kind};
-use super::sets::{self, Hints, HomogeneousPoints, Surface};
+use super::sets::{self, HomogeneousPoints, Surface};
 use super::state::{BindingMode, DrawStyle, State};
 use super::text;
 use super::words::has_flag;
@@ -58,12 +58,12 @@ impl<'a> Shapes<'a> {
             _ => None,
         };
         let surface = Surface {
-            hints: Hints::read(attributes.hints, node.is_inventor(), &mut cx.diagnostics)?,
             color_count: palette.count,
             has_several_colors: palette.varies(),
             is_textured: texture.is_some() || missing_texture.is_some(),
         };
-        let (uv_transform, double_sided) = (attributes.uv_transform(), surface.hints.double_sided);
+        let uv_transform = attributes.uv_transform();
+        let double_sided = attributes.hints.is_double_sided();
         let mut appearance = Appearance { palette, texture, missing_texture, uv_transform, double_sided };
         let job = match kind {
             Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder => {

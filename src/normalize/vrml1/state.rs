@@ -2,10 +2,12 @@
 
 use glam::{Affine2, DAffine3, DVec3};
 
+use super::hints::Hints;
 use super::materials::{MaterialState, Packing};
 use super::nodes::{self, Kind};
-use super::transforms;
-use super::words::choose;
+use super::text::FontState;
+use super::words::{choose, is_ignored};
+use super::{timed, transforms};
 use crate::normalize::diagnostics::Diagnostics;
 use crate::report::Result;
 use crate::syntax::{Node, Value};
@@ -28,10 +30,9 @@ pub(super) struct Attributes<'a> {
     pub normals: Option<Value<'a>>,
     pub uvs: Option<Value<'a>>,
     pub material: MaterialState<'a>,
-    pub hints: Option<Node<'a>>,
+    pub hints: Hints,
     pub texture: Option<Node<'a>>,
-    /// A FontStyle, or Inventor's Font.
-    pub font: Option<Node<'a>>,
+    pub font: FontState,
     pub material_binding: Option<BindingMode>,
     pub normal_binding: Option<BindingMode>,
     pub uv_binding: Option<BindingMode>,
@@ -76,6 +77,10 @@ impl<'a> State<'a> {
             | Kind::MatrixTransform => {
                 self.transform *= transforms::matrix_of(kind, node, diagnostics)?;
             }
+            Kind::Rotor | Kind::Pendulum | Kind::Shuttle => {
+                self.transform *= timed::first_pose(kind, node, diagnostics)?;
+            }
+            Kind::Units if is_ignored(node, "units") => {}
             Kind::Units => {
                 let unit = choose(nodes::Units::read(node)?.units, "units", &transforms::UNITS, diagnostics);
                 let before = self.attributes.unit.replace(unit.to_bits()).map_or(1.0, f64::from_bits);
@@ -104,7 +109,7 @@ impl<'a> Attributes<'a> {
             self.normal_binding = binding_mode(fields.normal_binding, "normalBinding", diagnostics);
         }
         if let Some(colors) = with_numbers(fields.ordered_rgba.written) {
-            self.material.set_packed(node, Some(colors), Packing::Rgba);
+            self.material.set_packed(node, Some(colors), Packing::Rgba)?;
             self.material_binding = binding_mode(fields.material_binding, "materialBinding", diagnostics);
         }
         self.uvs = with_numbers(fields.tex_coord.written).or(self.uvs);
@@ -112,10 +117,7 @@ impl<'a> Attributes<'a> {
     }
 
     fn apply(&mut self, kind: Kind, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
-        // Most of these nodes set one thing, from their first field. With `~` after that, the thing stays as it was.
-        let sets_several =
-            matches!(kind, Kind::Material | Kind::VertexProperty | Kind::ShapeHints | Kind::Texture2Transform);
-        if !sets_several && node.ignored_fields().any(|field| kind.position_of(field) == Some(0)) {
+        if is_switched_off(kind, node) {
             return Ok(());
         }
         match kind {
@@ -128,12 +130,12 @@ impl<'a> Attributes<'a> {
             Kind::TextureCoordinateDefault => self.uvs = None,
             Kind::VertexProperty => self.apply_vertex_property(node, diagnostics)?,
             Kind::Material => self.material.set(node)?,
-            Kind::BaseColor => self.material.set_diffuse(node, nodes::BaseColor::read(node)?.rgb.written),
+            Kind::BaseColor => self.material.set_diffuse(node, nodes::BaseColor::read(node)?.rgb.written)?,
             Kind::PackedColor => match nodes::PackedColor::read(node)? {
                 nodes::PackedColor { abgr: colors @ Some(_), .. } => {
-                    self.material.set_packed(node, colors, Packing::Abgr)
+                    self.material.set_packed(node, colors, Packing::Abgr)?
                 }
-                fields => self.material.set_packed(node, fields.ordered_rgba, Packing::Rgba),
+                fields => self.material.set_packed(node, fields.ordered_rgba, Packing::Rgba)?,
             },
             Kind::LightModel => {
                 let models = [("PHONG", false), ("BASE_COLOR", true)];
@@ -144,9 +146,9 @@ impl<'a> Attributes<'a> {
                 let styles = [("FILLED", Filled), ("LINES", Lines), ("POINTS", Points), ("INVISIBLE", Invisible)];
                 self.draw_style = choose(nodes::DrawStyle::read(node)?.style, "style", &styles, diagnostics);
             }
-            Kind::ShapeHints => self.hints = Some(node),
+            Kind::ShapeHints => self.hints.set(node, diagnostics)?,
             Kind::Texture2 => self.texture = Some(node),
-            Kind::FontStyle | Kind::Font => self.font = Some(node),
+            Kind::FontStyle | Kind::Font => self.font.set(kind, node, diagnostics)?,
             Kind::MaterialBinding | Kind::NormalBinding | Kind::TextureCoordinateBinding => {
                 let mode = binding_mode(nodes::MaterialBinding::read(node)?.value, "value", diagnostics);
                 match kind {
@@ -163,6 +165,20 @@ impl<'a> Attributes<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a node sets only one thing, and `~` marks the field that it would take that from.
+fn is_switched_off(kind: Kind, node: Node) -> bool {
+    let either = |ignored: &str, [first, second]: [&str; 2]| {
+        (ignored == first || ignored == second) && node.value(first).or(node.value(second)).is_none()
+    };
+    node.ignored_fields().any(|field| match kind {
+        Kind::Material | Kind::VertexProperty | Kind::ShapeHints | Kind::Texture2Transform => false,
+        Kind::Font | Kind::FontStyle => false,
+        Kind::Texture2 => either(field, ["filename", "image"]),
+        Kind::PackedColor => either(field, ["orderedRGBA", "rgba"]),
+        _ => kind.position_of(field) == Some(0),
+    })
 }
 
 fn binding_mode(value: Option<Value>, field: &str, diagnostics: &mut Diagnostics) -> Option<BindingMode> {

@@ -12,18 +12,45 @@ use crate::normalize::text::Label;
 use crate::report::Result;
 use crate::syntax::Node;
 
-/// `font` is the FontStyle or Font in force.
-pub(super) fn job<'a>(
-    cx: &mut Context<'a, '_>,
-    kind: Kind,
-    node: Node<'a>,
-    font: Option<Node>,
-) -> Result<ShapeJob<'a>> {
-    let (fields, diagnostics) = (nodes::AsciiText::read(node)?, &mut cx.diagnostics);
-    let (font, size) = match font {
-        Some(font) if font.kind() == "Font" => named_font(nodes::Font::read(font)?)?,
-        font => styled_font(nodes::FontStyle::read_or_default(font)?, diagnostics),
-    };
+const DEFAULT_FONT: Font = Font { family: Family::Serif, bold: false, italic: false };
+
+/// What the FontStyle or Font nodes in force say. What none has set has the default that both kinds share.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct FontState {
+    font: Option<Font>,
+    /// The bits of the size, which can be hashed where the number cannot.
+    size: Option<u32>,
+}
+
+impl FontState {
+    /// Applies a FontStyle or a Font. A field that `~` marks changes nothing.
+    pub fn set(&mut self, kind: Kind, node: Node, diagnostics: &mut Diagnostics) -> Result<()> {
+        let before = *self;
+        let earlier = before.font.unwrap_or(DEFAULT_FONT);
+        let (mut font, size) = match kind {
+            Kind::Font => named_font(nodes::Font::read(node)?)?,
+            _ => styled_font(nodes::FontStyle::read(node)?, diagnostics),
+        };
+        self.size = Some((size as f32).to_bits());
+        for field in node.ignored_fields() {
+            match field {
+                "size" => self.size = before.size,
+                "name" => font = earlier,
+                "family" => font.family = earlier.family,
+                "style" => font = Font { family: font.family, ..earlier },
+                _ => {}
+            }
+        }
+        self.font = Some(font);
+        Ok(())
+    }
+}
+
+pub(super) fn job<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, state: FontState) -> Result<ShapeJob<'a>> {
+    let fields = nodes::AsciiText::read(node)?;
+    let diagnostics = &mut cx.diagnostics;
+    let font = state.font.unwrap_or(DEFAULT_FONT);
+    let size = state.size.map_or(nodes::FontStyle::default().size, |bits| f32::from_bits(bits).into());
     let justifications = [("LEFT", Justify::Begin), ("CENTER", Justify::Middle), ("RIGHT", Justify::End)];
     let style = TextStyle {
         size: diagnostics.positive_size(size, node.place()),

@@ -1,8 +1,8 @@
-//! Enums and bit masks, which VRML 1.0 writes as bare words.
+//! Enums and bit masks, which VRML 1.0 writes as bare words, and Inventor's `~`.
 
 use crate::normalize::diagnostics::Diagnostics;
 use crate::report::{WarningCode, quote};
-use crate::syntax::Value;
+use crate::syntax::{Node, Value};
 
 /// What the word in an enum field stands for. The first of the `choices` is the default.
 pub(super) fn choose<T: Copy>(
@@ -28,4 +28,9 @@ pub(super) fn choose<T: Copy>(
 /// Whether a bit mask has a flag. Gives `None` if the mask is not written.
 pub(super) fn has_flag(mask: Option<Value>, flag: &str) -> Option<bool> {
     mask.map(|mask| mask.words().any(|word| word == flag || word == "ALL"))
+}
+
+/// Whether Inventor's `~` marks a field, which then leaves the state as it was.
+pub(super) fn is_ignored(node: Node, field: &str) -> bool {
+    node.ignored_fields().any(|ignored| ignored == field)
 }
