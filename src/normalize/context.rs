@@ -103,7 +103,7 @@ impl<'a, 's> Context<'a, 's> {
         }
         let input = self.open_files[0];
         let start = self.builder.start;
-        let (scene, has_lost_motion) = self.builder.finish(axes * input.unit_scale())?;
+        let (scene, has_lost_motion) = self.builder.finish(axes * input.length_unit().unwrap_or(1.0))?;
         if has_lost_motion {
             let message = format!("objects that are nested about {MAX_DEPTH} deep or more were left at rest");
             self.diagnostics.warn(WarningCode::Animation, message, start);
@@ -165,8 +165,8 @@ impl<'a, 's> Context<'a, 's> {
 
     /// The matrix that places an inlined file, whose unit of length may be another than that of the file around it.
     pub fn inline_matrix(&self, document: &Document, at: DAffine3) -> DAffine3 {
-        let outer_unit = self.open_files.last().map_or(1.0, |outer| outer.unit_scale());
-        at * DAffine3::from_scale(DVec3::splat(document.unit_scale() / outer_unit))
+        let outer_unit = self.open_files.last().and_then(|outer| outer.length_unit()).unwrap_or(1.0);
+        at * DAffine3::from_scale(DVec3::splat(document.length_unit().unwrap_or(1.0) / outer_unit))
     }
 
     /// Makes an object, named after an inlined file, of all that `walk` draws.

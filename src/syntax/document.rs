@@ -78,8 +78,8 @@ impl<'a> Document<'a> {
         self.tree.routes.values().map(Vec::len).sum()
     }
 
-    /// The length of the file's unit in metres, which X3D's UNIT statement sets.
-    pub fn unit_scale(&self) -> f64 {
+    /// The length of the file's unit in metres, if X3D's UNIT statement names one.
+    pub fn length_unit(&self) -> Option<f64> {
         self.tree.units.length
     }
 

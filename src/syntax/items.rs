@@ -78,13 +78,13 @@ pub(super) struct StoredRoute<'a> {
 /// What X3D's UNIT statements multiply lengths and angles by, to give metres and radians.
 #[derive(Clone, Copy)]
 pub(super) struct Units {
-    pub length: f64,
+    pub length: Option<f64>,
     pub angle: f64,
 }
 
 impl Default for Units {
     fn default() -> Self {
-        Self { length: 1.0, angle: 1.0 }
+        Self { length: None, angle: 1.0 }
     }
 }
 

@@ -125,7 +125,7 @@ impl<'a> Linker<'a> {
                 self.add(Kind::Event, token);
             }
             Rule::route_keyword | Rule::route_node | Rule::route_field => self.continue_route(token),
-            Rule::length_factor => self.tree.units.length = self.unit_factor(token)?,
+            Rule::length_factor => self.tree.units.length = Some(self.unit_factor(token)?),
             Rule::angle_factor => self.tree.units.angle = self.unit_factor(token)?,
             Rule::no_value => {
                 self.add(Kind::Word, token);
