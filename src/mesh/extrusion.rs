@@ -26,7 +26,8 @@ impl Extrusion {
     }
 
     pub fn faces(&self) -> GeneratedFaces {
-        let (around, along) = (self.section.len(), self.spine.len());
+        let around = self.section.len();
+        let along = self.spine.len();
         let mut surface = GeneratedFaces::default();
         for (joint, plane) in planes(&self.spine).into_iter().enumerate() {
             let scale = nth_or_last(&self.scales, joint).unwrap_or(Vec2::ONE);

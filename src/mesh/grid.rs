@@ -20,7 +20,8 @@ impl Grid {
         let point =
             |(cell, &height): (UVec2, &f32)| Vec3::new(cell.x as f32 * spacing.x, height, cell.y as f32 * spacing.y);
         let quad = |cell: UVec2| {
-            let (near, row) = ((cell.x + cell.y * count.x) as i32, count.x as i32);
+            let near = (cell.x + cell.y * count.x) as i32;
+            let row = count.x as i32;
             [near, near + row, near + row + 1, near + 1, -1]
         };
         GeneratedFaces {

@@ -101,16 +101,20 @@ impl IndexList<'_> {
     }
 
     fn split_polygons(&self) -> Option<Split> {
-        let (index, fewest) = (&self.index, self.topology.min_corners());
+        let index = &self.index;
+        let fewest = self.topology.min_corners();
         let mut split = Split {
             corners: Vec::with_capacity(index.len()),
             ends: Vec::with_capacity(index.len() / (fewest + 1) + 1),
         };
         for element in index.strip_suffix(&[-1]).unwrap_or(index).split(|&point| point < 0) {
-            let (mut previous, mut repeats, mut highest) = (*element.last()?, false, 0);
+            let mut previous = *element.last()?;
+            let mut repeats = false;
+            let mut highest = 0;
             for &point in element {
                 repeats |= point == previous;
-                (previous, highest) = (point, highest.max(point));
+                previous = point;
+                highest = highest.max(point);
                 split.corners.push(point as u32);
             }
             if element.len() < fewest
@@ -176,7 +180,9 @@ impl IndexList<'_> {
         let index = self.index.strip_suffix(&[-1]).unwrap_or(&self.index);
         let list = list.get(..index.len())?;
         // Every entry is written, and one that ends an element is then written over. That spares a branch for each.
-        let (mut indices, mut count, mut differs) = (vec![0; list.len()], 0, false);
+        let mut indices = vec![0; list.len()];
+        let mut count = 0;
+        let mut differs = false;
         for (&entry, &point) in list.iter().zip(index) {
             indices[count] = entry as u32;
             count += usize::from(point >= 0);

@@ -102,7 +102,8 @@ fn maybe_creased(sums: &[Vec3], counts: &[u8], angle: f32) -> Vec<bool> {
 pub(crate) fn has_twin_faces(geometry: &Geometry) -> bool {
     // Each face gets its lowest point, and a signature that does not depend on the order of its points.
     let describe = |face: Range<usize>| {
-        let (mut lowest, mut signature) = (u32::MAX, 0_u64);
+        let mut lowest = u32::MAX;
+        let mut signature = 0_u64;
         for &point in &geometry.corners[face] {
             let product = (u64::from(point) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             signature = signature.wrapping_add((product ^ (product >> 32)).wrapping_mul(product | 1));
@@ -114,7 +115,8 @@ pub(crate) fn has_twin_faces(geometry: &Geometry) -> bool {
         return false;
     }
     // Twins set the same bit at the same point. Few other faces do, so only the faces at such points are compared.
-    let (mut bits, mut is_suspect) = (vec![0_u64; geometry.points.len()], vec![false; geometry.points.len()]);
+    let mut bits = vec![0_u64; geometry.points.len()];
+    let mut is_suspect = vec![false; geometry.points.len()];
     for (lowest, signature) in geometry.elements().map(describe) {
         let bit = 1 << (signature >> 58);
         is_suspect[lowest] |= bits[lowest] & bit != 0;
@@ -186,7 +188,8 @@ impl Creases {
         let start = point.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.corners[start as usize..self.ends[point] as usize].iter().map(|&(corner, place)| {
             let (face, normal) = self.faces[place as usize];
-            let (Range { start, end }, at) = (geometry.element(face as usize), corner as usize);
+            let Range { start, end } = geometry.element(face as usize);
+            let at = corner as usize;
             let previous = geometry.corners[if at == start { end - 1 } else { at - 1 }];
             let next = geometry.corners[if at + 1 == end { start } else { at + 1 }];
             Wedge { corner, normal, previous, next }
@@ -268,7 +271,7 @@ impl Fans {
         self.leaders.extend(leaders[..self.wedges.len()].iter().map(|&leader| u32::from(leader)));
     }
 
-    /// The same for any number of wedges, in a time that does not grow with their square.
+    /// Joins any number of wedges, in a time that does not grow with their square.
     fn join_many(&mut self) {
         self.wedges.sort_by_key(|wedge| wedge.previous);
         let wedges = &self.wedges;

@@ -31,7 +31,8 @@ pub(crate) fn tessellate(font: Font, character: char) -> Glyph {
     let fonts = [font, Font { family: Family::Sans, bold: false, italic: false }].map(load);
     let found = fonts.iter().find_map(|font| Some((font, font.charmap().map(character)?)));
     let (font, id) = found.unwrap_or((&fonts[0], GlyphId::NOTDEF));
-    let (unscaled, plain) = (Size::unscaled(), LocationRef::default());
+    let unscaled = Size::unscaled();
+    let plain = LocationRef::default();
     let em = f32::from(font.metrics(unscaled, plain).units_per_em);
 
     let mut pen = Pen(Path::builder().with_svg());

@@ -12,7 +12,8 @@ pub(crate) fn to_lines(shape: Shape) -> Shape {
     if geometry.topology != Topology::Faces {
         return shape;
     }
-    let (mut seen, mut kept) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut kept = Vec::new();
     for ends in edges(geometry) {
         let [a, b] = ends.map(|corner| geometry.corners[corner]);
         if seen.insert((a.min(b), a.max(b))) {

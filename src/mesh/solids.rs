@@ -147,7 +147,8 @@ impl Faces {
     fn lathe(&mut self, rings: &[Ring]) {
         let segments = self.segments;
         for ring in rings {
-            let (first, count) = (self.geometry.points.len() as u32, if ring.is_tip { 1 } else { segments });
+            let first = self.geometry.points.len() as u32;
+            let count = if ring.is_tip { 1 } else { segments };
             self.geometry.points.extend((0..count).map(|segment| around(segment as f32, segments, ring.at)));
             for segment in 0..=segments {
                 // A tip has a vertex for each triangle, in the middle of its segment.

@@ -122,7 +122,8 @@ impl Diagnostics {
 
     /// Warns of a node that is unknown, or that cannot stand where it does.
     pub fn skip_node(&mut self, node: Node) {
-        let (kind, place) = (node.kind(), node.place());
+        let kind = node.kind();
+        let place = node.place();
         match kind {
             "Script" if self.carries_animation => return self.warn(WarningCode::Animation, SCRIPTS_LEFT_OUT, place),
             // What these do is either carried, or reported with their routes.

@@ -38,7 +38,7 @@ impl<T: Item> LazyList<'_, T> {
     }
 }
 
-/// The same for a list of points.
+/// A list of points that is either decoded, or left for the thread that makes its shape.
 pub(super) enum LazyPoints<'a> {
     Decoded(Arc<Points<'a>>),
     Written(List<'a, Vec3>),
@@ -82,7 +82,7 @@ impl<'a> ListCache<'a> {
         }
     }
 
-    /// The same for a list of points.
+    /// A list of points for a shape of about this many `corners`.
     pub fn get_points(&mut self, list: List<'a, Vec3>, corners: usize) -> Result<LazyPoints<'a>> {
         let Some(id) = self.key_for(list, corners) else { return Ok(LazyPoints::Written(list)) };
         let points = match self.points.entry(id) {
@@ -96,9 +96,10 @@ impl<'a> ListCache<'a> {
     /// first shape to ask does that, unless it is far too small to use all of the list.
     fn key_for(&mut self, list: List<impl Item>, corners: usize) -> Option<NodeId> {
         const MOST_BYTES_PER_CORNER: usize = 256;
-        let (id, bytes) = (list.written?.id(), list.text_bytes());
+        let id = list.written?.id();
+        let bytes = list.text_bytes();
         let is_shapes_own =
-            bytes < LONG_BYTES || bytes <= corners * MOST_BYTES_PER_CORNER && self.handed_over.insert(id);
+            bytes < LONG_BYTES || bytes <= corners.saturating_mul(MOST_BYTES_PER_CORNER) && self.handed_over.insert(id);
         (!is_shapes_own).then_some(id)
     }
 }

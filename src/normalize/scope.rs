@@ -69,7 +69,7 @@ impl Hash for Scope<'_> {
 }
 
 /// The value of a field, once any IS has been followed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Argument<'a> {
     pub value: Value<'a>,
     /// The scope that the nodes in the value are read in.

@@ -12,20 +12,36 @@ use super::values::axis_angle;
 use crate::report::Result;
 use crate::syntax::{Points, Value};
 
-/// Declares the nodes of one version of VRML. An entry looks like this:
+/// Declares the nodes of one version of VRML. An entry has one of these forms:
 ///
 /// ```text
-/// Cone { "bottomRadius" bottom_radius: f64 = 1.0, "side" side: bool = true }, ignores ["bboxSize"]
+/// Cone: Shape { "bottomRadius" bottom_radius: f64 = 1.0, "side" side: bool = true }, ignores ["bboxSize"]
+/// Billboard: Grouping = Group, ignores ["axisOfRotation"]
 /// ```
 ///
-/// Each field has its name in the file, its name in Rust, a type that implements [`Field`], and a default if that is not
-/// the type's own. Fields that are legal and change nothing follow `ignores`.
+/// After the node's name comes a variant of the table's own enum `Category`. Each field has its name in the file, its
+/// name in Rust, a type that implements [`Field`], and a default if that is not the type's own. A node that has the
+/// fields of another names it after `=`. Fields that are legal and change nothing follow `ignores`.
 ///
 /// The table gives an enum `Kind` with a variant for each node, and a struct for each node, whose `read` fills in every
 /// field in one pass over what is written.
 macro_rules! node_table {
     ($(
-        $kind:ident { $($written:literal $field:ident: $type:ty $(= $default:expr)?),* $(,)? }
+        $kind:ident: $category:ident $(($argument:expr))? $(= $base:ident)? $({ $($fields:tt)* })?
+        $(, ignores $ignored:tt)?
+    )*) => {
+        impl Kind {
+            pub(super) fn category(self) -> Category {
+                match self {
+                    $(Self::$kind => Category::$category $(($argument))?,)*
+                }
+            }
+        }
+
+        node_table! { $($kind $(= $base)? $({ $($fields)* })? $(, ignores $ignored)?)* }
+    };
+    ($(
+        $kind:ident $(= $base:ident)? $({ $($written:literal $field:ident: $type:ty $(= $default:expr)?),* $(,)? })?
         $(, ignores [$($ignored:literal),* $(,)?])?
     )*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,14 +60,15 @@ macro_rules! node_table {
             pub fn position_of(self, field: &str) -> Option<usize> {
                 match self {
                     $(Self::$kind => {
-                        const FIELDS: &[&str] = &[$($written,)* $($($ignored,)*)?];
+                        const FIELDS: &[&str] = &[$($($written,)*)? $($($ignored,)*)?];
                         FIELDS.iter().position(|&known| known == field)
+                            $(.or_else(|| Some(FIELDS.len() + Self::$base.position_of(field)?)))?
                     })*
                 }
             }
         }
 
-        $(
+        $($(
             #[derive(Clone, Copy)]
             #[allow(clippy::upper_case_acronyms, reason = "each is named as VRML writes it")]
             pub(in crate::normalize) struct $kind<'a> {
@@ -83,7 +100,7 @@ macro_rules! node_table {
                     node.map_or_else(|| Ok(Self::default()), Self::read)
                 }
             }
-        )*
+        )?)*
     };
     (@default) => { Default::default() };
     (@default $default:expr) => { $default };

@@ -27,8 +27,8 @@ pub(super) struct Placement<'a> {
 impl<'a> Placement<'a> {
     /// Makes its object, in which `fill` puts the camera or the light.
     fn add(self, builder: &mut SceneBuilder<'a, '_>, fill: impl FnOnce(&mut SceneBuilder) -> Result<()>) -> Result<()> {
-        let (mut at, pose) =
-            (self.at, Transform { translation: self.position, rotation: self.orientation, scale: DVec3::ONE });
+        let mut at = self.at;
+        let pose = Transform { translation: self.position, rotation: self.orientation, scale: DVec3::ONE };
         builder.open(self.name)?;
         fill(builder)?;
         if self.tracks.is_empty() {

@@ -6,7 +6,7 @@ use glam::{DVec3, Quat};
 use rustc_hash::FxHashMap;
 
 use super::curves::{self, Interpolator, ValueType};
-use super::nodes::{self, Kind};
+use super::nodes::{self, Category, Kind};
 use super::prototypes::Prototypes;
 use super::routes::{Fate, field_of};
 use crate::normalize::context::Context;
@@ -14,7 +14,7 @@ use crate::normalize::scope::Scoped;
 use crate::normalize::values::axis_angle;
 use crate::report::{Error, Result};
 use crate::scene::{Clock, ClockId, Keys, Property, Track};
-use crate::syntax::{NodeId, Points};
+use crate::syntax::{NodeId, Points, Value};
 
 /// Following a route or an IS takes time and memory, and counts against the limits as this many triangles.
 const TRIANGLES_PER_STEP: usize = 8;
@@ -50,19 +50,32 @@ impl Curve {
     }
 }
 
-/// An interpolator's input by its address, and the interpolator by its type and its two lists.
-type CurveKey = (usize, ValueType, Option<NodeId>, Option<NodeId>);
+/// All that decides what an interpolator sends out.
+#[derive(PartialEq, Eq, Hash)]
+struct CurveKey {
+    input_address: usize,
+    value_type: ValueType,
+    keys: Option<NodeId>,
+    values: Option<NodeId>,
+}
+
+/// The field of a node that sends out events.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Output<'a> {
+    node: Scoped<'a>,
+    field: &'a str,
+}
 
 /// The clocks and signals of one file. A file that is inlined twice has two of these, and so clocks of its own each time.
 #[derive(Default)]
 pub(super) struct Animator<'a> {
     /// What each field of a node sends out.
-    outputs: FxHashMap<(Scoped<'a>, &'a str), Vec<Signal>>,
+    outputs: FxHashMap<Output<'a>, Vec<Signal>>,
     /// Lets all the instances of a prototype share their keys.
     curves: FxHashMap<CurveKey, Option<Curve>>,
     fraction: Option<Arc<Keys>>,
     /// The outputs that are being looked for, one behind the other.
-    following: Vec<(Scoped<'a>, &'a str)>,
+    following: Vec<Output<'a>>,
     /// The first of those that a loop of routes has led back to.
     loop_start: Option<usize>,
 }
@@ -74,24 +87,24 @@ impl<'a> Animator<'a> {
         &mut self,
         cx: &mut Context<'a, '_>,
         prototypes: &mut Prototypes<'a>,
-        node: impl Into<Scoped<'a>>,
+        node: Scoped<'a>,
         field: &'a str,
         property: Property,
     ) -> Result<Vec<Track>> {
-        let signals = self.signals_for(cx, prototypes, node.into(), field, property)?;
+        let signals = self.signals_for(cx, prototypes, node, field, property)?;
         tracks_from(cx, signals, property, DVec3::ZERO)
     }
 
-    /// The same for positions, as offsets from the origin that is given with them.
+    /// The tracks that change a position, and the origin that their values are offsets from.
     pub fn offset_tracks(
         &mut self,
         cx: &mut Context<'a, '_>,
         prototypes: &mut Prototypes<'a>,
-        node: impl Into<Scoped<'a>>,
+        node: Scoped<'a>,
         field: &'a str,
         property: Property,
     ) -> Result<(DVec3, Vec<Track>)> {
-        let signals = self.signals_for(cx, prototypes, node.into(), field, property)?;
+        let signals = self.signals_for(cx, prototypes, node, field, property)?;
         let origin = signals.first().map_or(DVec3::ZERO, |signal| signal.curve.origin);
         Ok((origin, tracks_from(cx, signals, property, origin)?))
     }
@@ -178,10 +191,11 @@ impl<'a> Animator<'a> {
         node: Scoped<'a>,
         field: &'a str,
     ) -> Result<Vec<Signal>> {
-        if let Some(known) = self.outputs.get(&(node, field)) {
+        let output = Output { node, field };
+        if let Some(known) = self.outputs.get(&output) {
             return Ok(known.clone());
         }
-        if let Some(start) = self.following.iter().position(|&followed| followed == (node, field)) {
+        if let Some(start) = self.following.iter().position(|&followed| followed == output) {
             self.loop_start = Some(start.min(self.loop_start.unwrap_or(start)));
             return Ok(Vec::new());
         }
@@ -190,13 +204,13 @@ impl<'a> Animator<'a> {
             return Err(Error::limit("routes one behind the other", cx.options.limits.nesting).at(node.node.place()));
         }
         let earlier_loop = self.loop_start.take();
-        self.following.push((node, field));
+        self.following.push(output);
         let signals = self.find_outputs(cx, prototypes, node, field)?;
         self.following.pop();
         // What is found in the middle of a loop lacks what its start sends, so it is not kept.
         let open_loop = self.loop_start.filter(|&start| start < self.following.len());
         if open_loop.is_none() {
-            self.outputs.insert((node, field), signals.clone());
+            self.outputs.insert(output, signals.clone());
         }
         self.loop_start = earlier_loop.into_iter().chain(open_loop).min();
         Ok(signals)
@@ -216,15 +230,11 @@ impl<'a> Animator<'a> {
             }
             return Ok(signals);
         }
-        let value_type = match (Kind::of_type(node.node.kind()), field) {
-            (Some(Kind::TimeSensor), "fraction") => return Ok(self.add_clock(cx, node)?.into_iter().collect()),
-            (Some(Kind::ScalarInterpolator), "value") => ValueType::Numbers(1),
-            (Some(Kind::PositionInterpolator2D), "value") => ValueType::Numbers(2),
-            (Some(Kind::PositionInterpolator), "value") => ValueType::Numbers(3),
-            (Some(Kind::ColorInterpolator), "value") => ValueType::Color,
-            (Some(Kind::OrientationInterpolator), "value") => ValueType::Rotation,
-            (Some(Kind::CoordinateInterpolator | Kind::NormalInterpolator), "value") => ValueType::Vectors,
-            (Some(Kind::TimeSensor) | None, _) => return Ok(Vec::new()),
+        let Some(kind) = Kind::of_type(node.node.kind()) else { return Ok(Vec::new()) };
+        let value_type = match (kind, kind.category(), field) {
+            (Kind::TimeSensor, _, "fraction") => return Ok(self.add_clock(cx, node)?.into_iter().collect()),
+            (Kind::TimeSensor, ..) => return Ok(Vec::new()),
+            (_, Category::Interpolator(value_type), "value") => value_type,
             // An exposedField passes on what it receives.
             _ => return self.inputs(cx, prototypes, node, field),
         };
@@ -272,16 +282,22 @@ impl<'a> Animator<'a> {
     ) -> Result<Option<Curve>> {
         // All interpolators have the same fields.
         let fields = nodes::ScalarInterpolator::read(node)?;
-        let [keys_id, values_id] = [fields.key, fields.key_value].map(|list| list.written.map(|value| value.id()));
-        let curve_key = (Arc::as_ptr(input).addr(), value_type, keys_id, values_id);
+        let curve_key = CurveKey {
+            input_address: Arc::as_ptr(input).addr(),
+            value_type,
+            keys: fields.key.written.map(Value::id),
+            values: fields.key_value.written.map(Value::id),
+        };
         if let Some(known) = self.curves.get(&curve_key) {
             return Ok(known.clone());
         }
-        let (mut origin, mut values) = (DVec3::ZERO, fields.key_value.decode()?);
+        let mut origin = DVec3::ZERO;
+        let mut values = fields.key_value.decode()?;
         if matches!(value_type, ValueType::Numbers(3) | ValueType::Vectors)
             && let Some(Ok(Points { origin: far, offsets })) = fields.key_value.written.map(|value| value.points())
         {
-            (origin, values) = (far, bytemuck::pod_collect_to_vec(&offsets));
+            origin = far;
+            values = bytemuck::pod_collect_to_vec(&offsets);
         }
         if value_type == ValueType::Rotation {
             let angle_scale = fields.key_value.written.map_or(1.0, |value| value.angle_scale());

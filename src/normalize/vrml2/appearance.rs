@@ -6,9 +6,9 @@ use glam::{Affine2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::animator::changed;
-use super::links::Links;
+use super::context::Vrml2Context;
 use super::nodes::{self, Kind};
-use super::prototypes::Standard;
+use super::prototypes::ResolvedNode;
 use crate::build::{Appearance, LoadedTexture, Palette};
 use crate::normalize::context::{Context, missing_texture};
 use crate::normalize::scope::Scoped;
@@ -19,14 +19,14 @@ use crate::scene::{Material, Property, UvTransform};
 
 /// What an Appearance node says.
 #[derive(Clone, Default)]
-pub(super) struct Surface {
+pub(super) struct AppearanceFields {
     material: Arc<Material>,
-    pub texture: Option<LoadedTexture>,
-    pub missing_texture: Option<Arc<str>>,
+    texture: Option<LoadedTexture>,
+    missing_texture: Option<Arc<str>>,
     uv_transform: Affine2,
 }
 
-/// What a geometry node adds to its [`Surface`].
+/// What a geometry node adds to its [`AppearanceFields`].
 #[derive(Clone)]
 pub(super) struct Coloring {
     /// The values of its Color node.
@@ -34,17 +34,28 @@ pub(super) struct Coloring {
     pub double_sided: bool,
 }
 
-/// Equal for surfaces that look the same.
-pub(super) type Key = (Arc<Material>, Option<LoadedTexture>, Option<Arc<str>>, [u32; 6]);
+/// Equal for appearances that look the same.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct AppearanceKey {
+    material: Arc<Material>,
+    texture: Option<LoadedTexture>,
+    missing_texture: Option<Arc<str>>,
+    uv_transform_bits: [u32; 6],
+}
 
-impl Surface {
-    pub fn key(&self) -> Key {
-        (
-            Arc::clone(&self.material),
-            self.texture,
-            self.missing_texture.clone(),
-            self.uv_transform.to_cols_array().map(f32::to_bits),
-        )
+impl AppearanceFields {
+    pub fn key(&self) -> AppearanceKey {
+        AppearanceKey {
+            material: Arc::clone(&self.material),
+            texture: self.texture,
+            missing_texture: self.missing_texture.clone(),
+            uv_transform_bits: self.uv_transform.to_cols_array().map(f32::to_bits),
+        }
+    }
+
+    /// Whether the geometry needs texture coordinates. It keeps them for a texture that is missing, too.
+    pub fn is_textured(&self) -> bool {
+        self.texture.is_some() || self.missing_texture.is_some()
     }
 
     pub fn into_appearance(self, Coloring { colors, double_sided }: Coloring) -> Appearance {
@@ -57,56 +68,64 @@ impl Surface {
     }
 }
 
-/// The Appearance and Material nodes that a USE refers to, as they were read for faces or else for lines and points.
+/// An Appearance node, as it is read for faces or else for lines and points.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Reading<'a> {
+    node: Scoped<'a>,
+    for_faces: bool,
+}
+
+/// The Appearance and Material nodes that a USE refers to.
 #[derive(Default)]
-pub(super) struct Surfaces<'a> {
-    surfaces: FxHashMap<(Scoped<'a>, bool), Surface>,
+pub(super) struct Appearances<'a> {
+    appearances: FxHashMap<Reading<'a>, AppearanceFields>,
     materials: FxHashMap<Scoped<'a>, Material>,
 }
 
-impl<'a> Surfaces<'a> {
+impl<'a> Appearances<'a> {
     /// Reads the `appearance` field of a Shape.
     pub fn read(
         &mut self,
-        cx: &mut Context<'a, '_>,
-        links: &mut Links<'a>,
+        cx: &mut Vrml2Context<'a, '_, '_>,
         field: Nodes<'a>,
         for_faces: bool,
-    ) -> Result<Surface> {
-        let node = links.node_in(cx, field, &[Kind::Appearance])?;
-        let key = node.filter(|node| node.scoped.node.is_shared()).map(|node| (node.scoped, for_faces));
-        if let Some(known) = key.and_then(|key| self.surfaces.get(&key)) {
+    ) -> Result<AppearanceFields> {
+        let node = cx.node_in(field, Kind::Appearance)?;
+        let key = node.filter(|node| node.scoped.node.is_shared()).map(|node| Reading { node: node.scoped, for_faces });
+        if let Some(known) = key.and_then(|key| self.appearances.get(&key)) {
             return Ok(known.clone());
         }
         let fields = nodes::Appearance::read_or_default(node)?;
-        let mut material = match links.node_in(cx, fields.material, &[Kind::Material])? {
-            Some(material) if for_faces => self.material(cx, links, material)?,
-            Some(material) => for_lines(self.material(cx, links, material)?),
+        let mut material = match cx.node_in(fields.material, Kind::Material)? {
+            Some(material) if for_faces => self.material(cx, material)?,
+            Some(material) => for_lines(self.material(cx, material)?),
             None => Material::unlit(Vec3::ONE, 1.0),
         };
         material.name = material.name.or_else(|| node?.scoped.node.name().map(Into::into));
-        let (mut texture, mut missing_texture, mut uv_transform) = (None, None, Affine2::IDENTITY);
-        if for_faces && let Some(node) = links.node_in(cx, fields.texture, Kind::TEXTURES)? {
+        let mut texture = None;
+        let mut missing_texture = None;
+        let mut uv_transform = Affine2::IDENTITY;
+        if for_faces && let Some(node) = cx.node_where(fields.texture, Kind::is_texture)? {
             (texture, missing_texture) = read_texture(cx, node)?;
         }
-        if let Some(node) = links.node_in(cx, fields.texture_transform, &[Kind::TextureTransform])?
+        if let Some(node) = cx.node_in(fields.texture_transform, Kind::TextureTransform)?
             && (texture.is_some() || missing_texture.is_some())
         {
-            uv_transform = read_uv_transform(cx, links, node, texture.is_some().then_some(&mut material))?;
+            uv_transform = read_uv_transform(cx, node, texture.is_some().then_some(&mut material))?;
         }
-        let surface = Surface { material: Arc::new(material), texture, missing_texture, uv_transform };
-        self.surfaces.extend(key.map(|key| (key, surface.clone())));
-        Ok(surface)
+        let appearance = AppearanceFields { material: Arc::new(material), texture, missing_texture, uv_transform };
+        self.appearances.extend(key.map(|key| (key, appearance.clone())));
+        Ok(appearance)
     }
 
-    fn material(&mut self, cx: &mut Context<'a, '_>, links: &mut Links<'a>, node: Standard<'a>) -> Result<Material> {
+    fn material(&mut self, cx: &mut Vrml2Context<'a, '_, '_>, node: ResolvedNode<'a>) -> Result<Material> {
         if !node.scoped.node.is_shared() {
-            return read_material(cx, links, node);
+            return read_material(cx, node);
         }
         if let Some(known) = self.materials.get(&node.scoped) {
             return Ok(known.clone());
         }
-        let material = read_material(cx, links, node)?;
+        let material = read_material(cx, node)?;
         self.materials.insert(node.scoped, material.clone());
         Ok(material)
     }
@@ -136,17 +155,28 @@ impl Palette for ColoredMaterial {
     }
 }
 
-fn read_material<'a>(cx: &mut Context<'a, '_>, links: &mut Links<'a>, node: Standard<'a>) -> Result<Material> {
+fn read_material<'a>(cx: &mut Vrml2Context<'a, '_, '_>, node: ResolvedNode<'a>) -> Result<Material> {
     let fields = nodes::Material::read(node)?;
-    let colors = [fields.diffuse_color, fields.specular_color, fields.emissive_color].map(|color| color.as_vec3());
-    let numbers = [fields.ambient_intensity, fields.shininess, fields.transparency].map(|number| number as f32);
-    let in_range = (colors.map(unit_color), numbers.map(unit));
-    if in_range != (colors, numbers) {
-        cx.diagnostics.warn_clamped(node.scoped.node.place());
+    let written_colors =
+        [fields.diffuse_color, fields.specular_color, fields.emissive_color].map(|color| color.as_vec3());
+    let written_numbers = [fields.ambient_intensity, fields.shininess, fields.transparency].map(|number| number as f32);
+    let colors = written_colors.map(unit_color);
+    let numbers = written_numbers.map(unit);
+    if colors != written_colors || numbers != written_numbers {
+        cx.diagnostics.warn_clamped(node.place());
     }
-    let ([color, specular, emissive], [ambient, shininess, transparency]) = in_range;
-    let (name, alpha, ambient) = (node.scoped.node.name().map(Into::into), 1.0 - transparency, color * ambient);
-    let mut material = Material { name, color, alpha, ambient, specular, emissive, shininess, ..Material::default() };
+    let [color, specular, emissive] = colors;
+    let [ambient_intensity, shininess, transparency] = numbers;
+    let mut material = Material {
+        name: node.scoped.node.name().map(Into::into),
+        color,
+        alpha: 1.0 - transparency,
+        ambient: color * ambient_intensity,
+        specular,
+        emissive,
+        shininess,
+        ..Material::default()
+    };
     if !node.scoped.may_get_events() {
         return Ok(material);
     }
@@ -157,7 +187,7 @@ fn read_material<'a>(cx: &mut Context<'a, '_>, links: &mut Links<'a>, node: Stan
         ("shininess", Property::Shininess),
         ("transparency", Property::Alpha),
     ] {
-        let tracks = links.tracks(cx, node, field, property)?;
+        let tracks = cx.tracks(node, field, property)?;
         let in_range =
             |[number]: [f32; 1]| [if property == Property::Alpha { 1.0 - unit(number) } else { unit(number) }];
         material.tracks.extend(changed(cx, &tracks, property, in_range)?);
@@ -180,7 +210,7 @@ fn for_lines(lit: Material) -> Material {
 }
 
 /// The texture, or else the name of the file that could not be read. Of a movie, that is the first frame of a GIF.
-fn read_texture(cx: &mut Context, node: Standard) -> Result<(Option<LoadedTexture>, Option<Arc<str>>)> {
+fn read_texture(cx: &mut Context, node: ResolvedNode) -> Result<(Option<LoadedTexture>, Option<Arc<str>>)> {
     if node.kind == Kind::PixelTexture {
         let fields = nodes::PixelTexture::read(node)?;
         return Ok((
@@ -197,9 +227,8 @@ fn read_texture(cx: &mut Context, node: Standard) -> Result<(Option<LoadedTextur
 
 /// The matrix to apply to the texture coordinates. A transform that moves goes on the textured material instead.
 fn read_uv_transform<'a>(
-    cx: &mut Context<'a, '_>,
-    links: &mut Links<'a>,
-    node: Standard<'a>,
+    cx: &mut Vrml2Context<'a, '_, '_>,
+    node: ResolvedNode<'a>,
     textured: Option<&mut Material>,
 ) -> Result<Affine2> {
     let fields = nodes::TextureTransform::read(node)?;
@@ -217,7 +246,7 @@ fn read_uv_transform<'a>(
         ("scale", Property::UvScale),
         ("center", Property::UvCenter),
     ] {
-        material.tracks.extend(links.tracks(cx, node, field, property)?);
+        material.tracks.extend(cx.tracks(node, field, property)?);
     }
     if material.tracks.len() == track_count {
         return Ok(transform.matrix());

@@ -70,7 +70,8 @@ impl Interpolator {
     pub fn follow(&self, input: &Keys) -> Keys {
         let mut output = Keys { fractions: Vec::new(), values: Vec::new() };
         for (moments, inputs) in input.fractions.windows(2).zip(input.values.windows(2)) {
-            let ([start, end], [from, to]) = ([moments[0], moments[1]], [inputs[0], inputs[1]]);
+            let (start, end) = (moments[0], moments[1]);
+            let (from, to) = (inputs[0], inputs[1]);
             if start == end {
                 continue;
             }
@@ -109,7 +110,8 @@ impl Interpolator {
             return self.value(next).to_vec();
         }
         let [before, after, input] = [self.keys[next - 1], self.keys[next], input].map(f64::from);
-        let (share, from, to) = ((input - before) / (after - before), self.value(next - 1), self.value(next));
+        let share = (input - before) / (after - before);
+        let (from, to) = (self.value(next - 1), self.value(next));
         if self.value_type == ValueType::Rotation {
             return Quat::from_slice(from).slerp(Quat::from_slice(to), share as f32).normalize().to_array().to_vec();
         }
@@ -125,9 +127,11 @@ impl Interpolator {
         const STEPS: usize = 12;
         const VISIBLE: f32 = 0.01;
         let color = |key| Vec3::from_slice(self.value(key)).clamp(Vec3::ZERO, Vec3::ONE);
-        let (mut keys, mut values) = (vec![self.keys[0]], self.value(0).to_vec());
+        let mut keys = vec![self.keys[0]];
+        let mut values = self.value(0).to_vec();
         for next in 1..self.keys.len() {
-            let (start, end, from, to) = (self.keys[next - 1], self.keys[next], color(next - 1), color(next));
+            let (start, end) = (self.keys[next - 1], self.keys[next]);
+            let (from, to) = (color(next - 1), color(next));
             if start < end && !blend_hsv(from, to, 0.5).abs_diff_eq(from.midpoint(to), VISIBLE) {
                 for share in (1..STEPS).map(|step| step as f32 / STEPS as f32) {
                     keys.push((start * (1.0 - share) + end * share).clamp(keys[keys.len() - 1], end));
@@ -155,11 +159,13 @@ fn push(keys: &mut Keys, fraction: f32, value: &[f32]) {
 
 /// The hue takes the shorter way round. Grey has no hue and black no saturation, so they take the other colour's.
 fn blend_hsv(from: Vec3, to: Vec3, share: f32) -> Vec3 {
-    let ((from_hue, from_saturation), (to_hue, to_saturation)) = (hue_and_saturation(from), hue_and_saturation(to));
+    let (from_hue, from_saturation) = hue_and_saturation(from);
+    let (to_hue, to_saturation) = hue_and_saturation(to);
     let ends = |from: Option<f32>, to: Option<f32>| (from.or(to).unwrap_or(0.0), to.or(from).unwrap_or(0.0));
-    let ((from_hue, to_hue), saturations) = (ends(from_hue, to_hue), ends(from_saturation, to_saturation));
+    let (from_hue, to_hue) = ends(from_hue, to_hue);
+    let (from_saturation, to_saturation) = ends(from_saturation, to_saturation);
     let hue = from_hue + share * ((to_hue - from_hue + 3.0).rem_euclid(6.0) - 3.0);
-    let saturation = saturations.0 + share * (saturations.1 - saturations.0);
+    let saturation = from_saturation + share * (to_saturation - from_saturation);
     let value = from.max_element() + share * (to.max_element() - from.max_element());
     let pure = Vec3::new(0.0, 4.0, 2.0).map(|turn| (((hue + turn).rem_euclid(6.0) - 3.0).abs() - 1.0).clamp(0.0, 1.0));
     value * Vec3::ONE.lerp(pure, saturation)
@@ -167,7 +173,8 @@ fn blend_hsv(from: Vec3, to: Vec3, share: f32) -> Vec3 {
 
 /// The hue is in sixths of a turn from red.
 fn hue_and_saturation(color: Vec3) -> (Option<f32>, Option<f32>) {
-    let (brightest, range) = (color.max_position(), color.max_element() - color.min_element());
+    let brightest = color.max_position();
+    let range = color.max_element() - color.min_element();
     let hue = 2.0 * brightest as f32 + (color[(brightest + 1) % 3] - color[(brightest + 2) % 3]) / range;
     ((range > 0.0).then_some(hue), (color[brightest] > 0.0).then(|| range / color[brightest]))
 }

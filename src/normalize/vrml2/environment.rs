@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use super::nodes::{self, Kind};
-use super::prototypes::Standard;
+use super::prototypes::ResolvedNode;
 use crate::normalize::context::Context;
 use crate::normalize::table::List;
 use crate::normalize::values::unit_color;
 use crate::report::{Result, WarningCode};
 use crate::scene::{Background, Fog, Navigation};
 
-pub(super) fn add(cx: &mut Context, node: Standard) -> Result<()> {
+pub(super) fn add(cx: &mut Context, node: ResolvedNode) -> Result<()> {
     match node.kind {
         _ if cx.is_in_inline() => {}
         Kind::Background if cx.environment.background.is_none() => {
@@ -25,7 +25,7 @@ pub(super) fn add(cx: &mut Context, node: Standard) -> Result<()> {
     Ok(())
 }
 
-fn background(cx: &mut Context, node: Standard) -> Result<Background> {
+fn background(cx: &mut Context, node: ResolvedNode) -> Result<Background> {
     let fields = nodes::Background::read(node)?;
     let mut has_pictures = false;
     for urls in
@@ -35,7 +35,7 @@ fn background(cx: &mut Context, node: Standard) -> Result<Background> {
     }
     if has_pictures {
         let message = "the pictures of a Background were left out, and its colours were kept";
-        cx.diagnostics.warn(WarningCode::Environment, message, node.scoped.node.place());
+        cx.diagnostics.warn(WarningCode::Environment, message, node.place());
     }
     let (mut sky_colors, sky_angles) = gradient(fields.sky_color, fields.sky_angle)?;
     let (ground_colors, ground_angles) = gradient(fields.ground_color, fields.ground_angle)?;
@@ -48,7 +48,8 @@ fn background(cx: &mut Context, node: Standard) -> Result<Background> {
 /// Colours, and a rising angle for each but the first.
 fn gradient(colors: List<Vec3>, angles: List<f32>) -> Result<(Vec<Vec3>, Vec<f32>)> {
     let angle_scale = angles.written.map_or(1.0, |value| value.angle_scale()) as f32;
-    let (colors, mut angles) = (colors.decode()?, angles.decode()?);
+    let colors = colors.decode()?;
+    let mut angles = angles.decode()?;
     angles.truncate(colors.len().saturating_sub(1));
     let mut highest = 0.0_f32;
     for angle in &mut angles {
@@ -58,7 +59,7 @@ fn gradient(colors: List<Vec3>, angles: List<f32>) -> Result<(Vec<Vec3>, Vec<f32
     Ok((colors.into_iter().take(angles.len() + 1).map(unit_color).collect(), angles))
 }
 
-fn fog(node: Standard) -> Result<Fog> {
+fn fog(node: ResolvedNode) -> Result<Fog> {
     let fields = nodes::Fog::read(node)?;
     Ok(Fog {
         color: unit_color(fields.color.as_vec3()),
@@ -67,7 +68,7 @@ fn fog(node: Standard) -> Result<Fog> {
     })
 }
 
-fn navigation(node: Standard) -> Result<Navigation> {
+fn navigation(node: ResolvedNode) -> Result<Navigation> {
     let fields = nodes::NavigationInfo::read(node)?;
     let types = if fields.types.0.is_some() { fields.types.decode()? } else { vec!["WALK".into(), "ANY".into()] };
     Ok(Navigation {

@@ -2,16 +2,20 @@
 
 mod animator;
 mod appearance;
+mod context;
 mod curves;
 mod environment;
+mod generated;
 mod geometry;
-mod links;
 mod morph;
 mod motion;
 mod nodes;
 mod prototypes;
 mod routes;
+mod sets;
 mod shapes;
+mod solids;
+mod text;
 mod viewing;
 
 use std::borrow::Cow;
@@ -20,11 +24,12 @@ use std::mem;
 use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::appearance::Surface;
-use self::links::Links;
+use self::animator::Animator;
+use self::appearance::AppearanceFields;
+use self::context::Vrml2Context;
 use self::motion::Chain;
 use self::nodes::Kind;
-use self::prototypes::Standard;
+use self::prototypes::{Prototypes, ResolvedNode};
 use self::shapes::Shapes;
 use super::context::{Context, origin_of, origin_of_file};
 use super::scope::Scoped;
@@ -48,15 +53,20 @@ pub(super) fn knows(name: &str) -> bool {
 }
 
 /// A node under the name that its object has.
-type Named<'a> = (Scoped<'a>, Option<Cow<'a, str>>);
+#[derive(PartialEq, Eq, Hash)]
+struct Named<'a> {
+    scoped: Scoped<'a>,
+    name: Option<Cow<'a, str>>,
+}
 
 pub(super) struct Reader<'a> {
     vrml1: Vrml1,
-    links: Links<'a>,
+    prototypes: Prototypes<'a>,
+    animator: Animator<'a>,
     shapes: Shapes<'a>,
     /// The object that a node of this file became, with the node's own transform, so that a USE only places it again.
     objects: FxHashMap<Named<'a>, (ObjectId, DAffine3)>,
-    /// The same for inlined files that have no clock.
+    /// The object that each inlined file became, unless it has a clock.
     inlines: FxHashMap<Origin, ObjectId>,
     /// The files whose routes are known.
     files: FxHashSet<Origin>,
@@ -66,7 +76,8 @@ impl<'a> Reader<'a> {
     pub fn new(vrml1: Vrml1) -> Self {
         Self {
             vrml1,
-            links: Links::default(),
+            prototypes: Prototypes::default(),
+            animator: Animator::default(),
             shapes: Shapes::default(),
             objects: FxHashMap::default(),
             inlines: FxHashMap::default(),
@@ -77,25 +88,32 @@ impl<'a> Reader<'a> {
     /// Reads a file, and warns of the routes in it, and in all that it draws on, that could not be carried.
     pub fn read_document(&mut self, cx: &mut Context<'a, '_>, document: &'a Document<'a>) -> Result<()> {
         self.draw_document(cx, document)?;
-        self.links.prototypes.routes.report(&mut cx.diagnostics);
+        self.prototypes.routes.report(&mut cx.diagnostics);
         Ok(())
     }
 
     /// Each time that a file is drawn it gets clocks of its own, so nothing that depends on a clock is kept from before.
     fn draw_document(&mut self, cx: &mut Context<'a, '_>, document: &'a Document<'a>) -> Result<()> {
         if cx.options.animation && self.files.insert(origin_of_file(document)) {
-            self.links.prototypes.routes.add(document.top_level_routes());
+            self.prototypes.routes.add(document.top_level_routes());
         }
-        let (objects, animator, shapes) =
-            (mem::take(&mut self.objects), mem::take(&mut self.links.animator), mem::take(&mut self.shapes.of_file));
+        let objects = mem::take(&mut self.objects);
+        let animator = mem::take(&mut self.animator);
+        let shapes = mem::take(&mut self.shapes.of_file);
         self.draw_siblings(cx, document.roots().map(Scoped::from), DAffine3::IDENTITY, false)?;
-        (self.objects, self.links.animator, self.shapes.of_file) = (objects, animator, shapes);
+        self.objects = objects;
+        self.animator = animator;
+        self.shapes.of_file = shapes;
         Ok(())
     }
 
     /// Draws a node that stands among those of VRML 1.0.
     pub fn read_node(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, at: DAffine3) -> Result<()> {
         self.draw_child(cx, node.into(), at, false)
+    }
+
+    fn context<'s, 'r>(&'r mut self, shared: &'r mut Context<'a, 's>) -> Vrml2Context<'a, 's, 'r> {
+        Vrml2Context { shared, prototypes: &mut self.prototypes, animator: &mut self.animator }
     }
 
     /// Draws nodes that stand side by side. Those of VRML 1.0 share a state, and their transforms move all that follow.
@@ -106,7 +124,8 @@ impl<'a> Reader<'a> {
         mut at: DAffine3,
         passed_in: bool,
     ) -> Result<()> {
-        let (mut siblings, vrml1) = (siblings.into_iter().peekable(), self.vrml1);
+        let mut siblings = siblings.into_iter().peekable();
+        let vrml1 = self.vrml1;
         let may_be_vrml1 = |Scoped { node, .. }: &Scoped| (vrml1.knows)(node.kind()) && node.prototype().is_none();
         while let Some(sibling) = siblings.next() {
             if knows(sibling.node.kind()) || !may_be_vrml1(&sibling) {
@@ -133,14 +152,14 @@ impl<'a> Reader<'a> {
         if cx.draws_unused_nodes {
             self.draw_unused_nodes(cx, written, at)?;
         }
-        let Some(node) = self.links.prototypes.expand(cx, written)? else { return Ok(()) };
+        let Some(node) = self.prototypes.expand(cx, written)? else { return Ok(()) };
         let is_instance = node.scoped != written;
         let name = written.node.name().or_else(|| is_instance.then(|| written.node.kind().into()));
         let may_be_used_again = is_instance || passed_in || node.scoped.node.is_shared();
         match node.kind {
-            Kind::Viewpoint => viewing::add_viewpoint(cx, &mut self.links, node, name, at),
+            Kind::Viewpoint => viewing::add_viewpoint(&mut self.context(cx), node, name, at),
             Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => {
-                viewing::add_light(cx, &mut self.links, node, name, at)
+                viewing::add_light(&mut self.context(cx), node, name, at)
             }
             Kind::Background | Kind::Fog | Kind::NavigationInfo => environment::add(cx, node),
             Kind::WorldInfo => {
@@ -153,13 +172,13 @@ impl<'a> Reader<'a> {
                     nodes::Transform::read(node)?;
                 let rest = TransformFields { translation, rotation, scale, scale_orientation, center };
                 let chain =
-                    if node.scoped.may_get_events() { Chain::of(cx, &mut self.links, node, &rest)? } else { None };
+                    if node.scoped.may_get_events() { Chain::of(&mut self.context(cx), node, &rest)? } else { None };
                 if name.is_none() && !passed_in && chain.is_none() {
                     return cx
                         .inside(node.scoped.node, |cx| self.draw_children(cx, children, at * rest.matrix()))
                         .map(drop);
                 }
-                self.draw_object(cx, (node.scoped, name), at, may_be_used_again, |reader, cx| {
+                self.draw_object(cx, Named { scoped: node.scoped, name }, at, may_be_used_again, |reader, cx| {
                     if node.scoped.node.name().is_some() {
                         cx.builder.keep_if_empty()?;
                     }
@@ -170,7 +189,7 @@ impl<'a> Reader<'a> {
                 })
             }
             kind if name.is_some() || passed_in || kind == Kind::Anchor => {
-                self.draw_object(cx, (node.scoped, name), at, may_be_used_again, |reader, cx| {
+                self.draw_object(cx, Named { scoped: node.scoped, name }, at, may_be_used_again, |reader, cx| {
                     reader.draw_content(cx, node, DAffine3::IDENTITY, true).map(|()| DAffine3::IDENTITY)
                 })
             }
@@ -183,8 +202,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Draws a node as an object of its own, and keeps that if the node `may_be_used_again`.
-    /// `fill` draws what is in the object,
-    /// and gives the node's own transform.
+    /// `fill` draws what is in the object, and gives the node's own transform.
     fn draw_object(
         &mut self,
         cx: &mut Context<'a, '_>,
@@ -196,11 +214,11 @@ impl<'a> Reader<'a> {
         if let Some(&(object, local)) = self.objects.get(&named) {
             return cx.builder.place_again(object, at * local);
         }
-        let (Scoped { node, .. }, name) = &named;
-        let built = cx.inside(*node, |cx| {
-            cx.builder.open(name.clone())?;
+        let node = named.scoped.node;
+        let built = cx.inside(node, |cx| {
+            cx.builder.open(named.name.clone())?;
             let local = fill(self, cx)?;
-            Ok((cx.builder.close(origin_of(*node), at * local)?, local))
+            Ok((cx.builder.close(origin_of(node), at * local)?, local))
         })?;
         if let Some(built) = built
             && may_be_used_again
@@ -229,7 +247,7 @@ impl<'a> Reader<'a> {
 
     /// Draws what the standard leaves undrawn in an instance of a prototype.
     fn draw_unused_nodes(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>, at: DAffine3) -> Result<()> {
-        let Some((content, unused)) = self.links.prototypes.undrawn(cx, instance)? else { return Ok(()) };
+        let Some((content, unused)) = self.prototypes.undrawn(cx, instance)? else { return Ok(()) };
         if unused.is_empty() {
             return Ok(());
         }
@@ -237,7 +255,8 @@ impl<'a> Reader<'a> {
         let message =
             format!("the file draws nothing by the standard, so the nodes that {} leaves out were drawn", quote(kind));
         cx.diagnostics.warn(WarningCode::Repaired, message, instance.node.place());
-        self.draw_object(cx, (content, instance.node.name().or(Some(kind.into()))), at, true, |reader, cx| {
+        let name = instance.node.name().or(Some(kind.into()));
+        self.draw_object(cx, Named { scoped: content, name }, at, true, |reader, cx| {
             unused.into_iter().try_for_each(|node| reader.draw_child(cx, node, DAffine3::IDENTITY, false))?;
             Ok(DAffine3::IDENTITY)
         })
@@ -247,12 +266,16 @@ impl<'a> Reader<'a> {
     fn draw_content(
         &mut self,
         cx: &mut Context<'a, '_>,
-        node: Standard<'a>,
+        node: ResolvedNode<'a>,
         at: DAffine3,
         is_object: bool,
     ) -> Result<()> {
         match node.kind {
-            Kind::Shape => self.shapes.draw(cx, &mut self.links, node, at, is_object),
+            Kind::Shape => {
+                let cx =
+                    &mut Vrml2Context { shared: cx, prototypes: &mut self.prototypes, animator: &mut self.animator };
+                self.shapes.draw(cx, node, at, is_object)
+            }
             Kind::Inline => self.draw_inline(cx, node, at),
             Kind::Switch => {
                 let fields = nodes::Switch::read(node)?;
@@ -276,11 +299,13 @@ impl<'a> Reader<'a> {
             Kind::Group | Kind::StaticGroup | Kind::Billboard | Kind::Collision => {
                 self.draw_children(cx, nodes::Group::read(node)?.children, at)
             }
-            kind if Kind::GEOMETRY.contains(&kind) => {
+            kind if kind.is_geometry() => {
                 let message =
                     format!("{} stands outside a Shape, and was drawn in grey", quote(node.scoped.node.kind()));
-                cx.diagnostics.warn(WarningCode::Repaired, message, node.scoped.node.place());
-                self.shapes.draw_geometry(cx, &mut self.links, node, Surface::default(), at, is_object)
+                cx.diagnostics.warn(WarningCode::Repaired, message, node.place());
+                let cx =
+                    &mut Vrml2Context { shared: cx, prototypes: &mut self.prototypes, animator: &mut self.animator };
+                self.shapes.draw_geometry(cx, node, AppearanceFields::default(), at, is_object)
             }
             _ => {
                 cx.diagnostics.skip_node(node.scoped.node);
@@ -289,7 +314,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn draw_inline(&mut self, cx: &mut Context<'a, '_>, node: Standard<'a>, at: DAffine3) -> Result<()> {
+    fn draw_inline(&mut self, cx: &mut Context<'a, '_>, node: ResolvedNode<'a>, at: DAffine3) -> Result<()> {
         let urls = nodes::Inline::read(node)?.url;
         let Some(place) = urls.0.map(|urls| urls.place()) else { return Ok(()) };
         let Some(document) = cx.find_inline(urls, place)? else { return Ok(()) };

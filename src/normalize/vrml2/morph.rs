@@ -5,27 +5,64 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::scene::{Keys, Property, Track};
+use super::context::Vrml2Context;
+use super::prototypes::ResolvedNode;
+use crate::mesh::morph;
+use crate::report::Result;
+use crate::scene::{Geometry, Keys, Property, Track};
 
 pub(super) struct Morph {
     /// The points of the poses are offsets from here.
     pub origin: DVec3,
-    /// Each distinct list of points, as a key of one of the `sources`.
-    poses: Vec<(usize, usize)>,
+    /// Where each distinct list of points stands.
+    poses: Vec<SourceKey>,
+    /// Each of their values is a whole list of points.
     sources: Vec<Track>,
+    normals_follow: bool,
     /// Their values are numbers of poses.
     pub tracks: Vec<Track>,
 }
 
+/// A key of one of a morph's sources.
+struct SourceKey {
+    source: usize,
+    key: usize,
+}
+
 impl Morph {
-    /// Each value of the `sources` is a whole list of points.
-    pub fn new(origin: DVec3, sources: Vec<Track>) -> Self {
-        let (mut poses, mut tracks, mut number_of) = (Vec::new(), Vec::new(), FxHashMap::default());
+    /// What routes do to the Coordinate node of a shape that has about this many `corners`.
+    pub fn read<'a>(
+        cx: &mut Vrml2Context<'a, '_, '_>,
+        coordinate: Option<ResolvedNode<'a>>,
+        normal: Option<ResolvedNode<'a>>,
+        corners: usize,
+    ) -> Result<Option<Self>> {
+        let Some(coordinate) = coordinate else { return Ok(None) };
+        let (origin, sources) = cx.offset_tracks(coordinate, "point", Property::Shape)?;
+        if sources.is_empty() {
+            return Ok(None);
+        }
+        let numbers: usize = sources.iter().map(|track| track.keys.values.len()).sum();
+        let mut morph = Self::new(origin, sources);
+        // Each key of a track lists a weight for every target.
+        let poses = morph.poses.len();
+        let keys: usize = morph.tracks.iter().map(|track| track.keys.fractions.len()).sum();
+        cx.builder.reserve(poses * corners / 8 + poses * keys / 8 + numbers / 100, coordinate.place())?;
+        if let Some(normal) = normal {
+            morph.normals_follow = !cx.tracks(normal, "vector", Property::Shape)?.is_empty();
+        }
+        Ok(Some(morph))
+    }
+
+    fn new(origin: DVec3, sources: Vec<Track>) -> Self {
+        let mut poses = Vec::new();
+        let mut tracks = Vec::new();
+        let mut number_of = FxHashMap::default();
         for (source, Track { clock, keys, .. }) in sources.iter().enumerate() {
             let mut values = Vec::new();
             for key in 0..keys.fractions.len() {
                 let number = number_of.entry(bytemuck::cast_slice::<Vec3, u32>(pose(keys, key))).or_insert_with(|| {
-                    poses.push((source, key));
+                    poses.push(SourceKey { source, key });
                     poses.len() - 1
                 });
                 values.push(*number as f32);
@@ -33,11 +70,16 @@ impl Morph {
             let keys = Arc::new(Keys { fractions: keys.fractions.clone(), values });
             tracks.push(Track { clock: *clock, property: Property::Shape, keys });
         }
-        Self { origin, poses, sources, tracks }
+        Self { origin, poses, sources, normals_follow: true, tracks }
     }
 
-    pub fn poses(&self) -> impl ExactSizeIterator<Item = &[Vec3]> {
-        self.poses.iter().map(|&(source, key)| pose(&self.sources[source].keys, key))
+    pub fn poses(&self) -> impl Iterator<Item = &[Vec3]> {
+        self.poses.iter().map(|&SourceKey { source, key }| pose(&self.sources[source].keys, key))
+    }
+
+    /// Gives a morph target for each pose to a geometry whose points are offsets from `origin`.
+    pub fn add_targets(&self, geometry: &mut Geometry, origin: DVec3) {
+        morph::add_targets(geometry, self.poses(), origin - self.origin, self.normals_follow);
     }
 }
 

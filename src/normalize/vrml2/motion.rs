@@ -9,8 +9,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::animator::changed;
-use super::links::Links;
-use super::prototypes::Standard;
+use super::context::Vrml2Context;
+use super::prototypes::ResolvedNode;
 use crate::build::Motion;
 use crate::normalize::context::Context;
 use crate::normalize::values::TransformFields;
@@ -29,16 +29,15 @@ pub(super) struct Chain {
 impl Chain {
     /// The objects of a Transform, unless nothing moves it.
     pub fn of<'a>(
-        cx: &mut Context<'a, '_>,
-        links: &mut Links<'a>,
-        node: Standard<'a>,
+        cx: &mut Vrml2Context<'a, '_, '_>,
+        node: ResolvedNode<'a>,
         rest: &TransformFields,
     ) -> Result<Option<Self>> {
-        let (origin, translation) = links.offset_tracks(cx, node, "translation", Property::Translation)?;
-        let center = links.tracks(cx, node, "center", Property::Translation)?;
-        let rotation = links.tracks(cx, node, "rotation", Property::Rotation)?;
-        let scale_axes = links.tracks(cx, node, "scaleOrientation", Property::Rotation)?;
-        let scale = links.tracks(cx, node, "scale", Property::Scale)?;
+        let (origin, translation) = cx.offset_tracks(node, "translation", Property::Translation)?;
+        let center = cx.tracks(node, "center", Property::Translation)?;
+        let rotation = cx.tracks(node, "rotation", Property::Rotation)?;
+        let scale_axes = cx.tracks(node, "scaleOrientation", Property::Rotation)?;
+        let scale = cx.tracks(node, "scale", Property::Scale)?;
         if [&translation, &center, &rotation, &scale_axes, &scale].iter().all(|tracks| tracks.is_empty()) {
             return Ok(None);
         }

@@ -4,18 +4,37 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
 
+use super::curves::ValueType;
+use super::geometry::{ReadMesh, ReadSolid};
+use super::{generated, sets, solids, text};
 use crate::normalize::table::{List, Nodes, Strings, node_table};
 use crate::syntax::Value;
 
 const SQUARE: [Vec2; 5] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::ONE];
 
+/// What a node is for. A geometry comes with the function that reads it.
+#[derive(Clone, Copy)]
+pub(super) enum Category {
+    /// It stands among children, and has children of its own.
+    Grouping,
+    /// It stands among children, and has none.
+    Leaf,
+    /// It stands in a field that takes only its own kind.
+    Attribute,
+    Texture,
+    Solid(ReadSolid),
+    Faces(ReadMesh),
+    /// Lines or points, which take neither light nor a texture.
+    Unlit(ReadMesh),
+    Interpolator(ValueType),
+}
+
 node_table! {
-    Group { "children" children: Nodes<'a> }, ignores ["bboxCenter", "bboxSize"]
-    // These three are read as a Group.
-    StaticGroup { }, ignores ["children", "bboxCenter", "bboxSize"]
-    Billboard { }, ignores ["children", "axisOfRotation", "bboxCenter", "bboxSize"]
-    Collision { }, ignores ["children", "collide", "enabled", "proxy", "bboxCenter", "bboxSize"]
-    Transform {
+    Group: Grouping { "children" children: Nodes<'a> }, ignores ["bboxCenter", "bboxSize"]
+    StaticGroup: Grouping = Group
+    Billboard: Grouping = Group, ignores ["axisOfRotation"]
+    Collision: Grouping = Group, ignores ["collide", "enabled", "proxy"]
+    Transform: Grouping {
         "children" children: Nodes<'a>,
         "translation" translation: DVec3,
         "rotation" rotation: DQuat,
@@ -23,22 +42,26 @@ node_table! {
         "scaleOrientation" scale_orientation: DQuat,
         "center" center: DVec3,
     }, ignores ["bboxCenter", "bboxSize"]
-    Switch { "choice" choice: Nodes<'a>, "children" children: Nodes<'a>, "whichChoice" which_choice: i32 = -1 }
-    LOD { "level" level: Nodes<'a>, "children" children: Nodes<'a> }, ignores ["range", "center"]
-    Anchor {
+    Switch: Grouping {
+        "choice" choice: Nodes<'a>,
+        "children" children: Nodes<'a>,
+        "whichChoice" which_choice: i32 = -1,
+    }
+    LOD: Grouping { "level" level: Nodes<'a>, "children" children: Nodes<'a> }, ignores ["range", "center"]
+    Anchor: Grouping {
         "children" children: Nodes<'a>,
         "url" url: Strings<'a>,
         "description" description: Strings<'a>,
     }, ignores ["parameter", "bboxCenter", "bboxSize"]
-    Inline { "url" url: Strings<'a> }, ignores ["bboxCenter", "bboxSize"]
+    Inline: Grouping { "url" url: Strings<'a> }, ignores ["bboxCenter", "bboxSize"]
 
-    Shape { "appearance" appearance: Nodes<'a>, "geometry" geometry: Nodes<'a> }
-    Appearance {
+    Shape: Leaf { "appearance" appearance: Nodes<'a>, "geometry" geometry: Nodes<'a> }
+    Appearance: Attribute {
         "material" material: Nodes<'a>,
         "texture" texture: Nodes<'a>,
         "textureTransform" texture_transform: Nodes<'a>,
     }
-    Material {
+    Material: Attribute {
         "diffuseColor" diffuse_color: DVec3 = DVec3::splat(0.8),
         "ambientIntensity" ambient_intensity: f64 = 0.2,
         "specularColor" specular_color: DVec3,
@@ -46,18 +69,21 @@ node_table! {
         "shininess" shininess: f64 = 0.2,
         "transparency" transparency: f64,
     }
-    ImageTexture { "url" url: Strings<'a>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
-    // It is read as an ImageTexture.
-    MovieTexture { }, ignores ["url", "repeatS", "repeatT", "loop", "speed", "startTime", "stopTime"]
-    PixelTexture { "image" image: Option<Value<'a>>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
-    TextureTransform {
+    ImageTexture: Texture { "url" url: Strings<'a>, "repeatS" repeat_s: bool = true, "repeatT" repeat_t: bool = true }
+    MovieTexture: Texture = ImageTexture, ignores ["loop", "speed", "startTime", "stopTime"]
+    PixelTexture: Texture {
+        "image" image: Option<Value<'a>>,
+        "repeatS" repeat_s: bool = true,
+        "repeatT" repeat_t: bool = true,
+    }
+    TextureTransform: Attribute {
         "translation" translation: DVec2,
         "rotation" rotation: f64,
         "scale" scale: DVec2 = DVec2::ONE,
         "center" center: DVec2,
     }
 
-    IndexedFaceSet {
+    IndexedFaceSet: Faces(sets::faces) {
         "coord" coord: Nodes<'a>,
         "coordIndex" coord_index: List<'a, i32>,
         "color" color: Nodes<'a>,
@@ -72,15 +98,15 @@ node_table! {
         "solid" solid: bool = true,
         "creaseAngle" crease_angle: f64,
     }, ignores ["convex"]
-    IndexedLineSet {
+    IndexedLineSet: Unlit(sets::lines) {
         "coord" coord: Nodes<'a>,
         "coordIndex" coord_index: List<'a, i32>,
         "color" color: Nodes<'a>,
         "colorIndex" color_index: List<'a, i32>,
         "colorPerVertex" color_per_vertex: bool = true,
     }
-    PointSet { "coord" coord: Nodes<'a>, "color" color: Nodes<'a> }
-    ElevationGrid {
+    PointSet: Unlit(sets::points) { "coord" coord: Nodes<'a>, "color" color: Nodes<'a> }
+    ElevationGrid: Faces(generated::elevation_grid) {
         "height" height: List<'a, f32>,
         "xDimension" x_dimension: i32,
         "zDimension" z_dimension: i32,
@@ -95,7 +121,7 @@ node_table! {
         "solid" solid: bool = true,
         "creaseAngle" crease_angle: f64,
     }
-    Extrusion {
+    Extrusion: Faces(generated::extrusion) {
         "crossSection" cross_section: List<'a, Vec2> = List::of(&SQUARE),
         "spine" spine: List<'a, Vec3> = List::of(&[Vec3::ZERO, Vec3::Y]),
         "scale" scale: List<'a, Vec2>,
@@ -106,18 +132,18 @@ node_table! {
         "solid" solid: bool = true,
         "creaseAngle" crease_angle: f64,
     }, ignores ["convex"]
-    Box { "size" size: DVec3 = DVec3::splat(2.0), "solid" solid: bool = true }
+    Box: Solid(solids::cuboid) { "size" size: DVec3 = DVec3::splat(2.0), "solid" solid: bool = true }
     // VRML 1.0's box, which Coin takes as a geometry too.
-    Cube { "width" width: f64 = 2.0, "height" height: f64 = 2.0, "depth" depth: f64 = 2.0 }
-    Sphere { "radius" radius: f64 = 1.0, "solid" solid: bool = true }
-    Cone {
+    Cube: Solid(solids::cube) { "width" width: f64 = 2.0, "height" height: f64 = 2.0, "depth" depth: f64 = 2.0 }
+    Sphere: Solid(solids::sphere) { "radius" radius: f64 = 1.0, "solid" solid: bool = true }
+    Cone: Solid(solids::cone) {
         "bottomRadius" bottom_radius: f64 = 1.0,
         "height" height: f64 = 2.0,
         "side" side: bool = true,
         "bottom" bottom: bool = true,
         "solid" solid: bool = true,
     }
-    Cylinder {
+    Cylinder: Solid(solids::cylinder) {
         "radius" radius: f64 = 1.0,
         "height" height: f64 = 2.0,
         "side" side: bool = true,
@@ -125,14 +151,14 @@ node_table! {
         "bottom" bottom: bool = true,
         "solid" solid: bool = true,
     }
-    Text {
+    Text: Faces(text::text) {
         "string" string: Strings<'a>,
         "fontStyle" font_style: Nodes<'a>,
         "length" length: List<'a, f32>,
         "maxExtent" max_extent: f64,
         "solid" solid: bool,
     }
-    FontStyle {
+    FontStyle: Attribute {
         "family" family: Strings<'a>,
         "style" style: Strings<'a>,
         "size" size: f64 = 1.0,
@@ -143,31 +169,31 @@ node_table! {
         "topToBottom" top_to_bottom: bool = true,
     }, ignores ["language"]
     // Halo 2's Tool may put coordIndex here.
-    Coordinate { "point" point: List<'a, Vec3>, "coordIndex" coord_index: List<'a, i32> }
-    TextureCoordinate { "point" point: List<'a, Vec2> }
-    Normal { "vector" vector: List<'a, Vec3> }
-    Color { "color" color: List<'a, Vec3> }
+    Coordinate: Attribute { "point" point: List<'a, Vec3>, "coordIndex" coord_index: List<'a, i32> }
+    TextureCoordinate: Attribute { "point" point: List<'a, Vec2> }
+    Normal: Attribute { "vector" vector: List<'a, Vec3> }
+    Color: Attribute { "color" color: List<'a, Vec3> }
 
-    Viewpoint {
+    Viewpoint: Leaf {
         "position" position: DVec3 = DVec3::Z * 10.0,
         "orientation" orientation: DQuat,
         "fieldOfView" field_of_view: f64 = FRAC_PI_4,
         "description" description: Strings<'a>,
     }, ignores ["jump"]
-    DirectionalLight {
+    DirectionalLight: Leaf {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
         "direction" direction: DVec3 = DVec3::NEG_Z,
     }, ignores ["ambientIntensity"]
-    PointLight {
+    PointLight: Leaf {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
         "location" location: DVec3,
         "attenuation" attenuation: DVec3 = DVec3::X,
     }, ignores ["ambientIntensity", "radius"]
-    SpotLight {
+    SpotLight: Leaf {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
@@ -177,8 +203,8 @@ node_table! {
         "beamWidth" beam_width: f64 = FRAC_PI_2,
         "cutOffAngle" cut_off_angle: f64 = FRAC_PI_4,
     }, ignores ["ambientIntensity", "radius"]
-    WorldInfo { "title" title: Strings<'a>, "info" info: Strings<'a> }
-    Background {
+    WorldInfo: Leaf { "title" title: Strings<'a>, "info" info: Strings<'a> }
+    Background: Leaf {
         "skyColor" sky_color: List<'a, Vec3>,
         "skyAngle" sky_angle: List<'a, f32>,
         "groundColor" ground_color: List<'a, Vec3>,
@@ -190,8 +216,12 @@ node_table! {
         "rightUrl" right_url: Strings<'a>,
         "topUrl" top_url: Strings<'a>,
     }
-    Fog { "color" color: DVec3 = DVec3::ONE, "fogType" fog_type: Strings<'a>, "visibilityRange" visibility_range: f64 }
-    NavigationInfo {
+    Fog: Leaf {
+        "color" color: DVec3 = DVec3::ONE,
+        "fogType" fog_type: Strings<'a>,
+        "visibilityRange" visibility_range: f64,
+    }
+    NavigationInfo: Leaf {
         "type" types: Strings<'a>,
         "headlight" headlight: bool = true,
         "speed" speed: f64 = 1.0,
@@ -199,21 +229,23 @@ node_table! {
         "visibilityLimit" visibility_limit: f64,
     }, ignores ["transitionType", "transitionTime"]
 
-    TimeSensor {
+    TimeSensor: Leaf {
         "cycleInterval" cycle_interval: f64 = 1.0,
         "enabled" enabled: bool = true,
         "loop" loops: bool,
         "startTime" start_time: f64,
         "stopTime" stop_time: f64,
     }
-    ScalarInterpolator { "key" key: List<'a, f32>, "keyValue" key_value: List<'a, f32> }
-    // These are read as a ScalarInterpolator, whose numbers are then taken in groups.
-    PositionInterpolator { }, ignores ["key", "keyValue"]
-    PositionInterpolator2D { }, ignores ["key", "keyValue"]
-    OrientationInterpolator { }, ignores ["key", "keyValue"]
-    ColorInterpolator { }, ignores ["key", "keyValue"]
-    CoordinateInterpolator { }, ignores ["key", "keyValue"]
-    NormalInterpolator { }, ignores ["key", "keyValue"]
+    ScalarInterpolator: Interpolator(ValueType::Numbers(1)) {
+        "key" key: List<'a, f32>,
+        "keyValue" key_value: List<'a, f32>,
+    }
+    PositionInterpolator: Interpolator(ValueType::Numbers(3)) = ScalarInterpolator
+    PositionInterpolator2D: Interpolator(ValueType::Numbers(2)) = ScalarInterpolator
+    OrientationInterpolator: Interpolator(ValueType::Rotation) = ScalarInterpolator
+    ColorInterpolator: Interpolator(ValueType::Color) = ScalarInterpolator
+    CoordinateInterpolator: Interpolator(ValueType::Vectors) = ScalarInterpolator
+    NormalInterpolator: Interpolator(ValueType::Vectors) = ScalarInterpolator
 }
 
 impl Kind {
@@ -226,20 +258,12 @@ impl Kind {
         })
     }
 
-    pub(super) const TEXTURES: &[Self] = &[Self::ImageTexture, Self::PixelTexture, Self::MovieTexture];
+    /// Whether it can be a Shape's geometry.
+    pub(super) fn is_geometry(self) -> bool {
+        matches!(self.category(), Category::Solid(_) | Category::Faces(_) | Category::Unlit(_))
+    }
 
-    /// The kinds that can be a Shape's geometry.
-    pub(super) const GEOMETRY: &[Self] = &[
-        Self::IndexedFaceSet,
-        Self::IndexedLineSet,
-        Self::PointSet,
-        Self::ElevationGrid,
-        Self::Extrusion,
-        Self::Box,
-        Self::Cube,
-        Self::Sphere,
-        Self::Cone,
-        Self::Cylinder,
-        Self::Text,
-    ];
+    pub(super) fn is_texture(self) -> bool {
+        matches!(self.category(), Category::Texture)
+    }
 }

@@ -8,19 +8,25 @@ use crate::normalize::context::Context;
 use crate::normalize::diagnostics::is_behaviour;
 use crate::normalize::scope::{Argument, Instance, Interface, Scope, Scoped};
 use crate::normalize::table::Strings;
-use crate::report::{Error, Result, WarningCode, quote};
+use crate::report::{Error, Place, Result, WarningCode, quote};
 use crate::syntax::{Node, NodeId, Prototype, Value};
 
 /// A standard node, in the scope that it is read in.
 #[derive(Clone, Copy)]
-pub(super) struct Standard<'a> {
+pub(super) struct ResolvedNode<'a> {
     pub kind: Kind,
     pub scoped: Scoped<'a>,
 }
 
-impl<'a> From<Standard<'a>> for Scoped<'a> {
-    fn from(standard: Standard<'a>) -> Self {
-        standard.scoped
+impl<'a> ResolvedNode<'a> {
+    pub fn place(self) -> Place<'a> {
+        self.scoped.node.place()
+    }
+}
+
+impl<'a> From<ResolvedNode<'a>> for Scoped<'a> {
+    fn from(node: ResolvedNode<'a>) -> Self {
+        node.scoped
     }
 }
 
@@ -33,8 +39,14 @@ struct Definition<'a> {
     tied_to: FxHashMap<&'a str, Vec<(Node<'a>, &'a str)>>,
 }
 
-/// A definition, the value and scope of each argument, and the instance itself if it has events of its own.
-type InstanceKey<'a> = (usize, Vec<(&'a str, NodeId, Scope<'a>)>, Option<Scoped<'a>>);
+/// Equal for instances that can share a scope.
+#[derive(PartialEq, Eq, Hash)]
+struct InstanceKey<'a> {
+    definition: usize,
+    arguments: Vec<(&'a str, Argument<'a>)>,
+    /// The instance itself, if it has events of its own.
+    caller: Option<Scoped<'a>>,
+}
 
 #[derive(Default)]
 pub(super) struct Prototypes<'a> {
@@ -48,7 +60,7 @@ pub(super) struct Prototypes<'a> {
 
 impl<'a> Prototypes<'a> {
     /// The standard node that `scoped` is, through any number of prototypes. Warns if there is none.
-    pub fn expand(&mut self, cx: &mut Context<'a, '_>, mut scoped: Scoped<'a>) -> Result<Option<Standard<'a>>> {
+    pub fn expand(&mut self, cx: &mut Context<'a, '_>, mut scoped: Scoped<'a>) -> Result<Option<ResolvedNode<'a>>> {
         let limit = cx.options.limits.nesting;
         for _ in 0..limit {
             let Some(prototype) = scoped.node.prototype() else { return Ok(check_standard(cx, scoped)) };
@@ -121,9 +133,9 @@ impl<'a> Prototypes<'a> {
         arguments.sort_by_key(|&(name, _)| name);
         arguments.dedup_by_key(|&mut (name, _)| name);
         let caller = (cx.options.animation && (has_routes || instance.is_tied_to_events())).then_some(instance);
-        let key = arguments.iter().map(|&(name, argument)| (name, argument.value.id(), argument.scope)).collect();
+        let key = InstanceKey { definition, arguments: arguments.clone(), caller };
         let new_scope = || Scope(Some(cx.arenas.instances.alloc(Instance { interface, arguments, caller })));
-        *self.scopes.entry((definition, key, caller)).or_insert_with(new_scope)
+        *self.scopes.entry(key).or_insert_with(new_scope)
     }
 
     /// The index of a prototype's definition, wherever that is. `depth` counts the files that have passed it on.
@@ -179,7 +191,7 @@ impl<'a> Prototypes<'a> {
 }
 
 /// Warns of all in a node that is no part of the standard.
-fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<'a>) -> Option<Standard<'a>> {
+fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<'a>) -> Option<ResolvedNode<'a>> {
     let Some(kind) = Kind::of_type(node.kind()) else {
         cx.diagnostics.skip_node(node);
         return None;
@@ -197,14 +209,14 @@ fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<
         };
         cx.diagnostics.warn(WarningCode::UndefinedName, format!("IS {} {fault}", quote(parameter)), value.place());
     }
-    Some(Standard { kind, scoped })
+    Some(ResolvedNode { kind, scoped })
 }
 
 /// What an instance is taken for if its prototype cannot be found.
-fn stand_in<'a>(cx: &mut Context, scoped @ Scoped { node, .. }: Scoped<'a>) -> Option<Standard<'a>> {
+fn stand_in<'a>(cx: &mut Context, scoped @ Scoped { node, .. }: Scoped<'a>) -> Option<ResolvedNode<'a>> {
     // An EXTERNPROTO may declare a node that the browser already has.
     if let Some(kind) = Kind::of_type(node.kind()) {
-        return Some(Standard { kind, scoped });
+        return Some(ResolvedNode { kind, scoped });
     }
     if !scoped.arguments().any(|(name, argument)| name == "children" && argument.value.node().is_some()) {
         cx.diagnostics.note_loss(&format!("the prototype of {} is missing", quote(node.kind())), node.place());
@@ -212,7 +224,7 @@ fn stand_in<'a>(cx: &mut Context, scoped @ Scoped { node, .. }: Scoped<'a>) -> O
     }
     let message = format!("the prototype of {} is missing, so it was taken as a Group", quote(node.kind()));
     cx.diagnostics.warn(WarningCode::Repaired, message, node.place());
-    Some(Standard { kind: Kind::Group, scoped })
+    Some(ResolvedNode { kind: Kind::Group, scoped })
 }
 
 /// The prototype in the first of an EXTERNPROTO's files that has it.

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use glam::{DAffine3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::appearance::{self, Coloring, Surface, Surfaces};
-use super::geometry::{self, Geometry};
-use super::links::Links;
-use super::nodes::{self, Kind};
-use super::prototypes::Standard;
+use super::appearance::{AppearanceFields, AppearanceKey, Appearances, Coloring};
+use super::context::Vrml2Context;
+use super::geometry::{Geometry, ReadMesh, SizedSolid};
+use super::nodes::{self, Category, Kind};
+use super::prototypes::ResolvedNode;
 use crate::build::{Motion, ObjectId, Origin, ShapeId};
 use crate::normalize::context::{Context, origin_of};
 use crate::normalize::scope::{Scope, Scoped};
@@ -28,49 +28,59 @@ enum Piece<'a> {
     End,
 }
 
-/// What a geometry node says, and whether it is textured.
-type Description<'a> = (Vec<Piece<'a>>, bool);
+/// Equal for geometry that makes the same shape.
+#[derive(PartialEq, Eq, Hash)]
+struct GeometryKey<'a> {
+    pieces: Vec<Piece<'a>>,
+    is_textured: bool,
+}
+
+/// A geometry node under one appearance.
+#[derive(PartialEq, Eq, Hash)]
+struct StyledGeometry<'a> {
+    node: Scoped<'a>,
+    appearance: AppearanceKey,
+}
 
 #[derive(Default)]
 pub(super) struct Shapes<'a> {
     /// The builder's shape for geometry that may return. It is `None` for any that has been drawn once without one.
-    defined: FxHashMap<Description<'a>, Option<(ShapeId, Coloring)>>,
+    defined: FxHashMap<GeometryKey<'a>, Option<(ShapeId, Coloring)>>,
     pub of_file: FileShapes<'a>,
 }
 
 /// What may depend on a clock, and so holds only within one drawing of a file.
 #[derive(Default)]
 pub(super) struct FileShapes<'a> {
-    surfaces: Surfaces<'a>,
+    appearances: Appearances<'a>,
     /// The object that named geometry became under each appearance.
-    named_geometry: FxHashMap<(Scoped<'a>, appearance::Key), ObjectId>,
+    named_geometry: FxHashMap<StyledGeometry<'a>, ObjectId>,
 }
 
 impl<'a> Shapes<'a> {
     /// Draws a Shape. It `is_object` if the current object was opened for it.
     pub fn draw(
         &mut self,
-        cx: &mut Context<'a, '_>,
-        links: &mut Links<'a>,
-        shape: Standard<'a>,
+        cx: &mut Vrml2Context<'a, '_, '_>,
+        shape: ResolvedNode<'a>,
         at: DAffine3,
         is_object: bool,
     ) -> Result<()> {
         let fields = nodes::Shape::read(shape)?;
-        let Some(node) = links.node_in(cx, fields.geometry, Kind::GEOMETRY)? else { return Ok(()) };
-        let for_faces = !matches!(node.kind, Kind::IndexedLineSet | Kind::PointSet);
-        let surface = self.of_file.surfaces.read(cx, links, fields.appearance, for_faces)?;
+        let Some(node) = cx.node_where(fields.geometry, Kind::is_geometry)? else { return Ok(()) };
+        let for_faces = !matches!(node.kind.category(), Category::Unlit(_));
+        let appearance = self.of_file.appearances.read(cx, fields.appearance, for_faces)?;
         let written = node.scoped.node;
         if written.name().is_none() || is_object && !written.is_shared() {
-            return self.draw_geometry(cx, links, node, surface, at, is_object);
+            return self.draw_geometry(cx, node, appearance, at, is_object);
         }
         // Named geometry becomes an object too.
-        let key = (node.scoped, surface.key());
+        let key = StyledGeometry { node: node.scoped, appearance: appearance.key() };
         if let Some(&object) = self.of_file.named_geometry.get(&key) {
             return cx.builder.place_again(object, at);
         }
         cx.builder.open(written.name())?;
-        self.draw_geometry(cx, links, node, surface, DAffine3::IDENTITY, true)?;
+        self.draw_geometry(cx, node, appearance, DAffine3::IDENTITY, true)?;
         self.of_file.named_geometry.insert(key, cx.builder.close(origin_of(written), at)?);
         Ok(())
     }
@@ -78,30 +88,49 @@ impl<'a> Shapes<'a> {
     /// Draws a geometry node. It `is_object` if it is all that the current object holds.
     pub fn draw_geometry(
         &mut self,
-        cx: &mut Context<'a, '_>,
-        links: &mut Links<'a>,
-        node: Standard<'a>,
-        surface: Surface,
+        cx: &mut Vrml2Context<'a, '_, '_>,
+        node: ResolvedNode<'a>,
+        appearance: AppearanceFields,
         at: DAffine3,
         is_object: bool,
     ) -> Result<()> {
-        if matches!(node.kind, Kind::Box | Kind::Cube | Kind::Sphere | Kind::Cone | Kind::Cylinder) {
-            return geometry::draw_solid(cx, node, surface, at);
+        match node.kind.category() {
+            Category::Solid(read) => {
+                let SizedSolid { solid, scale, double_sided } = read(node, &mut cx.diagnostics)?;
+                let coloring = Coloring { colors: None, double_sided: double_sided || solid.is_open() };
+                cx.add_solid(solid, scale, false, appearance.into_appearance(coloring), at, node.place())
+            }
+            Category::Faces(read) | Category::Unlit(read) => self.draw_mesh(cx, node, read, appearance, at, is_object),
+            _ => {
+                cx.diagnostics.skip_node(node.scoped.node);
+                Ok(())
+            }
         }
+    }
+
+    fn draw_mesh(
+        &mut self,
+        cx: &mut Vrml2Context<'a, '_, '_>,
+        node: ResolvedNode<'a>,
+        read: ReadMesh,
+        appearance: AppearanceFields,
+        at: DAffine3,
+        is_object: bool,
+    ) -> Result<()> {
         let Scoped { node: written, scope } = node.scoped;
-        let is_textured = surface.texture.is_some() || surface.missing_texture.is_some();
+        let is_textured = appearance.is_textured();
         let is_likely_used_again = written.is_shared() || scope.0.is_some();
         let may_be_used_again = is_likely_used_again || matches!(node.kind, Kind::Text | Kind::Extrusion);
-        let key = may_be_used_again.then(|| (pieces_of(node.scoped), is_textured));
+        let key = may_be_used_again.then(|| GeometryKey { pieces: pieces_of(node.scoped), is_textured });
         let known = key.as_ref().and_then(|key| self.defined.get(key));
         if let Some(Some((shape, coloring))) = known {
-            return cx.builder.place_shape(*shape, surface.into_appearance(coloring.clone()), at, Vec3::ONE);
+            return cx.builder.place_shape(*shape, appearance.into_appearance(coloring.clone()), at, Vec3::ONE);
         }
         let is_worth_defining = is_likely_used_again || known.is_some();
-        let Some(Geometry { job, coloring, tracks }) = geometry::read(cx, links, node, is_textured)? else {
+        let Some(Geometry { job, coloring, tracks }) = read(cx, node, is_textured)? else {
             return Ok(());
         };
-        let appearance = surface.into_appearance(coloring.clone());
+        let appearance = appearance.into_appearance(coloring.clone());
         match key {
             _ if !tracks.is_empty() => draw_morphing(cx, tracks, at, is_object, |cx| {
                 cx.builder.add_shape(job, appearance, DAffine3::IDENTITY, written.place())

@@ -1,0 +1,68 @@
+//! What reads a node of VRML 2.0 has at hand: all that both versions share, and the prototypes and routes that tie the
+//! node to others.
+
+use std::ops::{Deref, DerefMut};
+
+use glam::DVec3;
+
+use super::animator::Animator;
+use super::nodes::Kind;
+use super::prototypes::{Prototypes, ResolvedNode};
+use crate::normalize::context::Context;
+use crate::normalize::table::Nodes;
+use crate::report::Result;
+use crate::scene::{Property, Track};
+
+/// It can be used wherever the [`Context`] in it can.
+pub(super) struct Vrml2Context<'a, 's, 'r> {
+    pub shared: &'r mut Context<'a, 's>,
+    pub prototypes: &'r mut Prototypes<'a>,
+    pub animator: &'r mut Animator<'a>,
+}
+
+impl<'a> Vrml2Context<'a, '_, '_> {
+    /// The one node in a field, if it is of this `kind`. Any other is skipped with a warning.
+    pub fn node_in(&mut self, field: Nodes<'a>, kind: Kind) -> Result<Option<ResolvedNode<'a>>> {
+        self.node_where(field, |found| found == kind)
+    }
+
+    /// The one node in a field, if its kind `fits`. Any other is skipped with a warning.
+    pub fn node_where(&mut self, field: Nodes<'a>, fits: impl Fn(Kind) -> bool) -> Result<Option<ResolvedNode<'a>>> {
+        let Some(written) = field.first()? else { return Ok(None) };
+        let Some(found) = self.prototypes.expand(self.shared, written)? else { return Ok(None) };
+        if !fits(found.kind) {
+            self.diagnostics.skip_node(found.scoped.node);
+            return Ok(None);
+        }
+        Ok(Some(found))
+    }
+
+    /// The tracks that change a field, as `property`. For [`Property::Shape`], each value is a whole list of vectors.
+    pub fn tracks(&mut self, node: ResolvedNode<'a>, field: &'a str, property: Property) -> Result<Vec<Track>> {
+        self.animator.tracks(self.shared, self.prototypes, node.scoped, field, property)
+    }
+
+    /// The tracks that change a position, and the origin that their values are offsets from.
+    pub fn offset_tracks(
+        &mut self,
+        node: ResolvedNode<'a>,
+        field: &'a str,
+        property: Property,
+    ) -> Result<(DVec3, Vec<Track>)> {
+        self.animator.offset_tracks(self.shared, self.prototypes, node.scoped, field, property)
+    }
+}
+
+impl<'a, 's> Deref for Vrml2Context<'a, 's, '_> {
+    type Target = Context<'a, 's>;
+
+    fn deref(&self) -> &Self::Target {
+        self.shared
+    }
+}
+
+impl DerefMut for Vrml2Context<'_, '_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.shared
+    }
+}
