@@ -1,0 +1,1 @@
+//! Joints, named frames, billboards, viewpoints and the pictures of a Background.
