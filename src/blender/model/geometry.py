@@ -22,7 +22,8 @@ class Part:
     """One primitive. A glTF vertex holds one value of each attribute, so a point may be several vertices."""
 
     def __init__(self, gltf: Gltf, primitive: Json) -> None:
-        self.gltf, self.primitive = gltf, primitive
+        self.gltf = gltf
+        self.primitive = primitive
         self.mode = primitive.get("mode", TRIANGLES)
         self.slot = Slot(primitive["material"], "COLOR_0" in primitive["attributes"])
         polygons = primitive.get("extras", {}).get("polygons", {})
@@ -80,7 +81,8 @@ def read_geometry(gltf: Gltf, mesh: Json, unit: float) -> Geometry:
 
     positions = per_point([part.primitive["attributes"]["POSITION"] for part in parts])
     targets = zip(*(part.primitive.get("targets", []) for part in parts), strict=True)
-    normals, uvs = per_corner(faces, "NORMAL", 3), per_corner(faces, "TEXCOORD_0", 2)
+    normals = per_corner(faces, "NORMAL", 3)
+    uvs = per_corner(faces, "TEXCOORD_0", 2)
     if uvs is not None:
         uvs[:, 1] = 1 - uvs[:, 1]
     slots, face_slots = assign_slots(parts)

@@ -104,6 +104,7 @@ def instancing_nodes(original: bpy.types.Object) -> bpy.types.NodeTree:
     tree.links.new(source.outputs["Geometry"], instances.inputs["Instance"])
     for socket, kind, y in (("Rotation", "QUATERNION", -250), ("Scale", "FLOAT_VECTOR", -400)):
         attribute = add("GeometryNodeInputNamedAttribute", -250, y)
-        attribute.data_type, attribute.inputs["Name"].default_value = kind, socket.lower()
+        attribute.data_type = kind
+        attribute.inputs["Name"].default_value = socket.lower()
         tree.links.new(attribute.outputs["Attribute"], instances.inputs[socket])
     return tree

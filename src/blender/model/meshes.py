@@ -12,6 +12,9 @@ from .geometry import Geometry
 # Normals count as equal if their dot product is above this.
 SAME_DIRECTION = math.cos(math.radians(1))
 
+# On a mesh with more faces than this, the search for the plainest shading would be most of the import.
+MANY_FACES = 100_000
+
 
 def fill_mesh(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """A mesh that has shape keys already has its vertices. Any other is empty."""
@@ -42,8 +45,11 @@ def fill_mesh(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
 
 def shade(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Custom normals get in the way of editing, so they are set only where sharp edges do not suffice."""
-    set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", np.ones(len(mesh.polygons), bool))
     wanted = geometry.normals
+    if wanted is not None and takes_free_normals(geometry):
+        set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "CORNER", wanted)
+        return
+    set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", np.ones(len(mesh.polygons), bool))
     if wanted is None or not len(wanted):
         return
     # Faces that happen to be flat at rest may bend with a shape key.
@@ -68,6 +74,11 @@ def shade(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
         is_sharp[edges[is_wrong | is_wrong[following]]] = True
         set_attribute(mesh, "sharp_edge", "BOOLEAN", "EDGE", is_sharp)
         set_custom_normals(mesh, geometry.corner_points, wanted)
+
+
+def takes_free_normals(geometry: Geometry) -> bool:
+    """From 4.5, Blender can keep normals as plain vectors. They are set by one copy, but do not bend with the mesh."""
+    return bpy.app.version >= (4, 5) and len(geometry.starts) > MANY_FACES and not geometry.shapes
 
 
 def set_custom_normals(mesh: bpy.types.Mesh, points: Array, normals: Array) -> None:

@@ -37,7 +37,8 @@ class Materials:
         if slot not in self.made:
             one_sided = self.made[slot._replace(is_two_sided=False)]
             self.made[slot] = two_sided = one_sided.copy()
-            two_sided.name, two_sided.use_backface_culling = f"{one_sided.name} two-sided", False
+            two_sided.name = f"{one_sided.name} two-sided"
+            two_sided.use_backface_culling = False
         return self.made[slot]
 
     def remove_unused(self) -> None:
