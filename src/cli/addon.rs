@@ -22,9 +22,12 @@ const MODULES: &[(&str, &str)] = &embedded![
     "attributes.py",
     "gltf.py",
     "halo/__init__.py",
+    "halo/fitting.py",
     "halo/glb.py",
+    "halo/keeping.py",
     "halo/loading.py",
     "halo/matching.py",
+    "halo/materials.py",
     "halo/objects.py",
     "halo/operators.py",
     "halo/overlay.py",
@@ -36,6 +39,8 @@ const MODULES: &[(&str, &str)] = &embedded![
     "halo/saved.py",
     "halo/selecting.py",
     "halo/shortcuts.py",
+    "halo/steps.py",
+    "halo/toolset.py",
     "halo/view.py",
     "halo/watch.py",
     "importing.py",
@@ -110,4 +115,30 @@ fn manifest() -> String {
     };
     let rest = include_str!("../blender/blender_manifest.toml");
     format!("version = \"{}\"\n{platforms}\n{rest}", env!("CARGO_PKG_VERSION"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn modules_in(folder: &Path, prefix: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(folder).unwrap().map(io::Result::unwrap) {
+            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            if entry.path().is_dir() {
+                names.extend(modules_in(&entry.path(), &format!("{name}/")));
+            } else if name.ends_with(".py") {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    #[test]
+    fn every_python_file_is_packed() {
+        let mut in_source = modules_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/blender"), "");
+        in_source.sort();
+        let packed: Vec<_> = MODULES.iter().map(|&(name, _)| name).collect();
+        assert_eq!(packed, in_source);
+    }
 }

@@ -3,7 +3,8 @@ import sys
 import pytest
 
 import install
-from scene import Level
+from levels import clear_scene, export_jms
+from scene import Level, load_overlay
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +29,10 @@ def corpus():
 @pytest.fixture
 def level(tmp_path):
     return Level(tmp_path / "my level é 関")
+
+
+@pytest.fixture
+def check(tmp_path):
+    """Exports the scene, and opens the JMS file in the Halo tab."""
+    clear_scene()
+    return lambda scale=1: load_overlay(export_jms(tmp_path / "room.JMS", scale), scale=scale)

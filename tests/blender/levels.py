@@ -1,5 +1,7 @@
 """Levels as Blender objects, and the JMS files that an exporter would make of them."""
 
+import numpy as np
+
 from install import bpy
 
 # These exist only once bpy is imported.
@@ -22,10 +24,11 @@ def read_jms(path):
 
 
 def export_jms(path, scale=1):
-    """Writes the scene's visible meshes. `scale` is the import's option, which undoes the export's."""
+    """Writes what is parented to the frame, or else the visible meshes. `scale` is the import's option."""
     triangles = []
     bpy.context.view_layer.update()
-    for each in bpy.context.visible_objects:
+    frame = bpy.data.objects.get("frame")
+    for each in frame.children if frame else bpy.context.visible_objects:
         if each.type == "MESH" and "kind" not in each:
             each.update_from_editmode()
             for triangle in each.data.loop_triangles:
@@ -46,7 +49,10 @@ def export_jms(path, scale=1):
 def build(faces, name="level", matrix=None, scale=1):
     """An object with that transform, whose faces lie where they are given, times `scale`. Equal points are joined."""
     matrix = matrix or Matrix()
-    index_of, polygons, slots, seen = {}, [], {}, set()
+    index_of = {}
+    polygons = []
+    slots = {}
+    seen = set()
     for number, (_, corners) in enumerate(faces):
         # Blender's faces cannot repeat a vertex or another face.
         is_apart = len(set(corners)) < len(corners) or frozenset(corners) in seen
@@ -54,7 +60,8 @@ def build(faces, name="level", matrix=None, scale=1):
         keys = [(point, (number, at) if is_apart else None) for at, point in enumerate(corners)]
         polygon = [index_of.setdefault(key, len(index_of)) for key in keys]
         polygons.append(polygon[::-1] if matrix.is_negative else polygon)
-    mesh, to_local = bpy.data.meshes.new(name), matrix.inverted()
+    mesh = bpy.data.meshes.new(name)
+    to_local = matrix.inverted()
     mesh.from_pydata([to_local @ (Vector(point) * scale) for point, _ in index_of], [], polygons)
     mesh.polygons.foreach_set("material_index", [slots.setdefault(material, len(slots)) for material, _ in faces])
     for material in slots:
@@ -88,6 +95,35 @@ def room_with(*replacements):
     return [face for face in room() if face[1] != MIDDLE] + [("floor", corners) for corners in replacements]
 
 
+A, B, C, D = MIDDLE
+NEAR_A = (400.4, 400.3, 100)
+ON_AB = (500, 400, 100)
+FAULTS = {
+    "hole": room_with(),
+    "gap": room_with([NEAR_A, B, C, D]),
+    "crack": room_with([A, ON_AB, D], [ON_AB, B, C, D]),
+    "flipped": room_with(MIDDLE[::-1]),
+    "doubled": room_with(MIDDLE, MIDDLE),
+}
+
+
+def parent_to_frame(*objects):
+    frame = bpy.data.objects.new("frame", None)
+    bpy.context.scene.collection.objects.link(frame)
+    for each in objects:
+        each.parent = frame
+
+
+def normals_by_face(each):
+    """The normals of each face's corners as an exporter gets them, by where those corners are."""
+    mesh = each.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    normals = np.array([normal.vector for normal in mesh.corner_normals])
+    return {
+        tuple(mesh.vertices[at].co.to_tuple(3) for at in face.vertices): normals[face.loop_indices]
+        for face in mesh.polygons
+    }
+
+
 def clear_scene():
     bpy.data.batch_remove(bpy.data.objects)
 
@@ -106,7 +142,7 @@ def selected(elements, scale=1):
 def shape():
     """The corners of every face in the scene."""
     faces = []
-    for each in bpy.context.scene.objects:
+    for each in (each for each in bpy.context.scene.objects if each.type == "MESH"):
         mesh = bmesh.from_edit_mesh(each.data) if each.mode == "EDIT" else bmesh.new()
         if each.mode != "EDIT":
             mesh.from_mesh(each.data)

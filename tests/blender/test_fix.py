@@ -3,18 +3,24 @@
 import pytest
 
 from install import bpy
-from levels import MIDDLE, Matrix, bmesh, build, clear_scene, export_jms, room, room_with, selected, shape
-from scene import chosen, halo, listed, load, load_overlay, press, shown
+from levels import (
+    FAULTS,
+    MIDDLE,
+    NEAR_A,
+    A,
+    B,
+    C,
+    D,
+    Matrix,
+    bmesh,
+    build,
+    clear_scene,
+    room,
+    selected,
+    shape,
+)
+from scene import chosen, halo, listed, load, press, shown
 
-A, B, C, D = MIDDLE
-NEAR_A, ON_AB = (400.4, 400.3, 100), (500, 400, 100)
-FAULTS = {
-    "hole": room_with(),
-    "gap": room_with([NEAR_A, B, C, D]),
-    "crack": room_with([A, ON_AB, D], [ON_AB, B, C, D]),
-    "flipped": room_with(MIDDLE[::-1]),
-    "doubled": room_with(MIDDLE, MIDDLE),
-}
 TURNED = Matrix.Translation((50, -20, 7)) @ Matrix.Rotation(0.7, 4, "Z") @ Matrix.Diagonal((2, 3, 0.5, 1))
 MIRRORED = Matrix.Translation((-9, 0, 0)) @ Matrix.Diagonal((-1, 1, 1, 1))
 RIM = sorted(sorted(pair) for pair in zip(MIDDLE, [B, C, D, A], strict=True))
@@ -39,13 +45,6 @@ def loose_faces(faces):
     bmesh.ops.split_edges(mesh, edges=mesh.edges)
     mesh.to_mesh(made.data)
     return 1
-
-
-@pytest.fixture
-def check(tmp_path):
-    """Exports the scene, and opens the JMS file in the Halo tab."""
-    clear_scene()
-    return lambda scale=1: load_overlay(export_jms(tmp_path / "room.JMS", scale), scale=scale)
 
 
 def select():
@@ -120,7 +119,9 @@ def test_works_with_error_objects_and_without_a_source(level):
 def by_modifier(made):
     made.data.transform(Matrix.Translation((-5000, 0, 0)))
     array = made.modifiers.new("array", "ARRAY")
-    array.use_relative_offset, array.use_constant_offset, array.constant_offset_displace = False, True, (5000, 0, 0)
+    array.use_relative_offset = False
+    array.use_constant_offset = True
+    array.constant_offset_displace = (5000, 0, 0)
 
 
 @pytest.mark.parametrize(

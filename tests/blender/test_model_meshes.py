@@ -164,8 +164,12 @@ def test_corners_keep_their_texture_coordinates_and_colours(tmp_path):
     assert [each.vector[:] for each in mesh.uv_layers[0].uv] == [(0, 0), (2, 0), (2, 0.25), (0, 0.25)]
     (layer,) = mesh.color_attributes
     assert [each.color[:3] for each in layer.data] == [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0)]
-    (reader,) = (node for node in mesh.materials[0].node_tree.nodes if node.type == "VERTEX_COLOR")
-    assert reader.layer_name in ("", layer.name)
+    # Newer glTF importers read the colours with an Attribute node, which needs the layer's name.
+    (reader,) = (node for node in mesh.materials[0].node_tree.nodes if node.type in ("VERTEX_COLOR", "ATTRIBUTE"))
+    if reader.type == "ATTRIBUTE":
+        assert reader.attribute_name == layer.name
+    else:
+        assert reader.layer_name in ("", layer.name)
 
 
 def test_lines_and_points_beside_faces(tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from install import MODULE, PROFILE, PROGRAM, ROOT, bpy
+from install import MODULE, PROFILE, PROGRAM, bpy
 from scene import load
 
 
@@ -24,11 +24,10 @@ def test_passes_blenders_validation(archive):
     assert "Success" in result.stdout
 
 
-def test_holds_every_module_and_the_program(archive):
+def test_holds_the_program_and_its_licences(archive):
     with zipfile.ZipFile(archive) as content:
-        folder = ROOT / "src/blender"
-        sources = {path.relative_to(folder).as_posix() for path in (*folder.rglob("*.py"), *folder.glob("*.toml"))}
-        assert set(content.namelist()) == sources | {
+        assert {name for name in content.namelist() if not name.endswith(".py")} == {
+            "blender_manifest.toml",
             f"bin/{PROGRAM.name}",
             "LICENSE-MIT",
             "LICENSE-APACHE",

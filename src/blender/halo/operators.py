@@ -213,7 +213,7 @@ def after_undo(_scene: bpy.types.Scene) -> None:
     report = shown_report(bpy.context.scene)
     while report and report.repaired:
         steps = report.problems.detail(report.repaired[-1])["repair"]["steps"]
-        if not can_repair(bpy.context, steps, report.file_to_world):
+        if not can_repair(bpy.context.scene, steps, report.file_to_world):
             break
         report.repaired.pop()
 

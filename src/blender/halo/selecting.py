@@ -10,18 +10,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..program import Json
-from .matching import (
-    WELD,
-    MismatchError,
-    Part,
-    Point,
-    edit,
-    editable_objects,
-    level_objects,
-    parts_around,
-    points_in,
-    positions_in,
-)
+from .fitting import why_missing
+from .matching import MismatchError, Part, Point, edit, level_objects, parts_around, points_in, why_not_editable
 from .problems import Problems
 
 Element = tuple[Part, Any]
@@ -39,14 +29,19 @@ def select_at_fault(
     if not points:
         raise MismatchError("The objects do not say where their problem's corners are. Press Reload first")
     context.view_layer.update()
-    _, elements, _ = find(parts_around(editable_objects(context), file_to_world, points), at_fault)
+    _, elements, _ = find(parts_around(level_objects(context.scene), file_to_world, points), at_fault)
     if not elements:
         raise MismatchError(why_not_found(context, problems, at_fault, file_to_world))
-    objects = list(dict.fromkeys(part.object for part, _ in elements))
+    holders = dict.fromkeys(part.object for part, _ in elements)
+    obstacles = {each: reason for each in holders if (reason := why_not_editable(context, each))}
+    objects = [each for each in holders if each not in obstacles]
+    if not objects:
+        raise MismatchError(next(iter(obstacles.values())))
     edit(context, objects)
 
     # Edit mode has a mesh of its own, so the elements have to be found again.
-    kind, elements, missing = find(parts_around(objects, file_to_world, points), at_fault)
+    parts = parts_around(objects, file_to_world, points, lambda each: bmesh.from_edit_mesh(each.data))
+    kind, elements, missing = find(parts, at_fault)
     bpy.ops.mesh.select_mode(type=("VERT", "EDGE", "FACE")[KINDS.index(kind)])
     bpy.ops.mesh.select_all(action="DESELECT")
     for _, element in elements:
@@ -56,7 +51,11 @@ def select_at_fault(
         bmesh.from_edit_mesh(each.data).select_flush_mode()
         bmesh.update_edit_mesh(each.data, loop_triangles=False, destructive=False)
     message = f"Selected {kind}: {len(elements):,}, in {', '.join(each.name for each in objects)}"
-    return message + f". {missing:,} more are no longer in the mesh" * bool(missing), not missing
+    if missing and obstacles:
+        message += f". {missing:,} more are in {', '.join(each.name for each in obstacles)}, which cannot be edited"
+    elif missing:
+        message += f". {missing:,} more are no longer in the mesh"
+    return message, not missing
 
 
 def kind_of(at_fault: Json) -> str:
@@ -70,7 +69,8 @@ def corners_of(at_fault: Json) -> list[Point]:
 
 def find(parts: list[Part], at_fault: Json) -> tuple[str, list[Element], int]:
     """The kind of the elements, the elements, and how many were not found."""
-    kind, corners = kind_of(at_fault), corners_of(at_fault)
+    kind = kind_of(at_fault)
+    corners = corners_of(at_fault)
     now_at = follow_merges(parts, corners)
     found: list[list[Element]] = []
     if kind == "edges":
@@ -113,45 +113,8 @@ def follow_merges(parts: list[Part], corners: list[Point]) -> dict[Point, Point]
 
 
 def why_not_found(context: bpy.types.Context, problems: Problems, at_fault: Json, file_to_world: Matrix) -> str:
-    objects, points = level_objects(context), corners_of(at_fault)
-    if not objects:
-        return "This scene has no mesh. Open the .blend that the level was exported from"
-    if elements := find(parts_around(objects, file_to_world, points_in(at_fault)), at_fault)[1]:
-        holder = elements[0][0].object
-        if holder.library or not holder.data.is_editable:
-            return f'The problem is in "{holder.name}", which is linked from another .blend. Fix it there'
-        return f'The problem is in "{holder.name}", which is hidden or cannot be selected. Change that in the Outliner'
-    graph = context.evaluated_depsgraph_get()
-    for each in objects:
-        if each.modifiers and has_points(evaluated_positions(each, graph, file_to_world), points):
-            return f'The problem is in what the modifiers of "{each.name}" make. Apply them, or fix the original'
-    positions = np.concatenate([positions_in(each, file_to_world) for each in objects])
-    if factor := scale_that_fits(positions, points):
-        scale = factor * file_to_world.median_scale
-        return f"No mesh is at the problem, but one would be at Scale {scale:.4g}. Set that in Options"
+    if reason := why_missing(context, corners_of(at_fault), file_to_world):
+        return reason
     if not problems.source:
         return "No vertex is at the problem. Choose the level's JMS or ASS file as Source in Options, to find its faces"
     return "No mesh is at the problem. It was moved or edited since the export: export it again"
-
-
-def evaluated_positions(each: bpy.types.Object, graph: bpy.types.Depsgraph, file_to_world: Matrix) -> Any:
-    evaluated, to_file = each.evaluated_get(graph), file_to_world.inverted() @ each.matrix_world
-    positions = np.array([to_file @ vertex.co for vertex in evaluated.to_mesh().vertices]).reshape(-1, 3)
-    evaluated.to_mesh_clear()
-    return positions
-
-
-def has_points(positions: Any, points: list[Point]) -> bool:
-    return all((np.abs(positions - point) <= WELD).all(axis=1).any() for point in points)
-
-
-def scale_that_fits(positions: Any, points: list[Point]) -> float | None:
-    """An export scale moves each vertex along its line from the origin, so the vertices on that line suggest it."""
-    farthest = np.array(max(points, key=lambda point: math.hypot(*point)))
-    if not farthest.any():
-        return None
-    factors = positions @ farthest / (farthest @ farthest)
-    is_on_line = (np.abs(positions - np.outer(factors, farthest)).max(axis=1) <= WELD * factors) & (factors > 0)
-    return next(
-        (each for each in np.unique(factors[is_on_line]).tolist() if has_points(positions / each, points)), None
-    )

@@ -11,7 +11,7 @@ use serde::Serialize;
 pub use self::repair::{Repair, Step};
 pub use self::view::View;
 use super::check::RANGE;
-use super::item::Site;
+use super::item::{Site, points_of};
 use super::kind::Fault;
 use super::problem::Problem;
 use super::survey::Survey;
@@ -67,7 +67,7 @@ pub(super) fn guide(problem: &Problem, survey: &Survey) -> Guide {
     let can_repair = |site: &&Site| problem.kind.is_halo1() && !site.is_fixed && problem.follows.is_none();
     Guide {
         at_fault: site.map(|site| at_fault(problem, site, level)),
-        view: Some(view::find(problem, site.map_or(&[], |site| &site.triangles), level)),
+        view: Some(view::find(points_of(problem.elements()), site.map_or(&[], |site| &site.triangles), level)),
         repair: site.filter(can_repair).and_then(|site| repair::find(problem, site, survey)),
     }
 }

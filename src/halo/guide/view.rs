@@ -3,9 +3,7 @@
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
-use crate::halo::item::points_of;
 use crate::halo::level::SourceKind;
-use crate::halo::problem::Problem;
 use crate::halo::welded::WeldedLevel;
 
 /// How many directions are tried.
@@ -30,10 +28,13 @@ pub struct View {
 }
 
 /// The view that hides the fewest corners. Of those, it is the nearest to looking squarely at the front of `faces`.
-pub(super) fn find(problem: &Problem, faces: &[u32], level: &WeldedLevel) -> View {
-    let center = Vec3::from(problem.center).as_dvec3();
-    let size = f64::from(problem.size).max(SMALLEST);
-    let mut corners: Vec<_> = points_of(problem.elements()).map(DVec3::from).collect();
+/// There must be at least one point.
+pub(in crate::halo) fn find(points: impl Iterator<Item = Vec3>, faces: &[u32], level: &WeldedLevel) -> View {
+    let mut corners: Vec<_> = points.map(DVec3::from).collect();
+    let low = corners.iter().copied().fold(DVec3::INFINITY, DVec3::min);
+    let high = corners.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
+    let center = low.midpoint(high);
+    let size = low.distance(high).max(SMALLEST);
     corners.sort_by_key(|corner| corner.to_array().map(f64::to_bits));
     corners.dedup();
     let corners: Vec<_> = corners.iter().copied().step_by(corners.len().div_ceil(CORNERS)).collect();
