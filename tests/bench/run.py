@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times whole wrlconv processes beside Coin3D, and prints ratios and peak memory as Markdown tables.
 
-Needs Linux, GNU time, g++ and Debian's libcoin-dev. The rows for real files need the corpus in ../shared.
+Needs Linux, GNU time, g++ and Debian's libcoin-dev. The rows for real files need `tests/fetch_models.py corpus`.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import random
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -19,8 +20,10 @@ from pathlib import Path
 
 import workloads
 
-PROJECT = Path(__file__).resolve().parents[2]
-CORPUS = PROJECT.parent / "shared/corpus"
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from real_models import MODELS, PROJECT
+
+CORPUS = MODELS / "corpus"
 MONACO = CORPUS / "halo/monaco-holes/monaco_errors.wrl"
 
 Command = list[str | Path]

@@ -10,7 +10,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("WRLCONV", ROOT / "target/release/wrlconv")).resolve()
-CORPUS = Path(os.environ.get("WRLCONV_CORPUS", ROOT.parent / "shared/corpus"))
+
+sys.path.append(str(ROOT / "tests"))
+from real_models import MODELS  # noqa: E402
+
+CORPUS = MODELS / "corpus"
 
 # Blender reads this as it is imported.
 PROFILE = Path(tempfile.mkdtemp(prefix="wrlconv profile é "))

@@ -1,23 +1,30 @@
-"""Outside judges of the built program, which WRLCONV names. They need the corpus in ../shared."""
+"""Outside judges of the built program, which WRLCONV names. tests/real_models.py finds the models."""
 
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).resolve().parents[2]
-SHARED = PROJECT.parent / "shared"
-CORPUS = SHARED / "corpus"
+from real_models import PROJECT, real
+
 WRLCONV = Path(os.environ.get("WRLCONV", PROJECT / "target/release/wrlconv")).resolve()
-HALO_FILES = sorted(CORPUS.glob("halo/*/*.wrl"))
 
 
 def wrlconv(*arguments, check=True):
     """Runs the program with --json, and gives its lines."""
     run = subprocess.run([WRLCONV, *map(str, arguments), "--json"], capture_output=True, text=True, check=check)
     return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def assert_judge_passes(script, *options):
+    """Runs one of the scripts that judge a whole set of models."""
+    command = [sys.executable, Path(__file__).with_name(script), WRLCONV, *options]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    print(run.stdout)
+    assert run.returncode == 0, run.stderr
 
 
 def validate(paths):
@@ -37,7 +44,7 @@ def converted(tmp_path_factory):
     def convert(*options):
         if options not in batches:
             folder = tmp_path_factory.mktemp("corpus")
-            batches[options] = folder, wrlconv(CORPUS, "-o", folder, *options, check=False)
+            batches[options] = folder, wrlconv(real("corpus"), "-o", folder, *options, check=False)
         return batches[options]
 
     return convert

@@ -1,8 +1,7 @@
-import subprocess
-import sys
-
 import pytest
-from conftest import CORPUS, PROJECT, SHARED, WRLCONV, validate
+from conftest import assert_judge_passes, validate
+
+from real_models import real
 
 
 def outputs(lines):
@@ -11,10 +10,8 @@ def outputs(lines):
 
 @pytest.mark.parametrize("target", ["glb", "obj", "vrml2"])
 def test_every_model_measures_as_coin_measures_it(target):
-    exceptions = PROJECT / "tests/corpus-exceptions.tsv"
-    check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--to", target, "--except", exceptions]
-    run = subprocess.run(check, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stdout + run.stderr
+    real("corpus")
+    assert_judge_passes("check_corpus.py", "--to", target)
 
 
 def test_a_batch_has_a_line_for_each_model(converted):
@@ -25,8 +22,9 @@ def test_a_batch_has_a_line_for_each_model(converted):
 
 def test_only_halo_files_get_the_halo_profile(converted):
     _, lines = converted()
+    halo = real("corpus/halo")
     is_halo = {line["input"]: line["profile"] == "halo" for line in lines}
-    assert is_halo == {path: path.startswith(str(CORPUS / "halo")) for path in is_halo}
+    assert is_halo == {path: path.startswith(str(halo)) for path in is_halo}
 
 
 @pytest.mark.parametrize("target", ["glb", "gltf", "obj", "vrml2", "stl"])

@@ -2,10 +2,11 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
-from conftest import PROJECT, SHARED, WRLCONV
+from conftest import PROJECT, WRLCONV, assert_judge_passes
+
+from real_models import real
 
 FIXTURES = PROJECT / "tests/fixtures/inventor"
 
@@ -27,9 +28,8 @@ def test_coin_confirms_the_values_that_each_inventor_node_is_tested_against(coin
 
 @pytest.mark.parametrize("target", ["glb", "obj", "vrml2"])
 def test_every_wild_model_measures_as_coin_measures_it(target):
-    check = [sys.executable, SHARED / "tools/check-corpus", WRLCONV, "--corpus", SHARED / "wild", "--to", target]
-    run = subprocess.run(check, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stdout + run.stderr
+    real("wild")
+    assert_judge_passes("check_corpus.py", "--set", "wild", "--to", target)
 
 
 def test_text3_is_as_deep_as_in_coin(tmp_path, coin):

@@ -1,32 +1,28 @@
 """Real animated models: their poses beside Coin's, and whether other programs take the outputs."""
 
 import json
-import subprocess
-import sys
 
 import pytest
-from conftest import SHARED, WRLCONV, validate, wrlconv
+from conftest import assert_judge_passes, validate, wrlconv
 
-MOTION = SHARED / "motion"
-
-# check-motion runs `BINARY INPUT -o OUTPUT --asset-root ROOT`.
-THROUGH_VRML = f"""#!/bin/sh
-"{WRLCONV}" "$1" -o "$3.wrl" --asset-root "$5" && exec "{WRLCONV}" "$3.wrl" -o "$3"
-"""
+from judging import EXPECTED, folder_of
+from real_models import is_left_out, real
 
 
-def check_motion(binary):
-    check = [sys.executable, SHARED / "tools/check-motion", binary]
-    run = subprocess.run(check, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stdout + run.stderr
+@pytest.fixture(scope="module", params=["motion", "moving"])
+def model_set(request):
+    if request.param == "motion":
+        real("motion")
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def convert(tmp_path_factory):
+def convert(tmp_path_factory, model_set):
     def each_model(target):
-        folder = tmp_path_factory.mktemp("motion")
-        lines = wrlconv(MOTION, "-o", folder, "--to", target, check=False)
-        models = {str(MOTION / name) for name in json.loads((MOTION / "motion.json").read_text())}
+        folder = folder_of(model_set)
+        lines = wrlconv(folder, "-o", tmp_path_factory.mktemp("motion"), "--to", target, check=False)
+        names = json.loads((EXPECTED / f"{model_set}.json").read_text())
+        models = {str(folder / name) for name in names if not is_left_out(folder / name)}
         animated = [line for line in lines if line["input"] in models and line["animations"]]
         assert len(animated) == len(models)
         return animated
@@ -34,15 +30,12 @@ def convert(tmp_path_factory):
     return each_model
 
 
-def test_every_model_moves_as_in_coin():
-    check_motion(WRLCONV)
+def test_every_model_moves_as_in_coin(model_set):
+    assert_judge_passes("check_motion.py", "--set", model_set)
 
 
-def test_vrml_output_moves_as_its_input_does(tmp_path):
-    wrapper = tmp_path / "through-vrml"
-    wrapper.write_text(THROUGH_VRML)
-    wrapper.chmod(0o755)
-    check_motion(wrapper)
+def test_vrml_output_moves_as_its_input_does(model_set):
+    assert_judge_passes("check_motion.py", "--set", model_set, "--through-vrml")
 
 
 def test_the_khronos_validator_finds_no_error(convert):

@@ -6,13 +6,13 @@ from collections import Counter
 import bpy
 import numpy as np
 import pytest
-from conftest import CORPUS, HALO_FILES, PROJECT, validate, wrlconv
+from conftest import PROJECT, validate, wrlconv
 
-HALO = CORPUS / "halo"
+from real_models import listed, real
 
 
 def errors_of(level):
-    (path,) = (HALO / level).glob("*.wrl")
+    (path,) = real(f"corpus/halo/{level}").glob("*.wrl")
     return path
 
 
@@ -59,13 +59,15 @@ def test_the_source_tells_red_lines_apart_and_names_every_triangle(level, lines)
 @pytest.mark.parametrize("source", ["duet/duet.jms", "air-b-new/air_b_new.JMS", "halo2-sources/03_lockout.ASS"])
 @pytest.mark.parametrize("level", ["monaco-holes", "air-a", "cairo-late"])
 def test_the_wrong_source_gives_a_warning_and_no_diagnosis(level, source):
-    (report,) = wrlconv("inspect", errors_of(level), "--source", HALO / source)
+    (report,) = wrlconv("inspect", errors_of(level), "--source", real(f"corpus/halo/{source}"))
     assert "source-mismatch" in [warning["code"] for warning in report["warnings"]]
     assert not any("source" in problem for problem in report["problems"])
 
 
 def with_the_mended_export(folder, older):
-    files = [shutil.copy(path, folder) for path in (errors_of("monaco-holes"), HALO / "monaco-edges/monaco.JMS")]
+    files = [
+        shutil.copy(path, folder) for path in (errors_of("monaco-holes"), real("corpus/halo/monaco-edges/monaco.JMS"))
+    ]
     os.utime(folder / older, (0, 0))
     (report,) = wrlconv("inspect", files[0])
     return report
@@ -94,14 +96,14 @@ def test_later_sources_load(source, triangle, objects, tmp_path):
     errors = tmp_path / "errors.wrl"
     faces = f"IndexedFaceSet {{ coord Coordinate {{ point [ {triangle} ] }} coordIndex [ 0 1 2 -1 ] }}"
     errors.write_text(f'#VRML V2.0 utf8\nShape {{ geometry DEF "degenerate triangle" {faces} }}')
-    (report,) = wrlconv("inspect", errors, "--source", HALO / "halo2-sources" / source)
+    (report,) = wrlconv("inspect", errors, "--source", real(f"corpus/halo/halo2-sources/{source}"))
     assert report["problems"][0]["source"]["triangles"] == [0]
     assert report["problems"][0]["source"].get("objects") == objects
 
 
 @pytest.mark.parametrize("target", ["glb", "gltf"])
 def test_the_khronos_validator_has_nothing_to_say(target, tmp_path):
-    lines = wrlconv(HALO, "-o", tmp_path, "--to", target)
+    lines = wrlconv(real("corpus/halo"), "-o", tmp_path, "--to", target)
     assert len(lines) == 7
     assert validate([line["output"] for line in lines]) == {}
 
@@ -114,8 +116,9 @@ def imported(path):
 
 @pytest.mark.parametrize("markers", ["on", "off"])
 @pytest.mark.parametrize("suffix", [".glb", ".obj"])
-@pytest.mark.parametrize("errors", HALO_FILES, ids=lambda path: path.parent.name)
-def test_blender_has_a_vertex_at_every_source_point(errors, suffix, markers, tmp_path):
+@pytest.mark.parametrize("level", [name.split("/")[2] for name in listed("corpus/halo/*.wrl")])
+def test_blender_has_a_vertex_at_every_source_point(level, suffix, markers, tmp_path):
+    errors = errors_of(level)
     output = tmp_path / f"errors{suffix}"
     wrlconv(errors, "-o", output, "--markers", markers)
     vertices = np.array([each.matrix_world @ vertex.co for each in imported(output) for vertex in each.data.vertices])

@@ -6,15 +6,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from conftest import CORPUS, PROJECT, SHARED, WRLCONV, wrlconv
+from conftest import PROJECT, WRLCONV, wrlconv
 
-HALO = CORPUS / "halo"
-PAIRS = [HALO / name for name in ("monaco-holes", "monaco-edges", "air-a", "air-b-new", "duet")]
-PAIRS.append(SHARED / "levels/pairs/dusk")
-COMPILED = sorted((SHARED / "levels").rglob("*.[jJ][mM][sS]"))
+from real_models import listed, real
+
+HALO = "corpus/halo"
+PAIRS = [f"{HALO}/{name}" for name in ("monaco-holes", "monaco-edges", "air-a", "air-b-new", "duet")]
+PAIRS.append("levels/pairs/dusk")
+COMPILED = listed("levels/*.[jJ][mM][sS]")
 
 
-def files_of(folder):
+def files_of(name):
+    folder = real(name)
     (source,), (errors,) = folder.glob("*.[jJ][mM][sS]"), folder.glob("*.wrl")
     return source, errors
 
@@ -78,7 +81,7 @@ def documented(kind):
     ],
 )
 def test_the_check_finds_tools_lines(row, level, kinds, at_least, tmp_path):
-    source, errors = files_of(HALO / level)
+    source, errors = files_of(f"{HALO}/{level}")
     wanted, lines = tools_lines(errors), checked_lines(source, kinds, tmp_path)
     assert found(wanted, lines) >= at_least
     assert (len(wanted), found(wanted, lines), len(lines) - found(lines, wanted)) == documented(row)
@@ -103,15 +106,16 @@ def test_the_check_finds_tools_faces(row, kind, levels):
     assert tuple(counts) == documented(row)
 
 
-@pytest.mark.parametrize("source", COMPILED, ids=lambda path: path.parents[1].name)
-def test_nothing_stops_a_file_that_compiled(source):
+@pytest.mark.parametrize("name", COMPILED)
+def test_nothing_stops_a_file_that_compiled(name):
+    source = real(name)
     assert len(COMPILED) == 22
     assert not any(problem["stops_compile"] for problem in check(source)["problems"])
     assert subprocess.run([WRLCONV, "check", source], capture_output=True, check=False).returncode == 0
 
 
 def test_openings_are_told_apart():
-    source, errors = files_of(HALO / "monaco-holes")
+    source, errors = files_of(f"{HALO}/monaco-holes")
     for report in (*wrlconv("inspect", errors), check(source)):
         openings = Counter(problem["opening"] for problem in of_kind(report, "open-edge"))
         assert openings == {"hole": 65, "loose": 16, "crack": 14, "gap": 1}
@@ -120,7 +124,7 @@ def test_openings_are_told_apart():
 
 
 def test_crossings_are_pairs_of_pieces_and_the_buried_faces_follow_from_them():
-    (report,) = wrlconv("inspect", files_of(HALO / "air-a")[1])
+    (report,) = wrlconv("inspect", files_of(f"{HALO}/air-a")[1])
     crossings = {problem["name"] for problem in of_kind(report, "intersecting-triangles")}
     assert len(crossings) == 7
     assert {problem["follows"] for problem in of_kind(report, "clipped-surface")} <= crossings
@@ -128,4 +132,4 @@ def test_crossings_are_pairs_of_pieces_and_the_buried_faces_follow_from_them():
 
 @pytest.mark.parametrize("source", ["03_lockout.ASS", "elev_back_wworks_collision.JMS"])
 def test_later_games_are_refused(source):
-    assert check(HALO / "halo2-sources" / source)["error"]["code"] == "not-halo"
+    assert check(real(f"{HALO}/halo2-sources/{source}"))["error"]["code"] == "not-halo"

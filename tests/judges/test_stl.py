@@ -1,18 +1,14 @@
 """The corpus as STL, read by trimesh."""
 
 import re
-import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
-from conftest import SHARED
 
-sys.dont_write_bytecode = True
-sys.path.append(str(SHARED / "tools"))
-import geometry  # noqa: E402
+import geometry
 
 
 @pytest.fixture(scope="module")

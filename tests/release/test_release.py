@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).resolve().parents[2]
+from real_models import MODELS, PROJECT
+
 DIST = Path(os.environ.get("WRLCONV_DIST", PROJECT / "target/dist"))
-CORPUS = Path(os.environ.get("WRLCONV_CORPUS", PROJECT.parent / "shared/corpus"))
 SAMPLE = PROJECT / "tests/fixtures/halo/arena_errors.wrl"
 SYSTEM = {"linux": "linux", "win32": "windows", "darwin": "macos"}[sys.platform]
 PROGRAM = "wrlconv.exe" if SYSTEM == "windows" else "wrlconv"
@@ -61,7 +61,7 @@ def test_every_file_has_its_checksum():
 
 
 def test_the_wheel_converts_halo_errors(installed, tmp_path):
-    for errors in [SAMPLE, *sorted(CORPUS.glob("halo/*/*.wrl"))]:
+    for errors in [SAMPLE, *sorted(MODELS.glob("corpus/halo/*/*.wrl"))]:
         line = json.loads(installed("wrlconv", errors, "-o", tmp_path / "errors.glb", "--json").stdout)
         assert (line["profile"], line["status"]) == ("halo", "converted")
         assert line["problems"]

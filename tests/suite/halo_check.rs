@@ -128,9 +128,10 @@ fn repairs_can_be_done_one_after_another_without_a_new_check() {
 }
 
 #[test]
-#[ignore = "needs the real levels in ../shared"]
+#[ignore = "needs WRLCONV_MODELS, the folder that tests/fetch_models.py fills"]
 fn every_repair_of_a_real_level_is_right() {
-    let source = fs::read_to_string(fixture("../../../shared/corpus/halo/monaco-holes/monaco.JMS")).unwrap();
+    let models = std::path::PathBuf::from(std::env::var_os("WRLCONV_MODELS").expect("WRLCONV_MODELS is not set"));
+    let source = fs::read_to_string(models.join("corpus/halo/monaco-holes/monaco.JMS")).unwrap();
     assert_eq!(press_every_fix(Level::read(&source)), 54);
 }
 

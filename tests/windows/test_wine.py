@@ -15,10 +15,11 @@ from pathlib import Path
 
 import pytest
 
+from real_models import real
+
 ROOT = Path(__file__).resolve().parents[2]
 NATIVE = Path(os.environ.get("WRLCONV", ROOT / "target/release/wrlconv")).resolve()
 EXE = Path(os.environ.get("WRLCONV_EXE", ROOT / "target/windows/wrlconv.exe")).resolve()
-CORPUS = Path(os.environ.get("WRLCONV_CORPUS", ROOT.parent / "shared/corpus"))
 ARENA = ROOT / "tests/fixtures/halo"
 
 # Only so that a program that waits for ever fails its test.
@@ -69,17 +70,13 @@ def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def real(name):
-    if not CORPUS.is_dir():
-        pytest.skip("set WRLCONV_CORPUS to the folder of real models")
-    return CORPUS / name
-
-
 @pytest.mark.parametrize(
     "name", ["arena", "air-a", "air-b-new", "cairo-early", "cairo-late", "duet", "monaco-edges", "monaco-holes"]
 )
 def test_a_dropped_file_is_converted_as_on_this_system(folder, name):
-    level = shutil.copytree(ARENA if name == "arena" else real(f"halo/{name}"), folder / "é", copy_function=shutil.copy)
+    level = shutil.copytree(
+        ARENA if name == "arena" else real(f"corpus/halo/{name}"), folder / "é", copy_function=shutil.copy
+    )
     level.chmod(0o755)
     errors = min(level.glob("*.wrl"))
     result = windows(folder, errors)
