@@ -102,7 +102,7 @@ fn read_instance<'o>(version: i32, tokens: &mut Tokens, objects: &'o [Object]) -
         .transpose()?;
     let name = tokens.name()?.to_owned();
     let (_id, parent, _inheritance) = (tokens.skip(1)?, tokens.integer()?, tokens.skip(1)?);
-    let mut transform = || {
+    let mut transform = || -> Expected<DAffine3> {
         let rotation = glam::DQuat::from_vec4(
             Vec4::from((tokens.vector()?, tokens.float()?)).as_dvec4().normalize_or(glam::DVec4::W),
         );

@@ -1,0 +1,1 @@
+//! Geometry that lies far from the origin keeps its detail, or the format says that it could not.
