@@ -1,0 +1,3 @@
+//! wrlconv as WebAssembly.
+
+#![cfg(target_arch = "wasm32")]
