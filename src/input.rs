@@ -1,15 +1,17 @@
 //! Files and streams to text.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Decoder, Encoding};
 use flate2::bufread::GzDecoder;
 
 use crate::limits::Limits;
+use crate::options::Profile;
 use crate::report::{Error, ErrorCode, Result};
-use crate::syntax::{Chunk, Text};
+use crate::syntax::{Chunk, Document, Text, Version};
 
 /// Small enough that a batch of chunks stays in the processor's cache, and that the allocator reuses their memory.
 const CHUNK_BYTES: usize = 64 << 10;
@@ -19,6 +21,30 @@ const GZIP_START: [u8; 3] = [0x1F, 0x8B, 0x08];
 /// Gzipped VRML that grows more than this, or past this, is measured before it is kept.
 const USUAL_GZIP_RATIO: u64 = 100;
 const USUAL_GZIP_BYTES: u64 = 200 << 20;
+
+/// The file that a model or a report was read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileInfo {
+    /// Where it is, with links resolved, if it is on disk.
+    pub path: Option<PathBuf>,
+    /// What it was taken to be.
+    pub profile: Profile,
+    /// Its version of VRML. A JMS file has none.
+    pub version: Option<Version>,
+    /// How many nodes of each type it has written in it.
+    pub nodes: BTreeMap<String, usize>,
+}
+
+impl FileInfo {
+    pub(crate) fn of(document: &Document, profile: Profile) -> Self {
+        Self { path: None, profile, version: Some(document.version), nodes: document.node_counts() }
+    }
+
+    pub(crate) fn of_level() -> Self {
+        Self { path: None, profile: Profile::Halo, version: None, nodes: BTreeMap::new() }
+    }
+}
 
 /// The bytes of a file.
 pub(crate) fn read_file(path: &Path, limits: &Limits) -> Result<Vec<u8>> {

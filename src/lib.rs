@@ -44,6 +44,10 @@
 //! # Ok::<(), wrlconv::Error>(())
 //! ```
 //!
+//! [`Model`] is the short way. [`Input`] tells a model from a Halo [`Report`](halo::Report) before anything is drawn,
+//! [`write`](write()) and [`write_files`] take any scene with any [`WriteOptions`], and [`summary`] has the reports
+//! of the command line as data.
+//!
 //! The default features are `cli`, which builds the `wrlconv` program, `fonts`, which text nodes need, and `parallel`,
 //! which uses threads. A library wants `default-features = false, features = ["fonts", "parallel"]`.
 //!
@@ -55,6 +59,7 @@
 
 mod assets;
 mod build;
+mod choices;
 mod digest;
 mod grouping;
 pub mod halo;
@@ -62,32 +67,31 @@ mod input;
 mod limits;
 mod mesh;
 mod model;
+pub mod names;
 mod normalize;
 mod options;
-mod output;
+pub mod output;
 mod parallel;
 mod report;
 mod resolve;
 pub mod scene;
+pub mod summary;
 mod syntax;
 mod write;
 
 pub use assets::{AssetFolder, Assets, Lookup, MemoryAssets};
-pub use digest::Digest;
 pub use encoding_rs::Encoding;
+pub use input::FileInfo;
 pub use limits::Limits;
-pub use model::Model;
-pub use options::{Lights, Options, Profile, Units, UpAxis};
-pub use output::{Overwrite, Staged};
+pub use model::{Input, Model};
+pub use options::{LightUnits, Options, Profile, Units, UpAxis, WriteOptions};
+pub use output::{Files, write, write_files};
 pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode};
 pub use resolve::Reference;
 pub use syntax::Version;
-pub use write::{Animation, Format, is_own_output, is_unedited_output};
+pub use write::{Animation, Format, is_own_output};
 // The scene's vectors and properties are types of these crates.
 pub use {glam, serde_json};
 // The `wrlconv` program shares these with the library. They are no part of the API.
 #[doc(hidden)]
-pub use {
-    output::abandon_unfinished_files,
-    report::{is_unprintable, printable},
-};
+pub use report::{counted, is_unprintable, listed, printable};

@@ -1,12 +1,15 @@
-//! How an input is read.
+//! How an input is read, and how a scene is written.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use encoding_rs::Encoding;
+use glam::{DMat3, DVec3};
 use serde::Serialize;
 
+use crate::choices::choices;
 use crate::limits::Limits;
+use crate::report::{Error, ErrorCode, Result};
 
 /// How an input is read. Start from [`Options::default`], which is what the command line does without options.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +22,8 @@ pub struct Options {
     pub units: Option<Units>,
     /// The input's up axis. Without one, it is Z under the Halo profile and Y otherwise.
     pub up: Option<UpAxis>,
-    /// Whether lights are kept, and how bright they are in glTF.
-    pub lights: Lights,
+    /// Whether lights are kept.
+    pub lights: bool,
     /// The text encoding of the input and of the files that it refers to. A byte order mark overrules it.
     pub encoding: &'static Encoding,
     /// How many sides go round a sphere, a cone or a cylinder, within [`Options::SEGMENTS`].
@@ -29,9 +32,6 @@ pub struct Options {
     pub split: bool,
     /// Whether routes from clocks become animations. Otherwise the model is at rest.
     pub animation: bool,
-    /// Whether glTF output also lists each mesh's polygons, in a form that is private to the Blender extension.
-    #[doc(hidden)]
-    pub polygons: bool,
     /// Whether Halo problems get tubes and locators beside their exact geometry.
     pub markers: bool,
     /// The JMS or ASS file that Tool compiled. Without one, it is looked for beside the input.
@@ -52,30 +52,69 @@ pub struct Options {
 impl Options {
     /// The values that [`segments`](Self::segments) can have.
     pub const SEGMENTS: RangeInclusive<u32> = 3..=512;
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if !(self.scale > 0.0 && (self.scale as f32).is_normal()) {
+            return Err(Error::new(ErrorCode::BadOption, format!("the scale must be above zero, not {}", self.scale)));
+        }
+        if !Self::SEGMENTS.contains(&self.segments) {
+            let (fewest, most) = Self::SEGMENTS.into_inner();
+            let message = format!("the segments must be from {fewest} to {most}, not {}", self.segments);
+            return Err(Error::new(ErrorCode::BadOption, message));
+        }
+        Ok(())
+    }
+
+    /// Turns the input's axes and units into the scene's.
+    pub(crate) fn axes(&self, profile: Profile) -> DMat3 {
+        let usual_up = if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y };
+        let turn = match self.up.unwrap_or(usual_up) {
+            UpAxis::Y => DMat3::IDENTITY,
+            UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        };
+        turn * (self.scale * self.units.map_or(1.0, Units::metres))
+    }
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let limits = Limits::default();
         Self {
             profile: None,
             scale: 1.0,
             units: None,
             up: None,
-            lights: Lights::default(),
+            lights: true,
             encoding: encoding_rs::UTF_8,
             segments: 32,
             split: false,
             animation: true,
-            polygons: false,
             markers: true,
             source: None,
             with_level: false,
             asset_root: None,
             allowed_files: Vec::new(),
             skip_outside_files: false,
-            limits,
+            limits: Limits::default(),
         }
+    }
+}
+
+/// How a scene is written. Start from [`WriteOptions::default`], which is what the command line does without options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WriteOptions {
+    /// How bright glTF's lights are.
+    pub lights: LightUnits,
+    /// How many keys a glTF animation may gain by repeating quick cycles beside a slow one. Past this, the animation is
+    /// cut short, with a warning.
+    pub repeated_keys: u64,
+    /// Whether glTF output also lists each mesh's polygons, in a form that is private to the Blender extension.
+    #[doc(hidden)]
+    pub polygons: bool,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { lights: LightUnits::default(), repeated_keys: 2_000_000, polygons: false }
     }
 }
 
@@ -89,6 +128,8 @@ pub enum Profile {
     Halo,
 }
 
+choices!(Profile { Halo = "halo", Plain = "plain" });
+
 /// The axis that points up in an input. Outputs have Y up, but STL has Z up if [`Options::up`] is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpAxis {
@@ -97,6 +138,8 @@ pub enum UpAxis {
     /// As Halo and most CAD programs have it.
     Z,
 }
+
+choices!(UpAxis { Y = "y", Z = "z" });
 
 /// The unit of an input's lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,6 +157,8 @@ pub enum Units {
     Kicad,
 }
 
+choices!(Units { Millimetres = "mm", Centimetres = "cm", Metres = "m", Inches = "in", Kicad = "kicad" });
+
 impl Units {
     /// How many metres one unit is.
     pub fn metres(self) -> f64 {
@@ -127,14 +172,14 @@ impl Units {
     }
 }
 
-/// What becomes of an input's lights.
+/// The units of glTF's lights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Lights {
+pub enum LightUnits {
     /// As bright as web viewers need them, and Blender's importer in its Unitless lighting mode.
     #[default]
     Unitless,
     /// In lux and candela, as Blender's importer takes them by default. They are 683 times too bright for the web.
     Physical,
-    /// They are left out.
-    Off,
 }
+
+choices!(LightUnits { Unitless = "unitless", Physical = "physical" });

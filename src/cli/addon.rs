@@ -5,7 +5,8 @@ use std::fs;
 use std::io::{self, Cursor, IsTerminal, Write};
 use std::path::Path;
 
-use wrlconv::{Digest, Error, Overwrite, Result, Staged};
+use wrlconv::output::{Digest, Overwrite, Staged};
+use wrlconv::{Error, Result};
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipWriter};
 

@@ -1,8 +1,11 @@
 //! Advice that names this program's options: what may cure a failure, and what had no effect.
+//!
+//! Errors and warnings stay as the library gave them, and get these words only as they are printed.
 
-use wrlconv::{Error, Hint, Model, Options, Profile, Warning};
+use wrlconv::summary::Outcome;
+use wrlconv::{Error, Hint, Input, Options, Profile, Warning};
 
-/// The error with its hint put into words. A second call adds nothing.
+/// The error with its hint put into words.
 pub fn error(error: Error) -> Error {
     let Some(hint) = error.hint() else { return error };
     let mut advice = words(hint).to_owned();
@@ -11,21 +14,29 @@ pub fn error(error: Error) -> Error {
         let quotes = if root.contains(' ') { "\"" } else { "" };
         advice += &format!(" {quotes}{root}{quotes}");
     }
-    error.with_advice(&advice)
+    let message = format!("{}; {advice}", error.message());
+    error.with_message(message)
 }
 
-/// The warning with its hint put into words. A second call adds nothing.
+/// The warning with its hint put into words.
 pub fn warning(mut warning: Warning) -> Warning {
-    if let Some(hint) = warning.hint.take() {
+    if let Some(hint) = warning.hint {
         warning.message += &format!("; {}", words(hint));
     }
     warning
 }
 
-/// A note for each option that made no difference to `model`.
-pub fn unused_options(options: &Options, model: &Model) -> Vec<String> {
+/// The outcome with every hint put into words.
+pub fn outcome(mut outcome: Outcome) -> Outcome {
+    outcome.warnings = outcome.warnings.into_iter().map(warning).collect();
+    outcome.error = outcome.error.map(error);
+    outcome
+}
+
+/// A note for each option that made no difference to `input`.
+pub fn unused_options(options: &Options, input: &Input) -> Vec<String> {
     let mut notes = Vec::new();
-    let (unused, reason) = if model.profile == Profile::Plain {
+    let (unused, reason) = if input.file().profile == Profile::Plain {
         let halo_options = [
             ("--source", options.source.is_some()),
             ("--with-level", options.with_level),
@@ -45,7 +56,7 @@ pub fn unused_options(options: &Options, model: &Model) -> Vec<String> {
     }
     for file in &options.allowed_files {
         let real = file.canonicalize().ok();
-        if real.is_none() || model.references.iter().all(|reference| reference.path != real) {
+        if real.is_none() || input.references().iter().all(|reference| reference.path != real) {
             notes.push(format!("--allow {} has no effect, since no such file was asked for", file.display()));
         }
     }

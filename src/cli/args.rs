@@ -2,11 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use wrlconv::halo::SourceKind;
-use wrlconv::{Encoding, Format, Lights, Options, Profile, Units, UpAxis};
+use wrlconv::{Encoding, Format, LightUnits, Options, Profile, Units, UpAxis, WriteOptions};
 
 use super::strict::Strict;
 use super::window;
@@ -25,29 +26,6 @@ Examples:
   wrlconv blender-addon -o wrlconv.zip  Write the extension for Blender
 
 Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
-
-const FORMATS: &[(&str, Format)] = &[
-    ("glb", Format::Glb),
-    ("gltf", Format::Gltf),
-    ("obj", Format::Obj),
-    ("vrml2", Format::Vrml2),
-    ("stl", Format::Stl),
-];
-
-const UNITS: &[(&str, Units)] = &[
-    ("mm", Units::Millimetres),
-    ("cm", Units::Centimetres),
-    ("m", Units::Metres),
-    ("in", Units::Inches),
-    ("kicad", Units::Kicad),
-];
-
-const LIGHTS: &[(&str, Lights)] =
-    &[("unitless", Lights::Unitless), ("physical", Lights::Physical), ("off", Lights::Off)];
-
-const SOURCE_KINDS: &[(&str, SourceKind)] = &[("level", SourceKind::Level), ("collision", SourceKind::Collision)];
-
-const UP_AXES: &[(&str, UpAxis)] = &[("y", UpAxis::Y), ("z", UpAxis::Z)];
 
 /// Converts VRML and Open Inventor to glTF, OBJ, STL and VRML 2.0, and explains the error files of Halo's Tool
 #[derive(Parser)]
@@ -70,6 +48,9 @@ pub enum Command {
     Watch(WatchArgs),
     /// Write the extension for Blender 4.2 and later, with this program inside
     BlenderAddon(AddonArgs),
+    /// Read one file for the Blender extension
+    #[command(hide = true)]
+    BlenderImport(BlenderArgs),
     /// Print a script that completes wrlconv's arguments in a shell
     Completions {
         /// The shell to write it for
@@ -145,7 +126,7 @@ pub struct CheckArgs {
     #[arg(value_name = "JMS", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
     /// What the file is [default: collision in a folder named physics, otherwise level]
-    #[arg(long = "as", value_name = "WHAT", value_parser = one_of(SOURCE_KINDS), ignore_case = true)]
+    #[arg(long = "as", value_name = "WHAT", value_parser = one_of(SourceKind::ALL, SourceKind::name), ignore_case = true)]
     pub kind_of_source: Option<SourceKind>,
     /// Also draw the problems into this file, or - for standard output
     #[arg(short, long, value_name = "FILE")]
@@ -204,9 +185,26 @@ pub struct AddonArgs {
 }
 
 #[derive(Args)]
+pub struct BlenderArgs {
+    /// A model, an error file or a JMS file
+    pub file: PathBuf,
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    pub into: PathBuf,
+    /// Also draw Halo problems into model.glb
+    #[arg(long)]
+    pub objects: bool,
+    /// The file was read before, so if it is missing, Tool has deleted it
+    #[arg(long)]
+    pub reload: bool,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+#[derive(Args)]
 pub struct WriteArgs {
     /// The format to write: glb, gltf, obj, vrml2 or stl [default: the output's extension, or glb]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS), ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::ALL, Format::name), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
     /// Replace files that wrlconv did not write, or that were edited since
     #[arg(short, long)]
@@ -231,16 +229,16 @@ pub struct ReadArgs {
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
     scale: f64,
     /// The input's unit; STL is then in millimetres, and the other formats in metres
-    #[arg(long, value_name = "UNIT", value_parser = one_of(UNITS), ignore_case = true)]
+    #[arg(long, value_name = "UNIT", value_parser = one_of(Units::ALL, Units::name), ignore_case = true)]
     units: Option<Units>,
     /// How bright glTF's lights are: unitless suits web viewers, and physical Blender's own importer
-    #[arg(long, default_value = "unitless", value_parser = one_of(LIGHTS), ignore_case = true)]
-    lights: Lights,
+    #[arg(long, default_value = "unitless", ignore_case = true)]
+    lights: LightChoice,
     /// List each mesh's polygons beside its triangles, for the Blender extension
     #[arg(long, hide = true)]
     polygons: bool,
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
-    #[arg(long, value_name = "AXIS", value_parser = one_of(UP_AXES), ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "AXIS", value_parser = one_of(UpAxis::ALL, UpAxis::name), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
     /// How many sides go round a sphere, a cone or a cylinder
     #[arg(long, value_name = "N", default_value_t = Options::default().segments, value_parser = segments)]
@@ -279,6 +277,13 @@ enum ProfileChoice {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum LightChoice {
+    Unitless,
+    Physical,
+    Off,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Switch {
     On,
     Off,
@@ -295,8 +300,7 @@ impl ReadArgs {
             },
             scale: self.scale,
             units: self.units,
-            lights: self.lights,
-            polygons: self.polygons,
+            lights: self.lights != LightChoice::Off,
             up: self.up,
             encoding: self.encoding,
             segments: self.segments,
@@ -310,14 +314,19 @@ impl ReadArgs {
             ..Options::default()
         }
     }
+
+    pub fn write_options(&self) -> WriteOptions {
+        let lights = if self.lights == LightChoice::Physical { LightUnits::Physical } else { LightUnits::Unitless };
+        WriteOptions { lights, polygons: self.polygons, ..WriteOptions::default() }
+    }
 }
 
-/// Parses one of the library's enums from a table of its names.
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(|given| {
-        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
-        choice.expect("clap accepts only the names in the table").1
-    })
+/// Parses one of the library's enums by its name.
+pub fn one_of<T>(choices: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + FromStr<Err = wrlconv::Error> + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(|name| name.parse::<T>())
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

@@ -3,17 +3,18 @@
 use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use wrlconv::summary::Outcome;
 
 use super::args::ConvertArgs;
 use super::convert::Converter;
 use super::depfile::Depfile;
-use super::outcome::Outcome;
 use super::plan::{self, Job};
 use super::summary::Summary;
-use super::{console, inputs, open, workers};
+use super::{advice, console, inputs, open, outcome, workers};
 
 pub fn run(args: &ConvertArgs) -> bool {
-    let (single, quiet) = (inputs::single(&args.input), args.write.quiet);
+    let single = inputs::single(&args.input);
+    let quiet = args.write.quiet;
     workers::start(args.jobs, single);
     let plan = plan::plan(args);
     let mut converter = Converter::new(&args.read, &args.write, plan.format, args.output.as_deref());
@@ -31,17 +32,18 @@ pub fn run(args: &ConvertArgs) -> bool {
     let mut summary = Summary::default();
     let mut depfile = args.depfile.as_deref().filter(|_| !args.dry_run).map(Depfile::new);
     let report = |outcome: Outcome| {
-        progress.inc(1);
-        progress.suspend(|| {
-            console::say(&if is_brief { outcome.brief_message(quiet) } else { outcome.message(quiet) });
-            if args.write.json {
-                console::print_json(&outcome);
-            }
-        });
         summary.add(&outcome);
         if let Some(depfile) = &mut depfile {
             depfile.add(&outcome);
         }
+        progress.inc(1);
+        progress.suspend(|| {
+            let message = if is_brief { outcome::brief_message } else { outcome::message };
+            console::say(&message(&outcome, quiet));
+            if args.write.json {
+                console::print_json(&advice::outcome(outcome));
+            }
+        });
     };
     workers::for_each_in_order(&plan.jobs, |job| &job.input, convert, report);
     progress.finish_and_clear();

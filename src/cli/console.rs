@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use wrlconv::{Error, Warning, WarningCode, is_unprintable, printable};
+pub use wrlconv::{counted, listed};
 
 use super::advice;
 
@@ -21,7 +22,7 @@ static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Ends the program, and leaves no temporary file.
 pub fn exit(status: i32) -> ! {
-    wrlconv::abandon_unfinished_files();
+    wrlconv::output::abandon_unfinished_files();
     std::process::exit(status)
 }
 
@@ -73,22 +74,6 @@ pub fn say(text: &str) {
 
 pub fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
-}
-
-/// A number with its noun.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The first `most` items, and how many more there are.
-pub fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let rest = items.len().saturating_sub(most);
-    let list = printable(&items.take(most).collect::<Vec<_>>().join(", "));
-    match rest {
-        0 if list.is_empty() => "none".into(),
-        0 => list,
-        _ => format!("{list} and {rest} more"),
-    }
 }
 
 /// A code as JSON and `--strict` spell it.

@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use wrlconv::{Format, Model, Options, Overwrite, Result, Warning};
+use wrlconv::output::{self, Overwrite, Staged};
+use wrlconv::summary::{Outcome, Status};
+use wrlconv::{Format, Input, Model, Options, Result, Warning, WriteOptions};
 
 use super::args::{ReadArgs, WriteArgs};
 use super::inputs::STREAM;
 use super::open::catch_bugs;
-use super::outcome::{Outcome, ReferenceRow, Status};
 use super::plan::Job;
-use super::stamp::Stamp;
+use super::stamp::{Remarks, Stamp};
 use super::{advice, console, links};
 
 /// What is the same for every input of a run.
@@ -19,6 +20,7 @@ pub struct Converter<'c> {
     read: &'c ReadArgs,
     write: &'c WriteArgs,
     pub format: Format,
+    write_options: WriteOptions,
     /// The file or folder that was given with `-o`.
     typed_output: Option<&'c Path>,
     pub update: bool,
@@ -29,17 +31,24 @@ pub struct Converter<'c> {
 
 impl<'c> Converter<'c> {
     pub fn new(read: &'c ReadArgs, write: &'c WriteArgs, format: Format, typed_output: Option<&'c Path>) -> Self {
-        Self { read, write, format, typed_output, update: false, dry_run: false, inputs: FxHashSet::default() }
+        Self {
+            read,
+            write,
+            format,
+            write_options: read.write_options(),
+            typed_output,
+            update: false,
+            dry_run: false,
+            inputs: FxHashSet::default(),
+        }
     }
 
-    /// Converts the model that `read` gives. `read` is not called if the output is known to be up to date.
-    pub fn convert_with(&self, job: &Job, read: impl FnOnce(&Options) -> Result<Model>) -> Outcome {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let mut outcome =
-            Outcome { input: text(&job.input), output: job.output.as_deref().ok().map(text), ..Outcome::default() };
+    /// Converts what `read` gives. `read` is not called if the output is known to be up to date.
+    pub fn convert_with(&self, job: &Job, read: impl FnOnce(&Options) -> Result<Input>) -> Outcome {
+        let mut outcome = Outcome::new(&job.input, job.output.as_deref().ok());
         match catch_bugs(|| self.attempt(job, read, &mut outcome)) {
             Ok(status) => outcome.status = status,
-            Err(error) => outcome.error = Some(advice::error(error)),
+            Err(error) => outcome.error = Some(error),
         }
         outcome
     }
@@ -47,7 +56,7 @@ impl<'c> Converter<'c> {
     fn attempt(
         &self,
         job: &Job,
-        read: impl FnOnce(&Options) -> Result<Model>,
+        read: impl FnOnce(&Options) -> Result<Input>,
         outcome: &mut Outcome,
     ) -> Result<Status> {
         let output = job.output.clone()?;
@@ -55,19 +64,14 @@ impl<'c> Converter<'c> {
         links::check_input(&job.input, job.searched.as_deref(), &options)?;
         let stamp = self.stamp(&job.input, &output, &options);
         if let Some(remarks) = stamp.as_ref().and_then(Stamp::current_remarks) {
-            outcome.repeat(remarks);
+            remarks.repeat_in(outcome);
             return self.check_strict(outcome).map(|()| Status::Skipped);
         }
 
-        let mut model = read(&options)?;
-        outcome.profile = Some(model.profile);
-        outcome.version = Some(model.version);
-        outcome.counts = Some(model.scene.counts());
-        outcome.animations = Some(model.animations());
-        outcome.references = Some(ReferenceRow::all_of(&model));
-        outcome.notes = advice::unused_options(&options, &model);
-        outcome.warnings = model.warnings.drain(..).map(advice::warning).collect();
-        outcome.problems = Some(std::mem::take(&mut model.problems));
+        let input = read(&options)?;
+        outcome.notes = advice::unused_options(&options, &input);
+        let mut model = input.into_model(&options)?;
+        outcome.take_findings(&mut model, &self.write_options);
 
         if *output == *STREAM {
             self.write_to_stream(&model, outcome)
@@ -77,10 +81,10 @@ impl<'c> Converter<'c> {
             let asset_root = options.asset_root.as_deref().unwrap_or(input_folder);
             let overwrite = Overwrite {
                 force: self.write.force,
-                protected: Some(&|file| self.inputs.contains(file)),
+                protected: Some(&|file| self.inputs.contains(file) || model.was_read_from(file)),
                 check_links: Some(&|file| links::check_output(file, typed, asset_root)),
             };
-            self.write_to_files(model, &output, overwrite, stamp, outcome)
+            self.write_to_files(&model, &output, overwrite, stamp, outcome)
         }
     }
 
@@ -88,19 +92,19 @@ impl<'c> Converter<'c> {
         if !self.update || input == STREAM || output == STREAM {
             return None;
         }
-        Stamp::new(input, output, &format!("{options:?} {:?}", self.format))
+        Stamp::new(input, output, &format!("{options:?} {:?} {:?}", self.format, self.write_options))
     }
 
     fn write_to_stream(&self, model: &Model, outcome: &mut Outcome) -> Result<Status> {
         // What has gone down a pipe cannot be taken back, so --strict tries it out first.
         let tries_first = self.write.strict.is_on() || self.dry_run;
         if tries_first {
-            self.add_losses(model.write(self.format, io::sink())?, outcome)?;
+            self.add_losses(wrlconv::write(&model.scene, self.format, &self.write_options, io::sink())?, outcome)?;
         }
         if self.dry_run {
             return Ok(Status::Planned);
         }
-        let losses = model.write(self.format, console::Stdout)?;
+        let losses = wrlconv::write(&model.scene, self.format, &self.write_options, console::Stdout)?;
         if !tries_first {
             self.add_losses(losses, outcome)?;
         }
@@ -109,17 +113,18 @@ impl<'c> Converter<'c> {
 
     fn write_to_files(
         &self,
-        model: Model,
+        model: &Model,
         output: &Path,
         overwrite: Overwrite,
         stamp: Option<Stamp>,
         outcome: &mut Outcome,
     ) -> Result<Status> {
         if self.dry_run {
-            self.add_losses(model.rehearse(output, self.format, overwrite)?, outcome)?;
+            let losses = output::dry_run(&model.scene, self.format, &self.write_options, output, overwrite)?;
+            self.add_losses(losses, outcome)?;
             return Ok(Status::Planned);
         }
-        let mut staged = model.stage(output, self.format, overwrite)?;
+        let mut staged = Staged::scene(&model.scene, self.format, &self.write_options, output, overwrite)?;
         self.add_losses(std::mem::take(&mut staged.warnings), outcome)?;
 
         // A stamp holds no Halo problems, so a file that has some is read on each run, to report them.
@@ -132,14 +137,14 @@ impl<'c> Converter<'c> {
             Status::Converted
         };
         if let Some((stamp, outputs)) = stamp {
-            stamp.save(model.references, outputs, outcome.remarks());
+            stamp.save(model.references.clone(), outputs, Remarks::of(outcome));
         }
         Ok(status)
     }
 
     /// Adds what the format could not hold to the warnings, which are then complete, and applies `--strict`.
     fn add_losses(&self, losses: Vec<Warning>, outcome: &mut Outcome) -> Result<()> {
-        outcome.warnings.extend(losses.into_iter().map(advice::warning));
+        outcome.warnings.extend(losses);
         self.check_strict(outcome)
     }
 

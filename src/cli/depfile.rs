@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use wrlconv::{Overwrite, Result, Staged};
+use wrlconv::Result;
+use wrlconv::output::{Overwrite, Staged};
+use wrlconv::summary::Outcome;
 
 use super::console::{self, DOUBTFUL, shown};
 use super::inputs::STREAM;
-use super::outcome::Outcome;
 
 /// Stands in for a name that a Makefile cannot hold. There is no such file, so the output is always made again.
 const ALWAYS: &str = "wrlconv-always-out-of-date";

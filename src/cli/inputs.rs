@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use rustc_hash::{FxHashMap, FxHashSet};
-use wrlconv::{Error, is_own_output, is_unedited_output};
+use wrlconv::output::is_unedited_output;
+use wrlconv::{Error, is_own_output};
 
 use super::args::{InputArgs, usage_error};
 use super::console::shown;

@@ -1,50 +1,17 @@
 //! `wrlconv inspect`: what is in each file, as a table or as JSON.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
-use wrlconv::halo::{Problem, SourceKind};
-use wrlconv::scene::{Bounds, Counts};
-use wrlconv::{Animation, Error, ErrorCode, Model, Options, Profile, Result, UpAxis, Version, Warning, printable};
+use wrlconv::scene::Bounds;
+use wrlconv::summary::{Description, MaterialRow, ReferenceRow};
+use wrlconv::{Animation, Error, Options, Profile, Result, UpAxis, halo, printable};
 
 use super::args::{InspectArgs, ListArgs, usage_error};
 use super::console::{self, HEADING, counted, listed, shown};
+use super::halo::{blender, problems};
 use super::inputs::{self, Input};
 use super::open::{catch_bugs, open};
-use super::outcome::ReferenceRow;
-use super::{advice, links, overlay, problems, workers};
-
-#[derive(Serialize)]
-struct Description<'m> {
-    input: String,
-    /// A JMS file that was checked has no version of VRML.
-    version: Option<Version>,
-    profile: Profile,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    checked_as: Option<SourceKind>,
-    nodes: &'m BTreeMap<String, usize>,
-    counts: Counts,
-    bounds: Option<Bounds>,
-    size: Option<[f32; 3]>,
-    /// It is known only if the input's unit was given.
-    unit: Option<&'static str>,
-    animations: Vec<Animation>,
-    materials: Vec<MaterialRow<'m>>,
-    references: Vec<ReferenceRow>,
-    source: Option<String>,
-    warnings: &'m [Warning],
-    notes: &'m [String],
-    problems: &'m [Problem],
-}
-
-#[derive(Serialize)]
-struct MaterialRow<'m> {
-    name: Option<&'m str>,
-    color: [f32; 3],
-    alpha: f32,
-    textured: bool,
-}
+use super::{advice, links, workers};
 
 /// What there is to print about one input.
 pub struct Printout {
@@ -64,7 +31,9 @@ pub fn run(args: &InspectArgs) -> bool {
     let single = inputs::single(&args.input);
     if let Some(folder) = &args.list.overlay {
         let input = single.unwrap_or_else(|| usage_error("--overlay takes one file"));
-        return overlay::run(input, folder, || catch_bugs(|| open_if_halo(input, args)));
+        return blender::run_overlay(input, folder, || {
+            open(input, &Options { skip_outside_files: true, ..args.read.options(None) })
+        });
     }
     workers::start(None, single);
     let inputs = inputs::from_args(&args.input);
@@ -89,97 +58,57 @@ pub fn run(args: &InspectArgs) -> bool {
     !has_failed
 }
 
-fn open_if_halo(input: &Path, args: &InspectArgs) -> Result<Option<Model>> {
-    let options = Options { markers: false, ..args.read.options(None) };
-    match Model::open_halo(input, &options) {
-        Err(error) if error.code() == ErrorCode::NotHalo && options.profile != Some(Profile::Halo) => Ok(None),
-        model => model.map(Some),
-    }
+/// Options under which a file is described in its own axes, and without markers.
+pub fn as_the_file_is(given: Options) -> Options {
+    Options { up: Some(UpAxis::Y), markers: false, skip_outside_files: true, ..given }
 }
 
 fn inspect(input: &Input, args: &InspectArgs) -> Result<Printout> {
     let given = args.read.options(input.searched.as_deref());
     links::check_input(&input.path, input.searched.as_deref(), &given)?;
-    // The file is described as it is: in its own axes, and without markers.
-    let options = Options { up: Some(UpAxis::Y), markers: false, skip_outside_files: true, ..given.clone() };
-    let mut model = open(&input.path, &options)?;
-    model.warnings = model.warnings.into_iter().map(advice::warning).collect();
-    let mut notes = advice::unused_options(&given, &model);
+    let options = as_the_file_is(given.clone());
+    let content = open(&input.path, &options)?;
+    let mut notes = advice::unused_options(&given, &content);
     if given.up.is_some() {
         notes.push("--up has no effect, since inspect gives the file's own axes".into());
     }
 
+    let mut description = Description::new(&input.path, content, &options)?;
     let mut messages = String::new();
-    if !args.json {
-        messages = console::warnings_text(&input.path, &model.warnings) + &console::notes_text(&notes);
+    if args.json {
+        description.notes.splice(..0, notes);
+    } else {
+        messages = console::warnings_text(&input.path, &description.warnings) + &console::notes_text(&notes);
     }
-    let verdict = args.strict.check(&model.warnings, &given);
+    let verdict = args.strict.check(&description.warnings, &given);
     if let Err(error) = &verdict {
         messages += &console::error_text(Some(&input.path), error);
     }
-    let data = describe(&input.path, model, &options, notes, &args.list, args.json);
+    let data = text_of(description, &args.list, args.json);
     Ok(Printout { data, messages, has_failed: verdict.is_err() })
 }
 
 pub fn failure(input: &Path, error: Error, json: bool) -> Printout {
-    let error = advice::error(error);
-    let line = || console::json_line(&serde_json::json!({ "input": input.to_string_lossy(), "error": error }));
-    let data = if json { line() } else { String::new() };
+    let line = serde_json::json!({ "input": input.to_string_lossy(), "error": advice::error(error.clone()) });
+    let data = if json { console::json_line(&line) } else { String::new() };
     Printout { data, messages: console::error_text(Some(input), &error), has_failed: true }
 }
 
-/// The line of JSON for a model, or else its table. Only the JSON has the `notes` on options.
-pub fn describe(
-    input: &Path,
-    mut model: Model,
-    options: &Options,
-    mut notes: Vec<String>,
-    list: &ListArgs,
-    json: bool,
-) -> String {
-    let verdict = problems::verdict(&model.problems);
+/// The line of JSON for an input, or else its table.
+pub fn text_of(mut description: Description, list: &ListArgs, json: bool) -> String {
+    let verdict = halo::verdict(&description.problems);
     if let Some(kind) = &list.kind {
-        model.problems.retain(|problem| problems::is_of_kind(problem, kind));
+        description.problems.retain(|problem| problems::is_of_kind(problem, kind));
     }
-    let level_notes = model.review.as_ref().map_or(&[][..], |review| &review.notes);
     if json {
-        notes.extend_from_slice(level_notes);
-        return console::json_line(&description(input, &model, options, &notes));
+        description.warnings = description.warnings.into_iter().map(advice::warning).collect();
+        return console::json_line(&description);
     }
-    let mut text = table(&description(input, &model, options, level_notes), verdict);
-    if let Some(kind) = list.kind.as_deref().filter(|_| model.problems.is_empty()) {
+    let mut text = table(&description, verdict);
+    if let Some(kind) = list.kind.as_deref().filter(|_| description.problems.is_empty()) {
         text += &format!("\nNo problem is of the kind {}.\n", printable(kind));
     }
-    text + &problems::report(&model.problems, list.all || list.kind.is_some())
-}
-
-fn description<'m>(input: &Path, model: &'m Model, options: &Options, notes: &'m [String]) -> Description<'m> {
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let materials = model.scene.materials.iter().map(|material| MaterialRow {
-        name: material.name.as_deref(),
-        color: material.color.into(),
-        alpha: material.alpha,
-        textured: material.texture.is_some(),
-    });
-    let checked_as = model.review.as_ref().and_then(|review| review.checked_as);
-    Description {
-        input: text(input),
-        version: checked_as.is_none().then_some(model.version),
-        profile: model.profile,
-        checked_as,
-        nodes: &model.nodes,
-        counts: model.scene.counts(),
-        bounds: model.scene.bounds(),
-        size: model.scene.size().map(|size| size.as_vec3().into()),
-        unit: options.units.map(|_| "m"),
-        animations: model.animations(),
-        materials: materials.collect(),
-        references: ReferenceRow::all_of(model),
-        source: model.source.as_deref().map(text),
-        warnings: &model.warnings,
-        notes,
-        problems: &model.problems,
-    }
+    text + &problems::report(&description.problems, list.all || list.kind.is_some())
 }
 
 fn table(description: &Description, verdict: String) -> String {
@@ -217,12 +146,12 @@ fn table(description: &Description, verdict: String) -> String {
             let start = if *plays_by_itself { "plays by itself" } else { "waits to be started" };
             facts.push(("Animation", format!("{name}: {} s, {start}", *duration as f32)));
         }
-        let material = |row: &MaterialRow| row.name.map_or_else(|| format!("{:?}", row.color), str::to_owned);
+        let material = |row: &MaterialRow| row.name.clone().unwrap_or_else(|| format!("{:?}", row.color));
         facts.push((
             "Materials",
             format!("{}: {}", counts.materials, listed(description.materials.iter().map(material), 8)),
         ));
-        for ReferenceRow { name, path, outside } in &description.references {
+        for ReferenceRow { name, path, outside, .. } in &description.references {
             let remark = match (path, outside) {
                 (Some(_), _) => "",
                 (None, Some(_)) => " (outside the asset root)",

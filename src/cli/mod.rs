@@ -4,10 +4,10 @@ mod addon;
 mod advice;
 mod args;
 mod batch;
-mod check;
 mod console;
 mod convert;
 mod depfile;
+mod halo;
 mod inputs;
 mod inspect;
 mod links;
@@ -15,9 +15,7 @@ mod man;
 mod naming;
 mod open;
 mod outcome;
-mod overlay;
 mod plan;
-mod problems;
 mod search;
 mod stamp;
 mod strict;
@@ -46,9 +44,10 @@ pub fn run() -> ExitCode {
     let succeeded = match cli.command {
         None => batch::run(&cli.convert),
         Some(Command::Inspect(args)) => inspect::run(&args),
-        Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Check(args)) => halo::check::run(&args),
         Some(Command::Watch(args)) => watch::run(&args),
         Some(Command::BlenderAddon(args)) => addon::run(&args),
+        Some(Command::BlenderImport(args)) => halo::blender::run(&args),
         Some(Command::ManPage) => man::write(&mut console::Stdout).is_ok(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wrlconv::names;
 use wrlconv::{Error, ErrorCode, Format};
 
 use super::inputs::Input;
@@ -53,9 +54,9 @@ enum Rank {
 
 impl Rank {
     fn of(path: &Path) -> Self {
-        if search::has_inventor_name(path) {
+        if names::has_extension(path, "iv") {
             Self::Inventor
-        } else if search::has_vrml_name(path) {
+        } else if names::is_model(path) {
             Self::Vrml
         } else {
             Self::OtherName
@@ -81,7 +82,7 @@ impl<'n> Neighbours<'n> {
         let is_input = |file: &Path| name_without_case(file) == own_name;
         let has_claim = |file: &Path| Rank::of(file) <= Rank::of(input) && search::is_input(file);
         let claims = namesakes.iter().filter(|file| is_input(file) || has_claim(file)).count();
-        claims > usize::from(search::has_vrml_name(input))
+        claims > usize::from(names::is_model(input))
     }
 }
 
@@ -89,7 +90,7 @@ fn list(folder: &Path) -> FilesByStem {
     let mut files = FilesByStem::default();
     for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
         let name = PathBuf::from(entry.file_name());
-        if search::has_vrml_name(&name) {
+        if names::is_model(&name) {
             files.entry(stem_without_case(&name)).or_default().push(folder.join(name));
         }
     }
@@ -101,7 +102,7 @@ fn name_without_case(path: &Path) -> Vec<u8> {
 }
 
 fn stem_without_case(path: &Path) -> Vec<u8> {
-    without_case(Path::new(&search::stem(path)))
+    without_case(Path::new(&names::stem(path)))
 }
 
 /// Letter case does not tell files apart on Windows or macOS. Bytes that are not UTF-8 do.
@@ -118,7 +119,7 @@ fn without_case(path: &Path) -> Vec<u8> {
 fn add_detail(rivals: &[usize], inputs: &[Input], details: &mut [Detail]) -> bool {
     // A VRML file keeps its name against an Inventor file, so Inventor files give way first.
     let is_short_inventor =
-        |&rival: &usize| search::has_inventor_name(&inputs[rival].path) && !details[rival].has_full_name;
+        |&rival: &usize| names::has_extension(&inputs[rival].path, "iv") && !details[rival].has_full_name;
     let inventor: Vec<_> = rivals.iter().copied().filter(is_short_inventor).collect();
     let rivals = if inventor.is_empty() { rivals } else { &inventor };
 
@@ -165,8 +166,8 @@ fn output(Input { path: input, searched }: &Input, detail: Detail, mirror: Optio
         let inside = own_folder.strip_prefix(root).unwrap_or(Path::new(""));
         mirror.components().chain(kept.iter().copied()).chain(inside.components()).collect()
     });
-    let mut name =
-        if detail.has_full_name { input.file_name().unwrap_or_default().into() } else { search::stem(input) };
+    let stem = if detail.has_full_name { input.file_name().unwrap_or_default() } else { names::stem(input) };
+    let mut name = stem.to_owned();
     let is_beside_input =
         || mirror.is_none() || real_folder(&folder).is_some_and(|real| Some(real) == real_folder(own_folder));
     if format == Format::Vrml2 && is_beside_input() {

@@ -4,27 +4,27 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use wrlconv::{AssetFolder, Error, ErrorCode, Model, Options, Result};
+use wrlconv::{AssetFolder, Error, ErrorCode, Input, Options, Result};
 
 use super::console::{self, shown};
 use super::inputs::STREAM;
 
-pub fn open(input: &Path, options: &Options) -> Result<Model> {
+pub fn open(input: &Path, options: &Options) -> Result<Input> {
     if input != STREAM {
-        Model::open(input, options)
-    } else if options.asset_root.is_some() {
-        Model::from_reader(io::stdin().lock(), options)
+        Input::open(input, options)
+    } else if let Some(root) = &options.asset_root {
+        Input::from_stream(io::stdin().lock(), AssetFolder::new(root, &options.allowed_files)?, options)
     } else {
         // Standard input has no asset root. Looking in the working folder lets the error say which root to pass.
-        Model::with_assets(io::stdin().lock(), AssetFolder::only(".", &options.allowed_files)?, options)
+        Input::from_stream(io::stdin().lock(), AssetFolder::only(".", &options.allowed_files)?, options)
     }
 }
 
 /// Opens a file for a person at a terminal. It may ask again, since a file that was allowed can name further ones.
-pub fn open_asking(input: &Path, options: &Options) -> Result<Model> {
+pub fn open_asking(input: &Path, options: &Options) -> Result<Input> {
     let mut options = options.clone();
     loop {
-        let result = Model::open(input, &options);
+        let result = Input::open(input, &options);
         match result.as_ref().err().and_then(Error::outside_files) {
             Some(outside) if ask(input, &outside.files) => options.allowed_files.extend_from_slice(&outside.files),
             _ => return result,

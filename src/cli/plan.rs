@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use wrlconv::{Error, Format};
 
-use super::args::{ConvertArgs, usage_error};
+use super::args::{ConvertArgs, WriteArgs, usage_error};
 use super::inputs::{self, Inputs, STREAM};
 use super::naming;
 
@@ -30,11 +30,7 @@ pub struct Plan {
 
 pub fn plan(args: &ConvertArgs) -> Plan {
     let file = single_output(args);
-    let by_extension = file.and_then(Format::of_path);
-    if by_extension.zip(args.write.to).is_some_and(|(a, b)| a != b) {
-        usage_error("--to names another format than the output's extension does");
-    }
-    let format = args.write.to.or(by_extension).unwrap_or(Format::Glb);
+    let format = format_for(file, &args.write);
     let inputs = inputs::from_args(&args.input);
     let outputs = match file {
         Some(file) => vec![Ok(file.to_owned())],
@@ -42,7 +38,9 @@ pub fn plan(args: &ConvertArgs) -> Plan {
     };
     let mut plan = pair_up(inputs, outputs, format);
     if file.is_some_and(|file| file == STREAM) {
-        check_standard_output(args, format);
+        if args.depfile.is_some() {
+            usage_error("--depfile needs an output that has a name; name a file with -o");
+        }
         for (option, is_given) in [("--update", args.update), ("--force", args.write.force)] {
             if is_given {
                 plan.notes.push(format!("{option} has no effect on standard output"));
@@ -93,21 +91,26 @@ fn single_output(args: &ConvertArgs) -> Option<&Path> {
     let has_other_extension =
         !is_folder && is_one_file && output.extension().is_some() && Format::of_path(output).is_none();
     if has_other_extension && args.write.to.is_none() {
-        usage_error(
-            "the output must end in .glb, .gltf, .obj, .stl or .wrl; end it in / for a folder, or give the format with --to",
-        );
+        let extensions = Format::extensions_in_words();
+        usage_error(&format!(
+            "the output must end in {extensions}; end it in / for a folder, or give the format with --to"
+        ));
     }
     (names_file || has_stdin || has_other_extension).then_some(output)
 }
 
-fn check_standard_output(args: &ConvertArgs, format: Format) {
-    let is_binary = matches!(format, Format::Glb | Format::Stl);
-    if args.write.json || is_binary && std::io::stdout().is_terminal() {
+/// The format to write, given the output if that is one file or stream.
+pub fn format_for(file: Option<&Path>, args: &WriteArgs) -> Format {
+    let by_extension = file.and_then(Format::of_path);
+    if by_extension.zip(args.to).is_some_and(|(named, asked)| named != asked) {
+        usage_error("--to names another format than the output's extension does");
+    }
+    let format = args.to.or(by_extension).unwrap_or(Format::Glb);
+    let is_stdout = file.is_some_and(|file| file == STREAM);
+    if is_stdout && (args.json || format.is_binary() && std::io::stdout().is_terminal()) {
         usage_error(
             "standard output cannot take this model, since it is a terminal or has --json on it; name a file with -o",
         );
     }
-    if args.depfile.is_some() {
-        usage_error("--depfile needs an output that has a name; name a file with -o");
-    }
+    format
 }

@@ -1,43 +1,18 @@
 //! Finds the VRML and Open Inventor files in a folder.
 
-use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::GzDecoder;
 use walkdir::WalkDir;
+use wrlconv::names;
 use wrlconv::{Error, is_own_output};
-
-const EXTENSIONS: [&str; 4] = ["wrl", "wrz", "vrml", "iv"];
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 
 /// A file that was found, or a folder that could not be read.
 pub type Entry = Result<PathBuf, (PathBuf, Error)>;
-
-/// A file's name without `.gz`.
-fn unzipped(path: &Path) -> &Path {
-    let is_zipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    Path::new(if is_zipped { path.file_stem() } else { path.file_name() }.unwrap_or_default())
-}
-
-/// A file's name without its extension, and without a `.gz` after that.
-pub fn stem(path: &Path) -> OsString {
-    unzipped(path).file_stem().unwrap_or_default().to_owned()
-}
-
-pub fn has_inventor_name(path: &Path) -> bool {
-    unzipped(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("iv"))
-}
-
-/// Whether a search would look at a file of this name. Inventor files count as VRML here.
-pub fn has_vrml_name(path: &Path) -> bool {
-    // macOS leaves a `._NAME` of its own beside each file that it copies to another system.
-    let is_resource_fork = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-    let is_known = |extension: &OsStr| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    !is_resource_fork && unzipped(path).extension().is_some_and(is_known)
-}
 
 /// Why a search passes over a file that has a model's name.
 pub enum PassedOver {
@@ -49,7 +24,7 @@ pub enum PassedOver {
 pub fn passed_over(path: &Path) -> Option<PassedOver> {
     if is_own_output(path) {
         Some(PassedOver::OwnOutput)
-    } else if has_inventor_name(path) && is_binary_inventor(path).unwrap_or(false) {
+    } else if names::has_extension(path, "iv") && is_binary_inventor(path).unwrap_or(false) {
         Some(PassedOver::BinaryInventor)
     } else {
         None
@@ -84,7 +59,7 @@ pub fn candidates_in(folder: &Path, mut is_excluded: impl FnMut(&Path) -> bool) 
 
 fn is_candidate(path: &Path) -> bool {
     // A link that leads nowhere counts too, so that it is reported.
-    has_vrml_name(path) && (path.is_file() || path.is_symlink() && !path.exists())
+    names::is_model(path) && (path.is_file() || path.is_symlink() && !path.exists())
 }
 
 /// Whether a search would take this file.

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use wrlconv::{Digest, Reference, Staged};
+use wrlconv::output::{Digest, Staged};
+use wrlconv::summary::{Outcome, ReferenceRow};
+use wrlconv::{Reference, Warning};
 use xxhash_rust::xxh3::xxh3_128;
-
-use super::outcome::Remarks;
 
 /// The program's content. Its time would not do, since packages and copies keep that.
 static PROGRAM: LazyLock<Option<Digest>> = LazyLock::new(|| Digest::of_file(&std::env::current_exe().ok()?).ok());
@@ -31,11 +31,36 @@ struct Record {
     remarks: Remarks,
 }
 
+/// The part of an outcome that is reported again when the input is skipped.
+#[derive(Serialize, Deserialize)]
+pub struct Remarks {
+    references: Option<Vec<ReferenceRow>>,
+    warnings: Vec<Warning>,
+    notes: Vec<String>,
+}
+
+impl Remarks {
+    pub fn of(outcome: &Outcome) -> Self {
+        Self {
+            references: outcome.references.clone(),
+            warnings: outcome.warnings.clone(),
+            notes: outcome.notes.clone(),
+        }
+    }
+
+    pub fn repeat_in(self, outcome: &mut Outcome) {
+        outcome.references = self.references;
+        outcome.warnings = self.warnings;
+        outcome.notes = self.notes;
+    }
+}
+
 impl Stamp {
     /// Takes the input's content before it is converted, so that a change in the meantime is not missed.
     pub fn new(input: &Path, output: &Path, options: &str) -> Option<Self> {
         let name = xxh3_128(std::path::absolute(output).ok()?.as_os_str().as_encoded_bytes());
-        let (program, content) = ((*PROGRAM)?, Digest::of_file(input).ok()?);
+        let program = (*PROGRAM)?;
+        let content = Digest::of_file(input).ok()?;
         let recipe = format!("{program:?} {:?} {options} {input:?} {content:?}", std::env::current_dir().ok()?);
         Some(Self { file: dirs::cache_dir()?.join("wrlconv").join(format!("{name:032x}.json")), recipe })
     }

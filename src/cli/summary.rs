@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use wrlconv::WarningCode;
+use wrlconv::summary::{Outcome, Status};
 
+use super::advice;
 use super::console::{self, BAD, DOUBTFUL, HEADING, code_name, counted, shown};
-use super::outcome::{Outcome, Status};
 
 #[derive(Default)]
 pub struct Summary {
@@ -31,7 +32,7 @@ impl Summary {
             self.warnings.entry(code).or_insert_with(|| Row { files: 0, first_input: input.clone() }).files += 1;
         }
         if let Some(error) = &outcome.error {
-            self.failures.push(format!("  {BAD}{input}{BAD:#}: {}\n", error.message()));
+            self.failures.push(format!("  {BAD}{input}{BAD:#}: {}\n", advice::error(error.clone()).message()));
             return;
         }
         if outcome.status == Status::Skipped {
@@ -48,7 +49,8 @@ impl Summary {
 
     /// `was_brief` tells whether the warnings and notes of each file were left out of its report.
     pub fn text(&self, is_dry_run: bool, was_brief: bool) -> String {
-        let (converted, skipped, failed) = (self.converted, self.skipped, self.failures.len());
+        let Self { converted, skipped, .. } = self;
+        let failed = self.failures.len();
         let files = counted(converted + skipped + failed, "file");
         let verb = if is_dry_run { "would be converted" } else { "converted" };
         let mut text = String::new();

@@ -1,10 +1,11 @@
-//! Holds Tool's items against the level that it compiled: finds their triangles, and tells red lines apart.
+//! Compares Tool's items with the level that it compiled: finds their triangles, and tells red lines apart.
 
 use glam::{DVec3, Vec3};
 
 use super::item::{Element, Item, Shape, Site};
 use super::kind::{self, Fault, Kind, ProblemKind};
-use super::level::{Source, SourceKind};
+use super::level::SourceKind;
+use super::source::Source;
 use super::welded::{Triangle, WELD, WeldedLevel, are_welded, is_sealed, sides_of};
 use crate::parallel;
 use crate::report::{WarningCode, Warnings};
@@ -31,8 +32,10 @@ struct Verdict {
 /// Gives items their sites, and red lines their true kind. If the source does not fit, it warns, changes nothing and
 /// gives `None`.
 pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnings) -> Option<WeldedLevel> {
-    let Source { path, level, is_newer, has_same_name } = source;
-    let (level, name) = (WeldedLevel::new(level, SourceKind::of_path(&path)), path.display());
+    let Source { level, is_newer, has_same_name } = source;
+    let name = level.path.display().to_string();
+    let kind = SourceKind::of_path(&level.path);
+    let level = WeldedLevel::new(level, kind);
     let verdicts = parallel::map(&*items, 256, |item| judge(item, &level));
 
     let off_level = verdicts.iter().filter(|verdict| verdict.site.triangles.is_empty()).count();

@@ -46,7 +46,8 @@ pub(super) fn scene(problems: &[Problem], level: Option<&Level>, axes: DMat3, op
         objects.push(drawing.level_object(level));
     }
 
-    let (mut scene, mut material_ids) = (Scene::default(), FxHashMap::default());
+    let mut scene = Scene::default();
+    let mut material_ids = FxHashMap::default();
     for Object { node, parts } in objects {
         let mut primitives = Vec::new();
         for (geometry, material) in parts {
@@ -60,13 +61,6 @@ pub(super) fn scene(problems: &[Problem], level: Option<&Level>, axes: DMat3, op
         scene.meshes.push(Mesh { primitives });
     }
     scene
-}
-
-/// Brings the objects of a scene up to date with problems that were renamed.
-pub(crate) fn rename_objects(scene: &mut Scene, problems: &[Problem]) {
-    for (node, problem) in scene.roots.iter_mut().zip(problems).take(OWN_OBJECTS) {
-        (node.name, node.properties) = (Some(problem.name.clone()), properties(problem));
-    }
 }
 
 fn properties(problem: &Problem) -> Properties {
@@ -123,7 +117,8 @@ impl Drawing<'_> {
 
     fn merged_object(&self, places: &[usize]) -> Object {
         let kind = &self.problems[places[0]].kind;
-        let (family, row) = (kind.family(), kind.row());
+        let family = kind.family();
+        let row = kind.row();
         let fields = [
             ("kind", json!(family)),
             ("severity", json!(row.severity)),

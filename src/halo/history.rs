@@ -11,10 +11,10 @@ use super::group::look_of;
 use super::item::points_of;
 use super::kind::Fault;
 use super::problem::Problem;
-use super::review::Review;
+use super::survey::Survey;
 use crate::parallel;
 
-/// The earlier compiles and checks of one level. Give it each new one with [`Model::track`](crate::Model::track).
+/// The earlier compiles and checks of one level. Give it each new one with [`Report::track`](super::Report::track).
 ///
 /// It can be saved with serde, in a layout that only the same version of wrlconv can read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +33,13 @@ struct Runs {
     revision: Option<String>,
     latest: Option<Vec<Remembered>>,
     earlier: Option<Vec<Remembered>>,
+}
+
+/// One compile or check.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'r> {
+    pub is_check: bool,
+    pub survey: Option<&'r Survey>,
 }
 
 /// What a [`History`] keeps of a problem.
@@ -72,22 +79,24 @@ pub struct Changes {
 
 impl History {
     /// Gives the problems their lasting names, and compares them.
-    pub(crate) fn track(&mut self, problems: &mut [Problem], review: &Review, revision: Option<&str>) -> Changes {
-        let now = self.lend_names(problems, review);
-        let own = if review.checked_as.is_some() { &mut self.checks } else { &mut self.compiles };
+    pub(super) fn track(&mut self, problems: &mut [Problem], run: Run, revision: Option<&str>) -> Changes {
+        let now = self.name_problems(problems, run);
+        let own = if run.is_check { &mut self.checks } else { &mut self.compiles };
         if revision.is_none() || revision != own.revision.as_deref() {
             own.earlier = own.latest.take();
         }
         let changes = compare(own.earlier.as_deref(), &now);
-        (own.revision, own.latest) = (revision.map(str::to_owned), Some(now));
+        own.revision = revision.map(str::to_owned);
+        own.latest = Some(now);
         changes
     }
 
     /// Gives the problems their lasting names, and does not remember them.
-    pub(crate) fn lend_names(&mut self, problems: &mut [Problem], review: &Review) -> Vec<Remembered> {
-        let mut now = parallel::map(&*problems, 2048, |problem| Remembered::of(problem, review));
-        let (compile, check) = (&self.compiles.latest, &self.checks.latest);
-        let lists = if review.checked_as.is_some() { [check, compile] } else { [compile, check] };
+    pub(super) fn name_problems(&mut self, problems: &mut [Problem], run: Run) -> Vec<Remembered> {
+        let mut now = parallel::map(&*problems, 2048, |problem| Remembered::of(problem, run));
+        let compile = &self.compiles.latest;
+        let check = &self.checks.latest;
+        let lists = if run.is_check { [check, compile] } else { [compile, check] };
         give_names(&mut now, lists, &mut self.last_numbers);
         let mut new_names = FxHashMap::default();
         for (problem, now) in problems.iter_mut().zip(&now) {
@@ -109,10 +118,10 @@ impl History {
 }
 
 impl Remembered {
-    fn of(problem: &Problem, review: &Review) -> Self {
+    fn of(problem: &Problem, run: Run) -> Self {
         let mut points: Vec<_> = points_of(&problem.elements).collect();
         // A crossing moves with either piece, but the triangles of the other stay where they are.
-        if let Some((survey, site)) = review.survey.as_deref().zip(problem.site.as_deref())
+        if let Some((survey, site)) = run.survey.zip(problem.site.as_deref())
             && problem.kind.fault() == Fault::IntersectingTriangles
         {
             points.extend(site.triangles.iter().flat_map(|&face| survey.level.level.corners(face)));
@@ -178,7 +187,8 @@ fn give_names(
     lists: [&Option<Vec<Remembered>>; 2],
     last_numbers: &mut BTreeMap<String, usize>,
 ) {
-    let (mut inherited, mut taken) = (vec![None; now.len()], FxHashSet::default());
+    let mut inherited = vec![None; now.len()];
+    let mut taken = FxHashSet::default();
     for before in lists.into_iter().flatten() {
         for ((new, name), places) in now.iter().zip(&mut inherited).zip(predecessors(before, now)) {
             // A red line that the source now explains gets a name that says what it is.
@@ -201,7 +211,8 @@ fn give_names(
 }
 
 fn compare(before: Option<&[Remembered]>, after: &[Remembered]) -> Changes {
-    let (is_first, before) = (before.is_none(), before.unwrap_or_default());
+    let is_first = before.is_none();
+    let before = before.unwrap_or_default();
     let found = predecessors(before, after);
     let is_continued = continued(before, &found);
     let new: Vec<_> = (0..after.len()).filter(|&place| found[place].is_empty()).collect();

@@ -1,5 +1,9 @@
 //! Output files that appear whole or not at all, and never in place of something that matters.
+//!
+//! [`Model::save`](crate::Model::save) is the short way. These parts are for a program that wants to see the warnings
+//! before it commits, to replace files by force, or to tell whether anything changed.
 
+mod memory;
 mod overwrite;
 mod sidecars;
 mod temporary;
@@ -7,14 +11,18 @@ mod temporary;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use memory::{Files, write, write_files};
 pub use overwrite::Overwrite;
 pub use temporary::abandon_unfinished_files;
 
 use self::sidecars::SidecarFiles;
 use self::temporary::{StagedFile, behind_link};
-use crate::digest::Digest;
+pub use crate::digest::Digest;
+use crate::options::WriteOptions;
 use crate::report::{Error, Result, Warning};
-use crate::write::{self, Content, Format};
+use crate::scene::CheckedScene;
+use crate::write::Format;
+pub use crate::write::is_unedited_output;
 
 /// Files that are written in full under temporary names. Dropping it removes them, and leaves all as it was.
 pub struct Staged {
@@ -35,12 +43,19 @@ impl Staged {
         Ok(Self { warnings: Vec::new(), files: vec![staged], textures: Vec::new(), force: true })
     }
 
-    pub(crate) fn scene(content: Content, path: &Path, format: Format, overwrite: Overwrite) -> Result<Self> {
+    /// Stages a scene at `path`, with the files that go beside it.
+    pub fn scene(
+        scene: &CheckedScene,
+        format: Format,
+        options: &WriteOptions,
+        path: &Path,
+        overwrite: Overwrite,
+    ) -> Result<Self> {
         overwrite.check_target(path)?;
         let path = behind_link(path);
         let (main, mut file) = StagedFile::create(&path)?;
         let mut sidecars = SidecarFiles::new(&path, overwrite);
-        let written = write::write(content, format, &mut file, Some(&mut sidecars));
+        let written = crate::write::write(scene, format, options, &mut file, Some(&mut sidecars));
         let warnings = written.map_err(|cause| write_error(&path, cause))?;
         let SidecarFiles { mut files, textures, .. } = sidecars;
         files.push(main);
@@ -87,14 +102,21 @@ impl Staged {
 }
 
 /// Does all that [`Staged::scene`] and [`Staged::commit`] would, and fails as they would, but writes nothing.
-pub(crate) fn rehearse(content: Content, path: &Path, format: Format, overwrite: Overwrite) -> Result<Vec<Warning>> {
+pub fn dry_run(
+    scene: &CheckedScene,
+    format: Format,
+    options: &WriteOptions,
+    path: &Path,
+    overwrite: Overwrite,
+) -> Result<Vec<Warning>> {
     overwrite.check(path)?;
     let path = behind_link(path);
-    let mut sidecars = sidecars::Rehearsal { main: &path, overwrite };
-    write::write(content, format, &mut io::sink(), Some(&mut sidecars)).map_err(|cause| write_error(&path, cause))
+    let mut sidecars = sidecars::DryRun { main: &path, overwrite };
+    crate::write::write(scene, format, options, &mut io::sink(), Some(&mut sidecars))
+        .map_err(|cause| write_error(&path, cause))
 }
 
 /// An error from a writer, which is either one of this crate's or the sink's own.
-pub(crate) fn write_error(path: &Path, cause: io::Error) -> Error {
+fn write_error(path: &Path, cause: io::Error) -> Error {
     cause.downcast::<Error>().unwrap_or_else(|cause| Error::io("write", path, cause))
 }

@@ -52,7 +52,7 @@ pub(super) fn check_content(path: &Path) -> Result<()> {
         }
         "is read-only"
     } else if is_own_output(path) {
-        "has been edited since wrlconv wrote it, or comes from wrlconv 0.1.0, which left no checksum to tell by"
+        "has been edited since wrlconv wrote it, or has no checksum to tell by"
     } else {
         "exists, and wrlconv did not write it"
     };

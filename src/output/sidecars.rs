@@ -11,7 +11,7 @@ use crate::digest::Digest;
 use crate::report::{Error, Result, printable};
 use crate::write::{Sidecars, Sink};
 
-type WriteContent<'w> = &'w mut dyn FnMut(&mut Sink) -> io::Result<()>;
+pub(super) type WriteContent<'w> = &'w mut dyn FnMut(&mut Sink) -> io::Result<()>;
 
 /// Stages each sidecar that a writer asks for.
 pub(super) struct SidecarFiles<'s> {
@@ -54,12 +54,12 @@ impl Sidecars for SidecarFiles<'_> {
 }
 
 /// Checks that each sidecar could be put in place, and writes none.
-pub(super) struct Rehearsal<'r> {
+pub(super) struct DryRun<'r> {
     pub main: &'r Path,
     pub overwrite: Overwrite<'r>,
 }
 
-impl Sidecars for Rehearsal<'_> {
+impl Sidecars for DryRun<'_> {
     fn companion(&mut self, extension: &str, write: WriteContent) -> io::Result<String> {
         let name = companion_name(self.main, extension);
         self.overwrite.check(&self.main.with_file_name(&name)).map_err(io::Error::other)?;
@@ -81,7 +81,7 @@ fn holds(path: &Path, content: Digest) -> bool {
 }
 
 /// The main file's name with another extension.
-fn companion_name(main: &Path, extension: &str) -> String {
+pub(super) fn companion_name(main: &Path, extension: &str) -> String {
     let has_that_extension = main.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
     let stem = if has_that_extension { main.file_name() } else { main.file_stem() }.unwrap_or_default();
     // The name goes into the main file, so it must be UTF-8, and cannot hold a line break that would start a record.

@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use serde::{Serialize, Serializer};
 
-use super::{Hint, Location, Place, printable};
+use super::{Hint, Location, Place, printable, quote};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -56,7 +56,9 @@ struct Details {
     excerpt: String,
     #[serde(flatten)]
     outside: Option<OutsideFiles>,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<Hint>,
     #[serde(skip)]
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -89,6 +91,7 @@ impl Error {
             location: None,
             excerpt: String::new(),
             outside: None,
+            missing: Vec::new(),
             hint: None,
             source: None,
         }))
@@ -114,13 +117,22 @@ impl Error {
         Self::new(ErrorCode::Limit, format!("too many {what}: the limit is {limit}"))
     }
 
+    pub(crate) fn out_of_range() -> Self {
+        Self::new(ErrorCode::Limit, "the model reaches beyond the range of 32-bit numbers")
+    }
+
+    pub(crate) fn unknown_choice(given: &str, known: &[&str]) -> Self {
+        Self::new(ErrorCode::BadOption, format!("{} is none of {}", quote(given), known.join(", ")))
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.location = Some(place.locate());
         self.0.excerpt = place.excerpt();
         self
     }
 
-    pub(crate) fn with_message(mut self, message: impl AsRef<str>) -> Self {
+    /// The same failure in other words, such as with a program's own advice for its [hint](Self::hint).
+    pub fn with_message(mut self, message: impl AsRef<str>) -> Self {
         self.0.message = printable(message.as_ref());
         self
     }
@@ -135,11 +147,19 @@ impl Error {
         self
     }
 
-    /// Replaces the [hint](Self::hint) with the caller's own words for it, at the end of the message.
-    pub fn with_advice(mut self, advice: &str) -> Self {
-        self.0.hint = None;
-        self.0.message += &format!("; {}", printable(advice));
+    pub(crate) fn with_missing_files(mut self, names: Vec<String>) -> Self {
+        self.0.missing = names;
         self
+    }
+
+    /// The files that the input refers to, and that had been looked for in vain when it failed.
+    pub fn missing_files(&self) -> &[String] {
+        &self.0.missing
+    }
+
+    /// The line that the cause lies in, over a caret. It is empty if there is no [location](Self::location).
+    pub fn excerpt(&self) -> &str {
+        &self.0.excerpt
     }
 
     /// The setting that may cure the failure.

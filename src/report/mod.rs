@@ -39,3 +39,19 @@ pub(crate) fn quote(text: &str) -> String {
         None => format!("`{}`", printable(text)),
     }
 }
+
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `most` items, and how many more there are.
+pub fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let rest = items.len().saturating_sub(most);
+    let list = printable(&items.take(most).collect::<Vec<_>>().join(", "));
+    match rest {
+        0 if list.is_empty() => "none".into(),
+        0 => list,
+        _ => format!("{list} and {rest} more"),
+    }
+}

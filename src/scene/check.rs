@@ -23,9 +23,13 @@ impl CheckedScene {
     }
 
     /// Readers keep the guarantees as they build, so only a debug build spends time on testing them.
-    pub(crate) fn from_reader(scene: Scene) -> Self {
+    /// Only the range of the numbers is up to the input, and a scene beyond it gives `None`.
+    pub(crate) fn from_reader(scene: Scene) -> Option<Self> {
+        if !scene.is_finite() {
+            return None;
+        }
         debug_assert_eq!(scene.check(), Ok(()));
-        Self(scene)
+        Some(Self(scene))
     }
 
     /// The scene, to be changed.

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
+use super::{Node, Property};
+
 /// A light in VRML's terms: at intensity 1 it shows a surface that faces it in its full colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
@@ -29,4 +31,16 @@ pub enum LightKind {
         /// The half angle at which the light ends, above 0 and at most pi/2.
         outer: f64,
     },
+}
+
+/// A node that held nothing but a light goes with it.
+pub(crate) fn remove_lights(nodes: &mut Vec<Node>) {
+    nodes.retain(|node| {
+        node.light.is_none() || node.mesh.is_some() || node.camera.is_some() || !node.children.is_empty()
+    });
+    for node in nodes {
+        node.light = None;
+        node.tracks.retain(|track| !matches!(track.property, Property::LightColor | Property::LightIntensity));
+        remove_lights(&mut node.children);
+    }
 }

@@ -36,6 +36,7 @@ pub use geometry::{Attribute, Bounds, Geometry, Topology};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use ids::index_by;
 pub use ids::{ClockId, ImageId, MaterialId, MeshId};
+pub(crate) use light::remove_lights;
 pub use light::{Light, LightKind};
 pub use material::{Image, ImageFormat, Material, Opacity, Texture, UvTransform};
 pub(crate) use polygon::{Triangulator, area_vector, is_convex, is_flat};
@@ -66,6 +67,10 @@ pub struct Scene {
     pub environment: Environment,
     /// What the file says about itself.
     pub properties: Properties,
+    /// Whether its lengths are known to be metres. Formats for printing then get millimetres.
+    pub is_in_metres: bool,
+    /// Whether it is known to stand upright. Formats for printing then get Z up.
+    pub is_upright: bool,
 }
 
 /// One object.

@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::far::is_far;
 use super::simplices::simplices;
-use super::{Losses, Settings, Sink, mark};
+use super::{Losses, Sink, mark};
 use crate::parallel;
 use crate::report::Error;
 use crate::scene::{Bounds, Geometry, Mesh, Scene, Topology};
@@ -22,7 +22,7 @@ struct Triangles<'s> {
     corners: Vec<[u32; 3]>,
 }
 
-pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
+pub(super) fn write(scene: &Scene, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
     let meshes = parallel::map(&scene.meshes, 1, triangles_of_mesh);
     let counts = scene.counts();
     losses.add("STL has no lines; they were left out", counts.lines);
@@ -30,8 +30,8 @@ pub(super) fn write(scene: &Scene, settings: &Settings, out: &mut Sink, losses: 
     losses.add_clocks("STL", scene);
 
     // STL has no unit and no up axis, but every slicer takes it to be in millimetres, with Z up.
-    let turn = if settings.is_upright { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
-    let to_output = DAffine3::from_mat3(turn * if settings.is_in_metres { 1000.0 } else { 1.0 });
+    let turn = if scene.is_upright { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
+    let to_output = DAffine3::from_mat3(turn * if scene.is_in_metres { 1000.0 } else { 1.0 });
     let placed = || {
         let with_meshes = scene.walk().filter_map(|(node, world)| Some((&meshes[node.mesh?.index()], world)));
         with_meshes.flat_map(|(of_mesh, world)| of_mesh.iter().map(move |triangles| (triangles, world)))

@@ -2,7 +2,7 @@
 
 use image::ImageFormat::Png;
 use serde_json::json;
-use wrlconv::Digest;
+use wrlconv::output::Digest;
 
 use crate::support::*;
 

@@ -16,7 +16,10 @@ fn number(value: &Value) -> usize {
 
 impl Glb {
     pub fn of(model: &Model) -> Self {
-        let bytes = written(model, Format::Glb);
+        Self::parse(&written(model, Format::Glb))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Self {
         let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
         assert_eq!(word(8), bytes.len());
         Self { root: serde_json::from_slice(&bytes[20..20 + word(12)]).unwrap(), buffer: bytes[28 + word(12)..].into() }

@@ -202,9 +202,9 @@ fn only_tools_structure_gets_the_profile() {
         format!("{block} Cube {{ }}"),
         format!("DEF a {block}"),
     ] {
-        assert_eq!(v1(&body).profile, Profile::Plain, "{body}");
+        assert_eq!(v1(&body).file.profile, Profile::Plain, "{body}");
     }
-    assert_eq!(v1(&block.replace(['\n', '\t'], " ")).profile, Profile::Halo);
+    assert_eq!(v1(&block.replace(['\n', '\t'], " ")).file.profile, Profile::Halo);
     assert_bounds(
         &with(Options { profile: Some(Profile::Plain), ..Options::default() }, &block),
         [0.0; 3],

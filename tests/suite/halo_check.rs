@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use glam::{Quat, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use wrlconv::Model;
 use wrlconv::halo::{AtFault, History, Problem, Repair, SourceKind, Step};
-use wrlconv::{Model, Options};
 
 use crate::level::*;
 use crate::support::*;
@@ -15,8 +15,8 @@ use crate::support::*;
 const SHEET: [[f32; 3]; 4] =
     [[300.0, 300.0, 500.0], [600.0, 300.0, 500.0], [600.0, 600.0, 500.0], [300.0, 600.0, 500.0]];
 
-fn repair(model: &Model, problem: usize) -> Option<Repair> {
-    model.review.as_ref().unwrap().guide(&model.problems[problem]).repair
+fn repair(model: &Drawn, problem: usize) -> Option<Repair> {
+    model.report.guide(problem).repair
 }
 
 fn mended(level: &Level) -> Level {
@@ -27,17 +27,17 @@ fn mended(level: &Level) -> Level {
     mended
 }
 
-fn notes(model: &Model) -> String {
-    model.review.as_ref().unwrap().notes.join(" ")
+fn notes(model: &Drawn) -> String {
+    model.report.notes.join(" ")
 }
 
 /// The errors of one level, read beside a source that was saved later or earlier.
-fn diagnosed(errors: &str, source: &str, is_newer: bool) -> Model {
+fn diagnosed(errors: &str, source: &str, is_newer: bool) -> Drawn {
     let folder = Folder::new();
     folder.put("a.JMS", source).put("a_errors.wrl", errors);
     let older = fs::File::options().write(true).open(folder.path(if is_newer { "a_errors.wrl" } else { "a.JMS" }));
     older.unwrap().set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
-    folder.open("a_errors.wrl")
+    Drawn::open(folder.path("a_errors.wrl"))
 }
 
 proptest! {
@@ -141,7 +141,7 @@ fn a_sealed_level_has_no_problem_in_any_of_halo_1s_versions() {
     for version in 8197..=8200 {
         let folder = Folder::new();
         folder.put("a.JMS", level.jms_version(version)).put("b.JMS", level.clone().without(&[0]).jms_version(version));
-        let check = |name| checked(Model::check(folder.path(name), None, &Options::default()));
+        let check = |name| Drawn::check(folder.path(name), None);
         assert_eq!((labels(&check("a.JMS")), labels(&check("b.JMS"))), (vec![], vec!["open-edge: hole".into()]));
     }
 }
@@ -290,7 +290,7 @@ fn a_level_of_the_wrong_size_or_inside_out_is_noticed() {
     let huge = Level::room(1).moved(|point| point * Vec3::new(200.0, 1.0, 1.0)).check();
     assert!(notes(&huge).contains("too large"));
     assert_eq!((kinds(&huge), huge.problems[0].stops_compile), (vec!["out-of-range"], true));
-    let Some(AtFault::Vertices { vertices }) = huge.review.unwrap().guide(&huge.problems[0]).at_fault else { panic!() };
+    let Some(AtFault::Vertices { vertices }) = huge.report.guide(0).at_fault else { panic!() };
     assert!(!vertices.is_empty() && vertices.iter().all(|vertex| vertex[0] == 240_000.0));
 }
 
@@ -305,7 +305,7 @@ fn a_collision_model_is_checked_node_by_node() {
     folder.put("Physics/base.JMS", model.jms()).put("models/base.JMS", model.jms());
     assert!(folder.run("check Physics/base.JMS", 0).text().contains("collision model"));
     assert_eq!(folder.run("check models/base.JMS --as collision --json", 0).column("checked_as"), ["collision"]);
-    let as_level = checked(Model::check(folder.path("Physics/base.JMS"), Some(SourceKind::Level), &Options::default()));
+    let as_level = Drawn::check(folder.path("Physics/base.JMS"), Some(SourceKind::Level));
     assert_eq!(kinds(&as_level), ["overshared-edge"]);
 }
 
@@ -314,7 +314,7 @@ fn a_view_is_from_inside_the_level_and_not_from_behind_a_wall() {
     let corridor = Level::room(3).moved(|point| point * Vec3::new(1.0, 0.25, 0.25));
     for number in (0..108).step_by(7) {
         let model = corridor.clone().without(&[number]).check();
-        let view = model.review.unwrap().guide(&model.problems[0]).view.unwrap();
+        let view = model.report.guide(0).view.unwrap();
         let eye = Vec3::from(model.problems[0].center) + Vec3::from(view.direction) * view.distance;
         assert!(eye.cmpgt(Vec3::ZERO).all() && eye.cmplt(Vec3::new(1200.0, 300.0, 300.0)).all(), "{number}: {eye}");
     }
@@ -329,7 +329,7 @@ fn a_problem_that_a_newer_source_no_longer_has_is_fixed_in_the_source() {
     assert!(model.problems[1].fix.contains("fixed in the source; compile again") && !notes(&model).contains("Keep"));
     let removed = diagnosed(&Level::room(1).with_quad(SHEET, "a").errors(), &Level::room(1).jms(), true);
     assert!(removed.problems[0].fixed_in_source);
-    assert!(notes(&read(broken.errors())).contains("Keep the level's JMS beside"));
+    assert!(notes(&Drawn::errors(broken.errors())).contains("Keep the level's JMS beside"));
 }
 
 #[test]
@@ -358,8 +358,9 @@ fn a_later_tools_numbers_are_no_part_of_a_problems_identity() {
         V2.to_owned() + &lines.iter().map(shape).collect::<String>()
     };
     let mut history = History::default();
-    read(file(&[("open edge (#1)", 1), ("open edge (#2)", 20), ("open edge (#3)", 40)])).track(&mut history, None);
-    let mut after = read(file(&[("open edge (#1)", 20), ("open edge (#2)", 40)]));
+    Drawn::errors(file(&[("open edge (#1)", 1), ("open edge (#2)", 20), ("open edge (#3)", 40)]))
+        .track(&mut history, None);
+    let mut after = Drawn::errors(file(&[("open edge (#1)", 20), ("open edge (#2)", 40)]));
     let changes = after.track(&mut history, None).unwrap();
     assert_eq!((changes.new.len(), changes.fixed.len(), changes.left), (0, 1, 2));
     assert_eq!(names(&after), ["open edge 2", "open edge 3"]);

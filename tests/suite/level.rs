@@ -1,8 +1,10 @@
 //! Halo levels as lists of triangles, which tests can break, mend and write as JMS files.
 
+use std::path::PathBuf;
+
 use glam::Vec3;
-use wrlconv::halo::{Point, Problem, Step};
-use wrlconv::{Model, Options};
+use wrlconv::halo::{Changes, History, Point, Problem, Report, SourceKind, Step};
+use wrlconv::{Input, Model, Options};
 
 use crate::support::*;
 
@@ -117,9 +119,9 @@ impl Level {
         text
     }
 
-    pub fn check(&self) -> Model {
+    pub fn check(&self) -> Drawn {
         let folder = Folder::new();
-        checked(Model::check(folder.put("level.JMS", self.jms()).path("level.JMS"), None, &Options::default()))
+        Drawn::check(folder.put("level.JMS", self.jms()).path("level.JMS"), None)
     }
 
     /// The lines that Tool would draw for the level.
@@ -178,4 +180,43 @@ impl Level {
 
 pub fn labels(model: &Model) -> Vec<String> {
     model.problems.iter().map(Problem::label).collect()
+}
+
+/// A report, which also reads as the model that shows it.
+pub struct Drawn {
+    pub report: Report,
+    model: Model,
+}
+
+impl Drawn {
+    pub fn new(report: Report) -> Self {
+        Self { model: checked(Input::Halo(report.clone()).into_model(&Options::default())), report }
+    }
+
+    pub fn check(path: PathBuf, kind: Option<SourceKind>) -> Self {
+        Self::new(Report::check_file(path, kind, &Options::default()).unwrap())
+    }
+
+    pub fn errors(text: String) -> Self {
+        Self::new(Report::from_errors(text.as_bytes(), None, &Options::default()).unwrap())
+    }
+
+    pub fn open(path: PathBuf) -> Self {
+        let Ok(Input::Halo(report)) = Input::open(path, &Options::default()) else { panic!("not an error file") };
+        Self::new(report)
+    }
+
+    pub fn track(&mut self, history: &mut History, revision: Option<&str>) -> Option<Changes> {
+        let changes = self.report.track(history, revision);
+        *self = Self::new(self.report.clone());
+        changes
+    }
+}
+
+impl std::ops::Deref for Drawn {
+    type Target = Model;
+
+    fn deref(&self) -> &Model {
+        &self.model
+    }
 }

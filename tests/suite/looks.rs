@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 use wrlconv::scene::{Background, Fog, Navigation};
-use wrlconv::{Format, Lights, Model, Options};
+use wrlconv::{Format, LightUnits, Model, Options, WriteOptions};
 
 use crate::glb::Glb;
 use crate::support::*;
@@ -33,14 +33,18 @@ fn lights_are_unitless_physical_or_off() {
         "{V2}DirectionalLight {{ }} DEF g Group {{ children [ SpotLight {{ }} Shape {{ geometry Box {{ }} }} ] }}"
     );
     let with = |lights| checked(Model::from_bytes(&text, &Options { lights, ..Options::default() }));
-    for (lights, expected) in [(Lights::default(), PI), (Lights::Physical, 683.0 * PI)] {
-        let root = gltf(&with(lights));
+    let lit = with(true);
+    for (lights, expected) in [(LightUnits::default(), PI), (LightUnits::Physical, 683.0 * PI)] {
+        let mut text = Vec::new();
+        wrlconv::write(&lit.scene, Format::Gltf, &WriteOptions { lights, ..WriteOptions::default() }, &mut text)
+            .unwrap();
+        let root: serde_json::Value = serde_json::from_slice(&text).unwrap();
         let list = root["extensions"]["KHR_lights_punctual"]["lights"].as_array().unwrap();
         assert_eq!(list.iter().map(|light| &light["type"]).collect::<Vec<_>>(), ["directional", "spot"]);
         assert_near([number(&list[0]["intensity"])], [expected]);
         assert_eq!(root["nodes"][0]["extensions"]["KHR_lights_punctual"]["light"], 0);
     }
-    let dark = with(Lights::Off);
+    let dark = with(false);
     assert_eq!((gltf(&dark).get("extensions"), dark.scene.counts().objects), (None, 1));
     assert_eq!(
         dark.write(Format::Obj, Vec::new()).unwrap().iter().filter(|loss| loss.message.contains("light")).count(),

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use wrlconv::{ErrorCode, Format, Overwrite, is_own_output, is_unedited_output};
+use wrlconv::output::{Overwrite, Staged, is_unedited_output};
+use wrlconv::{ErrorCode, Format, WriteOptions, is_own_output};
 
 use crate::support::*;
 
@@ -58,7 +59,7 @@ fn an_edited_output_is_kept_until_it_is_forced() {
 fn an_output_without_a_checksum_is_kept() {
     let folder = Folder::new();
     folder.put("a.wrl", CUBE).put("a.obj", "# Written by wrlconv\nv 0 0 0\n");
-    folder.run("a.wrl --to obj", 1).says("wrlconv 0.1.0").says("delete it, or pass --force");
+    folder.run("a.wrl --to obj", 1).says("has no checksum").says("delete it, or pass --force");
 }
 
 #[test]
@@ -83,7 +84,14 @@ fn even_an_empty_model_and_a_piped_one_carry_a_checksum() {
 #[test]
 fn an_edit_during_the_conversion_is_kept() {
     let folder = converted("obj");
-    let staged = read(SPHERE).stage(&folder.path("a.obj"), Format::Obj, Overwrite::default()).unwrap();
+    let staged = Staged::scene(
+        &read(SPHERE).scene,
+        Format::Obj,
+        &WriteOptions::default(),
+        &folder.path("a.obj"),
+        Overwrite::default(),
+    )
+    .unwrap();
     folder.put("a.mtl", folder.text("a.mtl") + "Ni 1.5\n");
     assert_eq!(staged.commit().unwrap_err().code(), ErrorCode::WouldOverwrite);
     assert!(folder.text("a.mtl").ends_with("Ni 1.5\n"));
@@ -105,8 +113,13 @@ fn a_read_only_output_needs_force_and_stays_read_only() {
 fn if_the_last_rename_fails_the_other_files_are_put_back() {
     let folder = converted("gltf");
     let textured = v1("Texture2 { image 1 1 1 7 } Sphere { }");
-    let staged =
-        textured.stage(&folder.path("a.gltf"), Format::Gltf, Overwrite { force: true, ..Overwrite::default() });
+    let staged = Staged::scene(
+        &textured.scene,
+        Format::Gltf,
+        &WriteOptions::default(),
+        &folder.path("a.gltf"),
+        Overwrite { force: true, ..Overwrite::default() },
+    );
     // No file can be renamed onto a folder.
     let old_buffer = folder.bytes("a.bin");
     fs::remove_file(folder.path("a.gltf")).unwrap();

@@ -67,7 +67,7 @@ fn the_version_comes_from_the_header_or_the_nodes() {
         ("# a comment\n", new, Version::Vrml2),
     ] {
         let model = read(format!("{header}{body}"));
-        assert_eq!((model.version, model.scene.counts().triangles), (version, 960), "{header}{body}");
+        assert_eq!((model.file.version, model.scene.counts().triangles), (Some(version), 960), "{header}{body}");
         assert_eq!(codes(&model) == [WarningCode::NoHeader], !header.contains(['V', '3']));
     }
 }
@@ -110,7 +110,7 @@ fn braces_in_strings_and_comments_do_not_confuse_a_file_that_is_parsed_in_pieces
     let noise = "} ] Cube { Cone # { } ".repeat(3000);
     let body = format!("Info {{ string \"{noise}\" }} Sphere {{ }} # {noise}\n Cone {{ }}").repeat(5);
     assert_eq!(
-        v1(&body).nodes.into_iter().collect::<Vec<_>>(),
+        v1(&body).file.nodes.into_iter().collect::<Vec<_>>(),
         [("Cone".into(), 5), ("Info".into(), 5), ("Sphere".into(), 5)]
     );
     assert_eq!(failure(format!("{V1}{body}\n\nCube {{ 5 }}")).location().unwrap().line, 9);

@@ -191,7 +191,7 @@ fn an_output_that_was_replaced_during_the_watch_is_not_emptied() {
     folder.run("cube.txt -o a_errors.glb", 0);
     let cube = folder.bytes("a_errors.glb");
     fs::remove_file(folder.path("a_errors.wrl")).unwrap();
-    assert!(watch.line().contains("the error file is gone"));
+    assert!(watch.line().contains("There is no error file now"));
     assert!(folder.bytes("a_errors.glb") == cube);
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use serde_json::{Value, json};
 use wrlconv::scene::{Clock, ClockId, Keys, MorphTarget, Property, Track, UvTransform};
-use wrlconv::{Format, Model, Options, WarningCode};
+use wrlconv::{Format, Model, WarningCode, WriteOptions};
 
 use crate::glb::Glb;
 use crate::support::*;
@@ -132,15 +132,15 @@ fn copies_of_a_node_share_a_sampler_and_an_interpolator() {
 
 #[test]
 fn quick_cycles_beside_a_slow_one_stay_within_the_limit() {
-    let mut options = Options::default();
-    options.limits.repeated_keys = 100;
-    let model = changed(checked(Model::from_bytes(format!("{V2}{BOX}"), &options)), |scene| {
+    let model = changed(v2(BOX), |scene| {
         scene.clocks = vec![clock("second", 1.0, true), clock("year", 3e7, true)];
         scene.roots[0].tracks = vec![slide(0), Track { property: Property::Scale, ..slide(1) }];
     });
-    assert!((50.0..60.0).contains(&model.animations()[0].duration));
-    assert!(keys(&Glb::of(&model), 0, "translation").0.len() <= 110);
-    assert!(model.write(Format::Glb, Vec::new()).unwrap()[0].message.contains("cut short"));
+    let mut bytes = Vec::new();
+    let options = WriteOptions { repeated_keys: 100, ..WriteOptions::default() };
+    assert!(wrlconv::write(&model.scene, Format::Glb, &options, &mut bytes).unwrap()[0].message.contains("cut short"));
+    let (times, _) = keys(&Glb::parse(&bytes), 0, "translation");
+    assert!(times.len() <= 110 && (50.0..60.0).contains(times.last().unwrap()));
 }
 
 /// Target n is the box moved n along X, with each normal turned a quarter about Y.

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use serde::Serialize;
-use wrlconv::halo::{Changes, Problem};
+use wrlconv::halo::{Changes, Problem, notes};
 use wrlconv::printable;
 
 use crate::cli::console::{BAD, GOOD, shown};
-use crate::cli::problems::notes;
 
 const ROWS_SHOWN: usize = 10;
 

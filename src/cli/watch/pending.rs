@@ -8,8 +8,9 @@ use notify::Event;
 use notify::event::{AccessKind, AccessMode, EventKind, ModifyKind};
 use rustc_hash::FxHashSet;
 
-use super::levels::is_jms;
 use super::scanner::Scanner;
+use wrlconv::names;
+
 use crate::cli::search;
 
 /// How long a file must stay unchanged.
@@ -56,7 +57,7 @@ impl Pending {
             return;
         }
         let is_important =
-            |path: &Path| search::has_vrml_name(path) || is_jms(path) || self.referenced_files.contains(path);
+            |path: &Path| names::is_model(path) || names::is_jms(path) || self.referenced_files.contains(path);
         for path in self.scanner.scan(is_important) {
             let delay = if path.exists() { QUIET } else { PATIENCE };
             // A file that is known to be open keeps its longer wait.

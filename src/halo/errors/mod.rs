@@ -5,5 +5,5 @@ mod blocks;
 mod items;
 mod parts;
 
-pub(crate) use blocks::{Blocks, read_blocks};
+pub(super) use blocks::read_blocks;
 pub(super) use items::into_items;

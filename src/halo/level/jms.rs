@@ -29,7 +29,7 @@ pub(super) fn read_halo1(version: i32, tokens: &mut Tokens) -> Expected<Level> {
     for triangle in &mut triangles {
         triangle.node = nodes[triangle.corners[0] as usize];
     }
-    Ok(Level { points, triangles, materials, objects: Vec::new(), version })
+    Ok(Level { points, triangles, materials, version, ..Level::default() })
 }
 
 pub(super) fn read_later(version: i32, tokens: &mut Tokens) -> Expected<Level> {
@@ -50,7 +50,7 @@ pub(super) fn read_later(version: i32, tokens: &mut Tokens) -> Expected<Level> {
         Ok(position)
     })?;
     let triangles = tokens.triangles(0, points.len())?;
-    Ok(Level { points, triangles, materials, objects: Vec::new(), version })
+    Ok(Level { points, triangles, materials, version, ..Level::default() })
 }
 
 fn read_materials(tokens: &mut Tokens) -> Expected<Vec<String>> {

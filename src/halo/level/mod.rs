@@ -1,4 +1,4 @@
-//! The JMS or ASS file that Tool compiles: finding it, and reading its triangles in world space.
+//! The JMS or ASS file that Tool compiles: its triangles in world space.
 
 mod ass;
 mod jms;
@@ -12,11 +12,10 @@ use serde::Serialize;
 
 pub(super) use self::material::{Collision, Surface};
 use self::tokens::Tokens;
+use crate::choices::choices;
 use crate::options::Options;
-use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
-use crate::resolve::{Resolver, Unresolved};
+use crate::report::{Error, ErrorCode, Result};
 use crate::scene::Bounds;
-use crate::syntax::Version;
 
 /// What Tool is to make of a JMS file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,6 +27,8 @@ pub enum SourceKind {
     Collision,
 }
 
+choices!(SourceKind { Level = "level", Collision = "collision" });
+
 impl SourceKind {
     /// Tool takes collision models from a folder named `physics`, and levels from one named `models`.
     pub fn of_path(path: &Path) -> Self {
@@ -37,25 +38,18 @@ impl SourceKind {
     }
 }
 
-/// The source that belongs to an error file.
-pub(super) struct Source {
-    pub path: PathBuf,
-    pub level: Level,
-    /// Whether it was saved after the errors were.
-    pub is_newer: bool,
-    /// Whether the error file is named after it.
-    pub has_same_name: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Level {
+/// The triangles of a JMS or ASS file.
+#[derive(Clone, Default)]
+pub struct Level {
+    /// The file, as it was named.
+    pub(super) path: PathBuf,
     points: Vec<Vec3>,
-    pub triangles: Vec<Triangle>,
-    pub materials: Vec<String>,
+    pub(super) triangles: Vec<Triangle>,
+    pub(super) materials: Vec<String>,
     /// Only ASS files have these.
-    pub objects: Vec<String>,
+    pub(super) objects: Vec<String>,
     /// The version of the JMS or ASS format.
-    pub version: i32,
+    pub(super) version: i32,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +65,13 @@ pub(super) struct Triangle {
 }
 
 impl Level {
+    /// Reads a JMS or ASS file on disk.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(&crate::input::read_file(path, &options.limits)?, path, options)
+    }
+
+    /// Reads a JMS or ASS file that is in memory. `path` names it in messages.
     pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Self> {
         let (text, ..) = options.encoding.decode(bytes);
         let mut tokens = Tokens::new(&text);
@@ -83,103 +84,25 @@ impl Level {
             }
             _ => Err("JMS version 8197 to 8200 or 8205 to 8213, or ASS version 1 to 7"),
         };
-        level.map_err(|wanted| Error::new(ErrorCode::Syntax, format!("expected {wanted}")).at(tokens.place(path)))
+        let level = level
+            .map_err(|wanted| Error::new(ErrorCode::Syntax, format!("expected {wanted}")).at(tokens.place(path)))?;
+        Ok(Self { path: path.to_owned(), ..level })
     }
 
-    pub fn is_halo1(&self) -> bool {
+    pub(super) fn is_halo1(&self) -> bool {
         (8197..=8200).contains(&self.version)
     }
 
     /// A triangle's corners as the file has them, before any welding.
-    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+    pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].corners.map(|corner| self.points[corner as usize])
     }
 
-    pub fn material(&self, triangle: u32) -> Option<&str> {
+    pub(super) fn material(&self, triangle: u32) -> Option<&str> {
         self.materials.get(self.triangles[triangle as usize].material as usize).map(String::as_str)
     }
 
-    pub fn bounds(&self) -> Option<Bounds> {
+    pub(super) fn bounds(&self) -> Option<Bounds> {
         Bounds::around(self.points.iter().copied())
     }
-}
-
-/// The source that the options name, or else the one beside `errors`.
-pub(super) fn locate_source(
-    errors: Option<&Path>,
-    version: Version,
-    resolver: &mut Resolver,
-    options: &Options,
-    warnings: &mut Warnings,
-) -> Option<PathBuf> {
-    if let Some(path) = &options.source {
-        return Some(resolver.admit(path));
-    }
-    match find_beside(errors, version, resolver) {
-        Ok(path) => Some(path),
-        Err(Unresolved::Missing) if !options.with_level => None,
-        Err(unresolved) => {
-            let message = format!("the level's JMS or ASS file {}", unresolved.reason());
-            warnings.add_with_hint(WarningCode::SourceUnreadable, message, None, Hint::Source);
-            None
-        }
-    }
-}
-
-/// The errors are of use without their source, so a failure to read it is only a warning.
-pub(super) fn read_source(
-    path: &Path,
-    errors: Option<&Path>,
-    resolver: &mut Resolver,
-    options: &Options,
-    warnings: &mut Warnings,
-) -> Option<Source> {
-    match resolver.read(path, &options.limits).and_then(|bytes| Level::parse(&bytes, path, options)) {
-        Ok(level) => {
-            let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-            let is_newer =
-                errors.and_then(modified).zip(modified(path)).is_some_and(|(errors, source)| source > errors);
-            let stem = path.file_stem().unwrap_or_default();
-            let has_same_name = level_names(errors).iter().any(|name| stem.eq_ignore_ascii_case(name));
-            Some(Source { path: path.to_owned(), level, is_newer, has_same_name })
-        }
-        Err(error) => {
-            let place = error.location().map(|location| format!("{location}: ")).unwrap_or_default();
-            let message = format!("{place}{}; the errors were converted without it", error.message());
-            warnings.add(WarningCode::SourceUnreadable, message, None);
-            None
-        }
-    }
-}
-
-fn find_beside(
-    errors: Option<&Path>,
-    version: Version,
-    resolver: &mut Resolver,
-) -> std::result::Result<PathBuf, Unresolved> {
-    let extensions = if version == Version::Vrml1 { ["JMS", "ASS"] } else { ["ASS", "JMS"] };
-    for name in level_names(errors) {
-        for extension in extensions {
-            match resolver.resolve(&format!("{name}.{extension}"), errors) {
-                Err(Unresolved::Missing) => {}
-                found => return found,
-            }
-        }
-    }
-    Err(Unresolved::Missing)
-}
-
-/// What the level may be called, the likeliest first. Tool names its errors `LEVEL_errors.wrl` or `LEVEL.wrl`.
-fn level_names(errors: Option<&Path>) -> Vec<String> {
-    fn without<'n>(name: &'n str, suffix: &str) -> Option<&'n str> {
-        let (start, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-        end.eq_ignore_ascii_case(suffix).then_some(start)
-    }
-    let Some(name) = errors.and_then(Path::file_name) else { return Vec::new() };
-    let name = name.to_string_lossy();
-    let mut stem = &*name;
-    for extension in [".gz", ".wrl", ".wrz", ".vrml"] {
-        stem = without(stem, extension).unwrap_or(stem);
-    }
-    without(stem, "_errors").into_iter().chain([stem]).map(str::to_owned).collect()
 }

@@ -8,7 +8,7 @@ use json::extensions::scene::khr_lights_punctual::{self as punctual, Type};
 use json::validation::Checked::Valid;
 
 use super::{linear, use_extension};
-use crate::options::Lights;
+use crate::options::LightUnits;
 use crate::scene::{Light, LightKind};
 
 /// Blender's importer divides every intensity by this, unless it is told that they have no unit. Web viewers do not.
@@ -29,7 +29,7 @@ impl WrittenLight {
 }
 
 /// glTF's lights fade with the square of the distance. This one is made as bright as VRML's is at `distance`.
-pub(super) fn add(light: &Light, name: &str, distance: f64, lights: Lights, root: &mut json::Root) -> WrittenLight {
+pub(super) fn add(light: &Light, name: &str, distance: f64, units: LightUnits, root: &mut json::Root) -> WrittenLight {
     let attenuation = light.attenuation.dot(DVec3::new(1.0, distance, distance * distance)).max(1.0);
     let falloff = distance * distance / attenuation;
     let (type_, spot, falloff) = match light.kind {
@@ -43,7 +43,7 @@ pub(super) fn add(light: &Light, name: &str, distance: f64, lights: Lights, root
         }
     };
     // A matt surface scatters 1/pi of the light, so it shows its full colour at an intensity of pi.
-    let unit = if lights == Lights::Physical { PI * LUMENS_PER_WATT } else { PI };
+    let unit = if units == LightUnits::Physical { PI * LUMENS_PER_WATT } else { PI };
 
     use_extension(root, "KHR_lights_punctual");
     let list = &mut root.extensions.get_or_insert_default().khr_lights_punctual.get_or_insert_default().lights;

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::lights::{self, WrittenLight};
 use super::{cameras, extras};
-use crate::options::Lights;
+use crate::options::LightUnits;
 use crate::scene::{Environment, Node, Properties, Scene, Transform};
 use crate::write::far::is_far;
 use crate::write::names::{Alphabet, Namer};
@@ -38,12 +38,12 @@ pub(super) struct WrittenNode<'s> {
 /// Adds the scene, its cameras and its lights to `root`. The meshes must be there, since they take their nodes' names.
 pub(super) fn describe<'s>(
     scene: &'s Scene,
-    lights: Lights,
+    light_units: LightUnits,
     root: &mut json::Root,
 ) -> (Vec<WrittenNode<'s>>, Vec<MovingNode<'s>>) {
     let mut tree = Tree {
         scene,
-        lights,
+        light_units,
         root,
         namer: Namer::new(Alphabet::Text),
         extent: OnceCell::new(),
@@ -61,7 +61,7 @@ pub(super) fn describe<'s>(
 
 struct Tree<'s, 'r> {
     scene: &'s Scene,
-    lights: Lights,
+    light_units: LightUnits,
     root: &'r mut json::Root,
     namer: Namer,
     /// The model's centre and size, which only cameras and lights need.
@@ -82,7 +82,7 @@ impl<'s> Tree<'s, '_> {
         });
         let light = node.light.as_deref().map(|light| {
             let (distance, size) = self.distance_and_size(world.translation);
-            lights::add(light, &name, distance.max(size / 4.0), self.lights, self.root)
+            lights::add(light, &name, distance.max(size / 4.0), self.light_units, self.root)
         });
         let index = self.written.len() as u32;
         if !node.tracks.is_empty() {

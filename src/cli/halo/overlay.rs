@@ -1,4 +1,4 @@
-//! `--overlay DIR`: Halo problems as the Blender extension reads them.
+//! Halo problems as the Blender extension reads them.
 //!
 //! One line of JSON goes to standard output: see [`Summary`]. The folder gets these files, in which problems are
 //! numbered as in the summary's `names`:
@@ -8,8 +8,7 @@
 //! - `details.jsonl` has a line of [`Details`] for each problem, so that only the chosen one need be decoded.
 //! - `history.json` is the level's [`History`], which the next run reads.
 //!
-//! Positions are in the input's own units and axes. The extension and the program are shipped together, so none of
-//! this is a stable interface.
+//! Positions are in the input's own units and axes.
 
 use std::fs;
 use std::path::Path;
@@ -17,10 +16,12 @@ use std::path::Path;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use serde::Serialize;
-use wrlconv::halo::{Changes, Guide, History, Opening, Problem, Review, Severity, Shape, SourceKind, by_cause};
-use wrlconv::{Error, Model, Profile, Result, Warning};
+use wrlconv::halo::{
+    Changes, Guide, History, LevelFiles, Opening, Problem, Report, Severity, Shape, SourceKind, by_cause, notes,
+};
+use wrlconv::{Error, Profile, Result, Warning, names};
 
-use super::{console, problems};
+use crate::cli::console;
 
 /// A guide takes many rays and trials, and nobody works through more problems than this between two exports.
 const MOST_GUIDES: usize = 2000;
@@ -28,6 +29,10 @@ const MOST_GUIDES: usize = 2000;
 #[derive(Default, Serialize)]
 struct Summary<'m> {
     input: String,
+    /// It is equal for a JMS file and its error files.
+    level: String,
+    /// Where Tool writes the errors of this level.
+    errors: String,
     error: Option<Error>,
     warnings: &'m [Warning],
     profile: Option<Profile>,
@@ -84,7 +89,6 @@ struct Record {
 const IS_NEW: u32 = 1;
 const HAS_REPAIR: u32 = 2;
 const IS_FIXED_IN_SOURCE: u32 = 4;
-const FOLLOWS_ANOTHER: u32 = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -106,64 +110,68 @@ struct Details<'m> {
     guide: Option<&'m Guide>,
 }
 
-/// Describes the model that `read` gives for `input`. It gives `None` for a plain model.
-pub fn run(input: &Path, folder: &Path, read: impl FnOnce() -> Result<Option<Model>>) -> bool {
-    // The revision is taken first, so that a change while the file is read counts as a new one next time.
-    let revision = fs::metadata(input).ok().map(|file| format!("{:?} {}", file.modified().ok(), file.len()));
-    let summary = Summary { input: input.to_string_lossy().into_owned(), ..Summary::default() };
-    let outcome = read().and_then(|model| match model {
-        Some(model) => describe(model, revision.as_deref(), folder, &summary.input),
-        None => {
-            console::print_json(&Summary {
-                input: summary.input.clone(),
-                profile: Some(Profile::Plain),
-                ..Summary::default()
-            });
-            Ok(())
-        }
-    });
-    outcome.map_err(|error| console::print_json(&Summary { error: Some(error), ..summary })).is_ok()
+impl Summary<'_> {
+    fn of_file(input: &Path) -> Self {
+        let files = LevelFiles::of(input);
+        let is_level = names::has_extension(input, "jms");
+        let errors = if is_level { files.errors() } else { input.to_owned() };
+        Self { input: text(input), level: text(&files.key()), errors: text(&errors), ..Self::default() }
+    }
 }
 
-fn describe(mut model: Model, revision: Option<&str>, folder: &Path, input: &str) -> Result<()> {
-    let write = |name: &str, bytes: &[u8]| {
-        let path = folder.join(name);
-        fs::write(&path, bytes).map_err(|cause| Error::io("write", &path, cause))
-    };
+pub fn print_failure(input: &Path, error: Error) {
+    console::print_json(&Summary { error: Some(error), ..Summary::of_file(input) });
+}
+
+/// Gives the problems their lasting names, by the history in `folder`. There are no changes the first time.
+pub fn track(report: &mut Report, revision: Option<&str>, folder: &Path) -> Result<Option<Changes>> {
     let saved = fs::read(folder.join("history.json")).unwrap_or_default();
     let mut history: History = serde_json::from_slice(&saved).unwrap_or_default();
-    let changes = model.track(&mut history, revision).filter(|changes| !changes.is_first);
+    let changes = report.track(&mut history, revision).filter(|changes| !changes.is_first);
+    write_file(folder, "history.json", &serde_json::to_vec(&history).expect("a history has only text for keys"))?;
+    Ok(changes)
+}
 
-    let review = model.review.clone().unwrap_or_default();
-    let (problems, causes) = (&model.problems[..], by_cause(&model.problems));
-    let guides: Vec<_> = problems.par_iter().take(MOST_GUIDES).map(|problem| review.guide(problem)).collect();
-    let write_history =
-        || write("history.json", &serde_json::to_vec(&history).expect("a history has only text for keys"));
-    let write_problems = || {
-        let (lines, triangles) = vertices(problems);
-        write("lines.bin", bytemuck::cast_slice(&lines))?;
-        write("triangles.bin", bytemuck::cast_slice(&triangles))?;
-        write("problems.bin", bytemuck::cast_slice(&records(problems, &causes, &guides, changes.as_ref())))?;
-        write("details.jsonl", &details(problems, &guides))
-    };
-    let (history_written, problems_written) = rayon::join(write_history, write_problems);
-    history_written.and(problems_written)?;
-    console::print_json(&summary(input, &model, &review, &causes, changes.as_ref()));
+/// Writes the problems into `folder`, and prints the summary.
+pub fn write(input: &Path, report: &Report, changes: Option<&Changes>, folder: &Path) -> Result<()> {
+    let problems = report.problems();
+    let causes = by_cause(problems);
+    let guided = 0..problems.len().min(MOST_GUIDES);
+    let guides: Vec<_> = guided.into_par_iter().map(|place| report.guide(place)).collect();
+    let (lines, triangles) = vertices(problems);
+    write_file(folder, "lines.bin", bytemuck::cast_slice(&lines))?;
+    write_file(folder, "triangles.bin", bytemuck::cast_slice(&triangles))?;
+    write_file(folder, "problems.bin", bytemuck::cast_slice(&records(problems, &causes, &guides, changes)))?;
+    write_file(folder, "details.jsonl", &details(problems, &guides))?;
+    console::print_json(&summary(input, report, &causes, changes));
     Ok(())
 }
 
-fn summary<'m>(
-    input: &str,
-    model: &'m Model,
-    review: &'m Review,
-    causes: &[Vec<usize>],
-    changes: Option<&'m Changes>,
-) -> Summary<'m> {
+fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = folder.join(name);
+    fs::write(&path, bytes).map_err(|cause| Error::io("write", &path, cause))
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+fn summary<'m>(input: &Path, report: &'m Report, causes: &[Vec<usize>], changes: Option<&'m Changes>) -> Summary<'m> {
     let cause = |places: &Vec<usize>| {
-        let first = &model.problems[places[0]];
+        let first = &report.problems()[places[0]];
         let Problem { opening, severity, stops_compile, cause, fix, tool_says, .. } = *first;
-        let (kind, label, count) = (first.kind.family(), first.label(), places.len());
-        Cause { kind, opening, label, severity, stops_compile, cause, fix, tool_says, count }
+        let kind = first.kind.family();
+        Cause {
+            kind,
+            opening,
+            label: first.label(),
+            severity,
+            stops_compile,
+            cause,
+            fix,
+            tool_says,
+            count: places.len(),
+        }
     };
     let comparison = |changes: &'m Changes| Comparison {
         new: changes.new.len(),
@@ -173,17 +181,16 @@ fn summary<'m>(
             .collect(),
     };
     Summary {
-        input: input.to_owned(),
-        error: None,
-        warnings: &model.warnings,
+        warnings: &report.warnings,
         profile: Some(Profile::Halo),
-        is_empty: review.checked_as.is_none() && model.nodes.is_empty(),
-        checked_as: review.checked_as,
-        source: review.found_source.as_ref().map(|path| path.to_string_lossy().into_owned()),
-        notes: &review.notes,
+        is_empty: report.checked_as.is_none() && report.file.nodes.is_empty(),
+        checked_as: report.checked_as,
+        source: report.found_source.as_deref().map(text),
+        notes: &report.notes,
         causes: causes.iter().map(cause).collect(),
-        names: model.problems.iter().map(|problem| problem.name.as_str()).collect(),
+        names: report.problems().iter().map(|problem| problem.name.as_str()).collect(),
         changes: changes.map(comparison),
+        ..Summary::of_file(input)
     }
 }
 
@@ -196,8 +203,7 @@ fn records(problems: &[Problem], causes: &[Vec<usize>], guides: &[Guide], change
         color: problem.elements()[0].color,
         cause: 0,
         flags: flag_if(guides.get(place).is_some_and(|guide| guide.repair.is_some()), HAS_REPAIR)
-            | flag_if(problem.fixed_in_source, IS_FIXED_IN_SOURCE)
-            | flag_if(problem.follows.is_some(), FOLLOWS_ANOTHER),
+            | flag_if(problem.fixed_in_source, IS_FIXED_IN_SOURCE),
     };
     let mut records: Vec<_> = problems.iter().enumerate().map(record).collect();
     for (cause, places) in (0..).zip(causes) {
@@ -213,7 +219,8 @@ fn records(problems: &[Problem], causes: &[Vec<usize>], guides: &[Guide], change
 
 /// The vertices of all lines and outlines, and those of all faces.
 fn vertices(problems: &[Problem]) -> (Vec<Vertex>, Vec<Vertex>) {
-    let (mut lines, mut triangles) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut triangles = Vec::new();
     for (number, problem) in (0..).zip(problems) {
         for element in problem.elements() {
             let color = element.color.map(|part| (part * 255.0).round() as u8);
@@ -230,8 +237,9 @@ fn vertices(problems: &[Problem]) -> (Vec<Vertex>, Vec<Vertex>) {
 fn details(problems: &[Problem], guides: &[Guide]) -> Vec<u8> {
     let mut lines = Vec::new();
     for (place, problem) in problems.iter().enumerate() {
-        let (advice, follows) = (problem.advice.as_deref(), problem.follows.as_deref());
-        let details = Details { note: problems::notes(problem), advice, follows, guide: guides.get(place) };
+        let advice = problem.advice.as_deref();
+        let follows = problem.follows.as_deref();
+        let details = Details { note: notes(problem), advice, follows, guide: guides.get(place) };
         serde_json::to_writer(&mut lines, &details).expect("details have only text for keys");
         lines.push(b'\n');
     }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use wrlconv::halo::{Opening, Problem, Severity, SourceKind, by_cause};
+use wrlconv::halo::{Problem, Severity, SourceKind, by_cause, notes};
 use wrlconv::printable;
 
-use super::console::{BAD, DOUBTFUL, HEADING, counted, listed};
+use crate::cli::console::{BAD, DOUBTFUL, HEADING, counted, listed};
 
 /// How many problems of one cause are listed, unless more are asked for.
 const FIRST_FEW: usize = 5;
@@ -38,17 +38,6 @@ pub fn tally(problems: &[Problem]) -> String {
     let total = counted(problems.len(), "problem");
     let kinds = kinds.into_iter().map(|(kind, (_, count))| format!("{count} {kind}"));
     if problems.is_empty() { total } else { format!("{total} ({})", listed(kinds, KINDS_SHOWN)) }
-}
-
-/// How many problems there are, and how many of them stop the compile.
-pub fn verdict(problems: &[Problem]) -> String {
-    let total = counted(problems.len(), "problem");
-    match problems.iter().filter(|problem| problem.stops_compile).count() {
-        _ if problems.is_empty() => total,
-        0 => format!("{total}, and nothing that stops the compile"),
-        1 => format!("{total}, of which 1 stops the compile"),
-        count => format!("{total}, of which {count} stop the compile"),
-    }
 }
 
 /// The summary by cause and material, and a section for each cause. With `in_full`, nothing is left out.
@@ -128,24 +117,6 @@ fn section(problems: &[&Problem], in_full: bool) -> String {
         );
     }
     text
-}
-
-/// What the source file says of a problem, on one line.
-pub fn notes(problem: &Problem) -> String {
-    let mut notes = Vec::from_iter(problem.fixed_in_source.then(|| "fixed in the source; compile again".to_owned()));
-    notes.extend(problem.follows.as_deref().map(|cause| format!("follows from {}", printable(cause))));
-    match (problem.opening, problem.hole) {
-        (None | Some(Opening::Hole), Some(hole)) => notes.push(format!("hole, {:.1} round", hole.perimeter)),
-        (opening, _) => notes.extend(opening.map(|opening| opening.word().to_owned())),
-    }
-    if let Some(source) = &problem.source {
-        if !source.objects.is_empty() {
-            notes.push(format!("object {}", listed(source.objects.iter().cloned(), 3)));
-        }
-        notes.push(format!("material {}", listed(source.materials.iter().cloned(), 3)));
-        notes.push(format!("triangle {}", listed(source.triangles.iter().map(u32::to_string), 3)));
-    }
-    notes.join("; ")
 }
 
 /// Lines that fit the terminal. The first begins with `start`, and the others are indented.
