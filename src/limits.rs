@@ -14,11 +14,10 @@ pub struct Limits {
     pub instances: u64,
     /// Triangles, line segments and points, after USE and PROTO expansion.
     pub triangles: u64,
-    /// Triangles in copies of shapes that cannot share a mesh, since they are sheared, mirrored or painted anew.
-    /// The same number bounds the triangles and keys that are generated for extrusions, text and animation. Each byte of
-    /// the model's files allows 16 more, so this holds back only files that are small for what they ask. Names and
-    /// properties may take 16 bytes for each of these triangles.
-    pub copied_triangles: u64,
+    /// Bytes of memory for what a short text can ask for in any amount: meshes, copies of shapes that cannot share a
+    /// mesh, keys of animations, and copies of names and properties. Each byte of the model's files allows 1,024 more, so
+    /// this holds back only files that are small for what they ask.
+    pub generated_bytes: u64,
     /// Cells in one ElevationGrid or Extrusion.
     pub grid_cells: u64,
     /// Corners in one concave face.
@@ -38,7 +37,7 @@ impl Default for Limits {
             inline_depth: 32,
             instances: 1_000_000,
             triangles: 100_000_000,
-            copied_triangles: 5_000_000,
+            generated_bytes: 256 << 20,
             grid_cells: 20_000_000,
             concave_corners: 50_000,
             image_pixels: 100_000_000,

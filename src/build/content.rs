@@ -7,10 +7,11 @@
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::budget::{Budget, Expense, Triangle, bytes_of};
 use super::materials::{Appearance, AppearanceKey};
 use super::parts::{Materials, Part, Parts};
 use crate::mesh::Shape;
-use crate::report::{Error, Place, Result};
+use crate::report::{Place, Result};
 use crate::scene::{Geometry, Material, Mesh};
 
 /// Equal shapes share a mesh if their copies would have more triangles than this.
@@ -19,8 +20,8 @@ const MOST_MERGED_TRIANGLES: u64 = 1_000_000;
 /// How many earlier contents of the same origin are compared with a new one.
 const VARIANTS_COMPARED: usize = 32;
 
-/// Even the smallest mesh takes the memory of this many triangles.
-const TRIANGLES_PER_MESH: u64 = 100;
+/// About what even the smallest mesh takes, with its description in an output.
+const BYTES_PER_MESH: u64 = 4 << 10;
 
 /// A shape that has been defined, to be placed any number of times. They are numbered in that order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,13 +63,10 @@ pub(super) struct Meshes<'a> {
     pub of_content: Vec<Vec<PlacedMesh>>,
 }
 
-/// What one more copy of a mesh counts for.
-pub(super) fn copy_cost(mesh: &Mesh) -> u64 {
-    mesh.primitives.iter().map(|primitive| (primitive.geometry.simplex_count() as u64).max(TRIANGLES_PER_MESH)).sum()
-}
-
-pub(super) fn too_many_copies(limit: u64) -> Error {
-    Error::limit("triangles in copies of shapes that cannot share a mesh", limit)
+/// The memory that one more copy of a mesh takes.
+pub(super) fn bytes_in_copy(mesh: &Mesh) -> u64 {
+    let triangle_counts = mesh.primitives.iter().map(|primitive| primitive.geometry.simplex_count() as u64);
+    triangle_counts.map(|count| bytes_of::<Triangle>(count).max(BYTES_PER_MESH)).sum()
 }
 
 #[derive(Default)]
@@ -81,8 +79,6 @@ pub(super) struct Contents<'a> {
     prototypes: Vec<Prototype>,
     prototype_for: FxHashMap<(ShapeId, AppearanceKey), usize>,
     materials: Materials,
-    /// The triangles in contents that came out differently for an origin that already had one.
-    pub copied: u64,
 }
 
 impl<'a> Contents<'a> {
@@ -131,27 +127,35 @@ impl<'a> Contents<'a> {
     }
 
     /// Gives the index of a finished content: that of an equal one from the same origin if there is one.
-    pub fn keep(&mut self, content: Content, origin: Origin, place: Place<'a>) -> Option<usize> {
+    /// One that comes out differently from an earlier one of its origin counts as a copy.
+    pub fn keep(
+        &mut self,
+        content: Content,
+        origin: Origin,
+        place: Place<'a>,
+        budget: &mut Budget,
+    ) -> Result<Option<usize>> {
         if content == Content::default() {
-            return None;
+            return Ok(None);
         }
         let variants = self.by_origin.entry(origin).or_default();
         if let Some(&same) =
             variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.contents[known].0 == content)
         {
-            return Some(same);
+            return Ok(Some(same));
         }
         if !variants.is_empty() {
-            let in_parts: u64 = content.parts.0.iter().map(|part| copy_cost(&part.mesh)).sum();
-            self.copied += (in_parts + content.placements.len() as u64).max(TRIANGLES_PER_MESH);
+            let in_parts: u64 = content.parts.0.iter().map(|part| bytes_in_copy(&part.mesh)).sum();
+            let in_placements = size_of_val(&content.placements[..]) as u64;
+            budget.spend((in_parts + in_placements).max(BYTES_PER_MESH), Expense::Copies)?;
         }
         variants.push(self.contents.len());
         self.contents.push((content, place));
-        variants.last().copied()
+        Ok(variants.last().copied())
     }
 
     /// Makes the meshes. Equal shapes share one only if the scene `has_room` for an object at each placement.
-    pub fn into_meshes(mut self, has_room: bool, most_copied: u64) -> Result<Meshes<'a>> {
+    pub fn into_meshes(mut self, has_room: bool, budget: &mut Budget) -> Result<Meshes<'a>> {
         let mut placement_counts = vec![0_u64; self.prototypes.len()];
         for placement in self.contents.iter().flat_map(|(content, _)| &content.placements) {
             placement_counts[placement.prototype] += 1;
@@ -159,11 +163,11 @@ impl<'a> Contents<'a> {
         let is_sharing =
             has_room && self.copied_triangles(&self.copies(&placement_counts, false)) > MOST_MERGED_TRIANGLES;
         let mut copies_left = self.copies(&placement_counts, is_sharing);
-        if self.copied_triangles(&copies_left) > most_copied {
+        budget.spend(bytes_of::<Triangle>(self.copied_triangles(&copies_left)), Expense::Copies).map_err(|error| {
             let worst =
                 (0..self.shapes.len()).max_by_key(|&shape| copies_left[shape] * self.triangles_in(ShapeId(shape)));
-            return Err(too_many_copies(most_copied).at(self.shapes[worst.unwrap_or_default()].1));
-        }
+            error.at(self.shapes[worst.unwrap_or_default()].1)
+        })?;
 
         let (prototypes, mut meshes, mut of_content) = (std::mem::take(&mut self.prototypes), Vec::new(), Vec::new());
         // The mesh of each prototype that is shared, and the origin of its points.

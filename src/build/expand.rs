@@ -8,7 +8,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::content::{PlacedMesh, copy_cost, too_many_copies};
+use super::budget::{Budget, Expense};
+use super::content::{PlacedMesh, bytes_in_copy};
 use super::graph::{FinishedGraph, Motion, Object, ObjectId};
 use super::matrices::{MIRROR, split, split_for_motion};
 use crate::report::{Place, Result};
@@ -16,7 +17,7 @@ use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property,
 
 /// Gives the scene, and whether something that moves lay too deep in it to keep its motion.
 pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)> {
-    let FinishedGraph { root, objects, meshes, entry_camera, most_copied } = graph;
+    let FinishedGraph { root, objects, meshes, entry_camera, budget } = graph;
     let mut expander = Expander {
         objects: &objects,
         meshes_of: &meshes.of_content,
@@ -25,7 +26,7 @@ pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)>
         variants: Vec::new(),
         variant_for: FxHashMap::default(),
         moved_keys: FxHashMap::default(),
-        keys_left: most_copied,
+        keys_left: budget.left() / size_of::<(f32, Vec3)>() as u64,
         has_lost_motion: false,
     };
     let mut roots = Vec::new();
@@ -40,7 +41,7 @@ pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)>
         }
     }
     expander.add_children(&root, top, &mut roots);
-    let baked = bake(meshes.meshes, &expander.variants, most_copied)?;
+    let baked = bake(meshes.meshes, &expander.variants, budget)?;
     let scene =
         Scene { roots, meshes: baked, materials: meshes.materials, properties: root.properties, ..Scene::default() };
     Ok((scene, expander.has_lost_motion))
@@ -264,16 +265,14 @@ fn describe(object: &Object, transform: Transform, world_scale: f64) -> Node {
 }
 
 /// Makes each variant. The last one of a mesh takes that mesh, and the others copy it.
-fn bake(mut meshes: Vec<(Mesh, Place)>, variants: &[(usize, DMat3)], most_copied: u64) -> Result<Vec<Mesh>> {
+fn bake(mut meshes: Vec<(Mesh, Place)>, variants: &[(usize, DMat3)], mut budget: Budget) -> Result<Vec<Mesh>> {
     let mut uses_left = vec![0_usize; meshes.len()];
-    let mut copied = 0;
     for &(index, _) in variants {
         let (mesh, place) = &meshes[index];
-        copied += if uses_left[index] > 0 { copy_cost(mesh) } else { 0 };
-        uses_left[index] += 1;
-        if copied > most_copied {
-            return Err(too_many_copies(most_copied).at(*place));
+        if uses_left[index] > 0 {
+            budget.spend(bytes_in_copy(mesh), Expense::Copies).map_err(|error| error.at(*place))?;
         }
+        uses_left[index] += 1;
     }
     let mut baked = Vec::with_capacity(variants.len());
     for &(index, matrix) in variants {

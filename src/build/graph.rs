@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use glam::{DAffine3, DVec3};
 use serde_json::Value;
 
-use super::content::{Content, Contents, Meshes, Origin, ShapeId, too_many_copies};
+use super::budget::{Budget, Expense};
+use super::content::{Content, Contents, Meshes, Origin, ShapeId};
 use super::materials::Appearance;
 use crate::limits::Limits;
 use crate::mesh::Shape;
@@ -30,7 +31,7 @@ pub(super) enum Change<'a> {
     Motion(Box<Motion>),
     Property(Cow<'a, str>, Vec<Cow<'a, str>>),
     KeepIfEmpty,
-    AllowCopies(u64),
+    AllowFor { file_bytes: usize },
 }
 
 /// What a new shape is for.
@@ -71,8 +72,7 @@ pub(super) struct FinishedGraph<'a> {
     pub meshes: Meshes<'a>,
     /// The camera that a viewer starts from.
     pub entry_camera: Option<ObjectId>,
-    /// The limit on copied triangles, for files of this size.
-    pub most_copied: u64,
+    pub budget: Budget,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -84,9 +84,6 @@ struct Size {
     /// The bytes of names, properties and lists of tracks, which each copy of an object has for itself.
     bytes: u64,
 }
-
-/// Copied names and properties may take this many bytes for each triangle that may be copied.
-const BYTES_PER_TRIANGLE: u64 = 16;
 
 pub(crate) fn too_deep(limit: usize) -> Error {
     Error::limit("nested nodes, counting USE, PROTO and inlines", limit)
@@ -104,6 +101,7 @@ struct OpenObject {
 #[derive(Default)]
 pub(super) struct Graph<'a> {
     limits: Limits,
+    budget: Budget,
     /// Whether each shape becomes an object.
     split: bool,
     current: OpenObject,
@@ -116,7 +114,13 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(limits: &Limits, split: bool) -> Self {
-        Self { limits: limits.clone(), split, contents: Contents::new(split), ..Self::default() }
+        Self {
+            limits: limits.clone(),
+            budget: Budget::new(limits),
+            split,
+            contents: Contents::new(split),
+            ..Self::default()
+        }
     }
 
     /// The triangles, segments and points so far.
@@ -146,7 +150,7 @@ impl<'a> Graph<'a> {
                 return self.grow_by_bytes(key.len() + texts.iter().map(|text| text.len()).sum::<usize>());
             }
             Change::KeepIfEmpty => self.current.keep_if_empty = true,
-            Change::AllowCopies(triangles) => self.limits.copied_triangles = triangles,
+            Change::AllowFor { file_bytes } => self.budget.allow_for(file_bytes),
         }
         Ok(())
     }
@@ -165,14 +169,15 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// `place` is the start of the input.
-    pub fn finish(mut self, place: Place<'a>) -> Result<FinishedGraph<'a>> {
+    /// `place` is the start of the input, and `spent` is what the reader has taken from the budget.
+    pub fn finish(mut self, place: Place<'a>, spent: u64) -> Result<FinishedGraph<'a>> {
+        let mut budget = self.budget;
+        budget.spend(spent, Expense::Content).map_err(|error| error.at(place))?;
         let OpenObject { object: mut root, content, .. } = self.current;
-        root.content = self.contents.keep(content, Origin::default(), place);
+        root.content = self.contents.keep(content, Origin::default(), place, &mut budget)?;
         let has_room = self.total.objects + self.total.placements <= self.limits.instances;
-        let most_copied = self.limits.copied_triangles;
-        let meshes = self.contents.into_meshes(has_room, most_copied)?;
-        Ok(FinishedGraph { root, objects: self.objects, meshes, entry_camera: self.entry_camera, most_copied })
+        let meshes = self.contents.into_meshes(has_room, &mut budget)?;
+        Ok(FinishedGraph { root, objects: self.objects, meshes, entry_camera: self.entry_camera, budget })
     }
 
     fn open(&mut self, ObjectId(index): ObjectId, name: Option<String>) -> Result<()> {
@@ -188,10 +193,7 @@ impl<'a> Graph<'a> {
         let parent = self.outer.pop().expect("each close follows an open");
         let OpenObject { index, mut object, content, keep_if_empty, total_before } =
             std::mem::replace(&mut self.current, parent);
-        object.content = self.contents.keep(content, origin, place);
-        if self.contents.copied > self.limits.copied_triangles {
-            return Err(too_many_copies(self.limits.copied_triangles));
-        }
+        object.content = self.contents.keep(content, origin, place, &mut self.budget)?;
         let has_content = object.content.is_some() || object.camera.is_some() || object.light.is_some();
         if !has_content && object.children.is_empty() && object.properties.is_empty() && !keep_if_empty {
             return Ok(());
@@ -238,10 +240,7 @@ impl<'a> Graph<'a> {
         self.total.placements += by.placements;
         self.total.triangles += by.triangles;
         self.total.bytes += by.bytes;
-        let most_bytes = self.limits.copied_triangles.saturating_mul(BYTES_PER_TRIANGLE);
-        if self.total.bytes > most_bytes {
-            return Err(Error::limit("bytes of names and properties once USE and PROTO are expanded", most_bytes));
-        }
+        self.budget.spend(by.bytes, Expense::Names)?;
         if self.total.triangles > self.limits.triangles {
             return Err(Error::limit("triangles once USE and PROTO are expanded", self.limits.triangles));
         }

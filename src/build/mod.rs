@@ -4,6 +4,7 @@
 //! the shapes side by side while the reader goes on, and `graph` collects the objects. `content` holds what each draws,
 //! in `parts` that have their `materials`. At the end, `expand` turns the graph into the scene's tree.
 
+mod budget;
 mod content;
 mod deferred;
 mod expand;
@@ -16,6 +17,8 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DMat3, Vec3};
 
+pub(crate) use self::budget::bytes_of;
+use self::budget::{Budget, Expense, Triangle};
 pub(crate) use self::content::{Origin, ShapeId};
 use self::deferred::{Deferred, Step};
 pub(crate) use self::deferred::{FlawedShape, ShapeJob};
@@ -24,11 +27,8 @@ pub(crate) use self::graph::{Motion, ObjectId, too_deep};
 pub(crate) use self::materials::{Appearance, LoadedTexture, Palette};
 use crate::limits::Limits;
 use crate::parallel;
-use crate::report::{Error, Place, Result};
+use crate::report::{Place, Result};
 use crate::scene::{Camera, Light, Scene};
-
-/// Enough for a molecule in which each line of text asks for a sphere in a colour of its own.
-const TRIANGLES_PER_BYTE: u64 = 16;
 
 /// Any call may return the error of an earlier one, since the work is done later.
 pub(crate) struct SceneBuilder<'a, 's> {
@@ -41,9 +41,9 @@ pub(crate) struct SceneBuilder<'a, 's> {
     open: Vec<(ObjectId, Place<'a>)>,
     object_count: usize,
     shape_count: usize,
-    /// About how many triangles the shapes have that were asked for, and how many the size of the files allows.
-    made_triangles: u64,
-    allowed_triangles: u64,
+    /// What the reader has asked for. The graph counts its own copies meanwhile, and takes this over at the end, so
+    /// that an input is refused at the same place on any number of threads.
+    budget: Budget,
 }
 
 impl<'a, 's> SceneBuilder<'a, 's> {
@@ -56,8 +56,7 @@ impl<'a, 's> SceneBuilder<'a, 's> {
             open: Vec::new(),
             object_count: 0,
             shape_count: 0,
-            made_triangles: 0,
-            allowed_triangles: limits.copied_triangles,
+            budget: Budget::new(limits),
         }
     }
 
@@ -137,20 +136,15 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         self.change(Change::KeepIfEmpty)
     }
 
-    /// Raises the limit on made and copied triangles for a file of this size.
-    pub fn allow_copies_for(&mut self, file_bytes: usize) -> Result<()> {
-        self.allowed_triangles = self.allowed_triangles.saturating_add(TRIANGLES_PER_BYTE * file_bytes as u64);
-        self.change(Change::AllowCopies(self.allowed_triangles))
+    /// Raises the budget for a file of this size.
+    pub fn allow_for(&mut self, file_bytes: usize) -> Result<()> {
+        self.budget.allow_for(file_bytes);
+        self.change(Change::AllowFor { file_bytes })
     }
 
-    /// Counts something that a small file can ask for in any amount, as so many triangles, before it takes any memory.
-    pub fn reserve(&mut self, triangles: usize, place: Place) -> Result<()> {
-        self.made_triangles = self.made_triangles.saturating_add(triangles as u64);
-        if self.made_triangles > self.allowed_triangles {
-            let what = "triangles and keys in extrusions, text and animation, for a file of this size";
-            return Err(Error::limit(what, self.allowed_triangles).at(place));
-        }
-        Ok(())
+    /// Counts memory that a small file can ask for in any amount, before it is taken.
+    pub fn spend(&mut self, bytes: u64, place: Place) -> Result<()> {
+        self.budget.spend(bytes, Expense::Content).map_err(|error| error.at(place))
     }
 
     /// Does all the work that waits. Gives the triangles, segments and points so far, and the shapes that have been found
@@ -163,11 +157,11 @@ impl<'a, 's> SceneBuilder<'a, 's> {
     /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet. With it comes
     /// whether something lay too deep to keep its motion.
     pub fn finish(self, axes: DMat3) -> Result<(Scene, bool)> {
-        expand::expand(self.deferred.finish()?.finish(self.start)?, axes)
+        expand::expand(self.deferred.finish()?.finish(self.start, self.budget.spent())?, axes)
     }
 
     fn make_shape(&mut self, job: ShapeJob<'a>, purpose: ShapeUse, place: Place<'a>) -> Result<()> {
-        self.reserve(job.corners / 2, place)?;
+        self.spend(bytes_of::<Triangle>(job.corners as u64 / 2), place)?;
         self.deferred.push(Step::Shape(job, purpose, place))
     }
 

@@ -22,7 +22,8 @@ pub(crate) struct Extrusion {
 impl Extrusion {
     /// About how many corners it has. Values beyond those that it needs count too, since they take memory.
     pub fn work(&self) -> usize {
-        4 * self.section.len() * self.spine.len() + self.scales.len() + self.orientations.len()
+        let cells = self.section.len().saturating_mul(self.spine.len());
+        cells.saturating_mul(4).saturating_add(self.scales.len() + self.orientations.len())
     }
 
     pub fn faces(&self) -> GeneratedFaces {

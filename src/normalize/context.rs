@@ -290,7 +290,7 @@ impl<'a, 's> Context<'a, 's> {
     fn check_document(&mut self, document: &'a Document<'a>) -> Result<()> {
         self.diagnostics.check_document(document)?;
         self.documents.push(document);
-        self.builder.allow_copies_for(document.written_length())
+        self.builder.allow_for(document.written_length())
     }
 
     /// Brings the warnings up to date, and gives the triangles, segments and points so far.

@@ -40,8 +40,8 @@ impl Glyphs {
         let mut glyph =
             |character| Arc::clone(self.0.entry((font, character)).or_insert_with(|| load(font, character)));
         let lines: Vec<Line> = strings.iter().map(|string| string.chars().map(&mut glyph).collect()).collect();
-        let triangles: usize = lines.iter().flatten().map(|glyph| glyph.triangles.len()).sum();
-        if triangles as u64 > limits.triangles {
+        let triangles: u64 = lines.iter().flatten().map(|glyph| glyph.triangles.len() as u64).sum();
+        if triangles > limits.triangles {
             return Err(Error::limit("triangles in one text", limits.triangles).at(place));
         }
         let missing = lines.iter().flatten().filter(|glyph| glyph.is_missing).count();
@@ -49,7 +49,8 @@ impl Glyphs {
         diagnostics.warn_counted(WarningCode::MissingGlyph, message, place, missing);
         let mut lengths: Vec<f32> = lines.iter().map(|line| text::natural_length(line, &style)).collect();
         fit(&mut lengths);
-        Ok(ShapeJob::flawless(3 * triangles, move || text::set(&lines, &lengths, &style)))
+        let corners = usize::try_from(3 * triangles).unwrap_or(usize::MAX);
+        Ok(ShapeJob::flawless(corners, move || text::set(&lines, &lengths, &style)))
     }
 }
 

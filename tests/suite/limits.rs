@@ -135,7 +135,7 @@ fn doubling_under_a_state_that_never_repeats_is_refused_too() {
         "{V1}Texture2 {{ image 1 1 1 0 }} {}",
         doubling(first, |n, m| format!("DEF n{n} Group {{ USE n{m} USE n{m} }}"))
     );
-    let error = Model::from_bytes(text, &limited(|limits| limits.copied_triangles = 10_000)).unwrap_err();
+    let error = Model::from_bytes(text, &limited(|limits| limits.generated_bytes = 500_000)).unwrap_err();
     assert!(error.message().contains("cannot share a mesh"), "{error}");
 }
 
@@ -144,8 +144,25 @@ fn a_file_may_have_copies_in_line_with_its_size() {
     let atom = "PROTO Atom [ field SFFloat radius 1 ] { Shape { geometry Sphere { radius IS radius } } }";
     let molecule = |remark: &str| {
         let atoms: String = (1..=100).map(|radius| format!("Atom {{ radius {radius} }} # {remark}\n")).collect();
-        Model::from_bytes(format!("{V2}{atom}{atoms}"), &limited(|limits| limits.copied_triangles = 0))
+        Model::from_bytes(format!("{V2}{atom}{atoms}"), &limited(|limits| limits.generated_bytes = 0))
     };
     assert_eq!(molecule(&"x".repeat(50)).unwrap().scene.meshes.len(), 100);
     assert_eq!(molecule("").unwrap_err().code(), ErrorCode::Limit);
+}
+
+#[test]
+fn extrusions_and_copies_draw_on_one_budget() {
+    let ring: String = (0..100).map(|step| format!("{} {}, ", step % 10, step / 10)).collect();
+    let spine: String = (0..100).map(|step| format!("0 {step} 0, ")).collect();
+    let tube = format!("Shape {{ geometry Extrusion {{ crossSection [ {ring} ] spine [ {spine} ] }} }}");
+    let ball = "Shape { geometry Sphere { } } ";
+    let convert = |tubes: usize, balls: usize| {
+        // The same padding for all gives each the same budget.
+        let body = format!("{}{}", tube.repeat(tubes), ball.repeat(balls));
+        Model::from_bytes(format!("{V2}{body:4000}"), &limited(|limits| limits.generated_bytes = 0))
+    };
+    let per_ball = convert(0, 1).unwrap().scene.counts().triangles as usize * 48;
+    let balls = 3_600_000 / per_ball;
+    assert!(convert(1, 0).is_ok() && convert(0, balls).is_ok());
+    assert_eq!(convert(1, balls).unwrap_err().code(), ErrorCode::Limit);
 }

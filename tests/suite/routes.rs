@@ -385,7 +385,7 @@ fn events_that_multiply_through_prototypes_count_against_the_limits() {
         format!("PROTO P{} {field} {{ P{n} {{ t IS t set_t IS t }} }}", n + 1)
     }) + &format!("DEF a P40 {{ }} {CLOCK} {}", drive("Position", "0 0 0, 1 0 0", "a.t"));
     let mut options = Options::default();
-    options.limits.copied_triangles = 1000;
+    options.limits.generated_bytes = 50_000;
     for body in [senders, receivers] {
         let error = Model::from_bytes(format!("{V2}{body}"), &options).err().unwrap();
         assert!(error.message().contains("animation"), "{error}");

@@ -9,6 +9,7 @@ use super::curves::{self, Interpolator, ValueType};
 use super::nodes::{self, Category, Kind};
 use super::prototypes::Prototypes;
 use super::routes::{Fate, field_of};
+use crate::build::bytes_of;
 use crate::normalize::context::Context;
 use crate::normalize::scope::Scoped;
 use crate::normalize::values::axis_angle;
@@ -16,8 +17,8 @@ use crate::report::{Error, Result};
 use crate::scene::{Clock, ClockId, Keys, Property, Track};
 use crate::syntax::{NodeId, Points, Value};
 
-/// Following a route or an IS takes time and memory, and counts against the limits as this many triangles.
-const TRIANGLES_PER_STEP: usize = 8;
+/// About what is kept for each output that is followed, with the scope of the instance that it lies in.
+const BYTES_PER_OUTPUT: u64 = 512;
 
 /// The events that pass one point over the cycle of one clock.
 #[derive(Clone)]
@@ -42,7 +43,7 @@ impl Curve {
         if self.origin == origin {
             return Ok(self.keys);
         }
-        cx.builder.reserve(self.keys.values.len() / 3, cx.builder.place())?;
+        cx.builder.spend(bytes_in(&self.keys), cx.builder.place())?;
         let shift = (self.origin - origin).to_array().into_iter().cycle();
         let values = self.keys.values.iter().zip(shift).map(|(&number, shift)| (f64::from(number) + shift) as f32);
         let values = values.map(|number| number.clamp(f32::MIN, f32::MAX)).collect();
@@ -156,7 +157,7 @@ impl<'a> Animator<'a> {
                 if let Some(parameter) = value.parameter()
                     && field_of(name) == field
                 {
-                    cx.builder.reserve(1, node.node.place())?;
+                    cx.builder.spend(bytes_of::<Signal>(1), node.node.place())?;
                     signals.extend(self.inputs(cx, prototypes, instance, field_of(parameter))?);
                 }
             }
@@ -171,7 +172,7 @@ impl<'a> Animator<'a> {
                 signals.push(signal);
             }
         }
-        cx.builder.reserve(signals.len(), node.node.place())?;
+        cx.builder.spend(bytes_of::<Signal>(signals.len() as u64), node.node.place())?;
         let last_of: FxHashMap<ClockId, usize> = signals.iter().map(|signal| signal.clock).zip(0..).collect();
         let mut kept = Vec::new();
         for (index, signal) in signals.into_iter().enumerate() {
@@ -199,7 +200,7 @@ impl<'a> Animator<'a> {
             self.loop_start = Some(start.min(self.loop_start.unwrap_or(start)));
             return Ok(Vec::new());
         }
-        cx.builder.reserve(TRIANGLES_PER_STEP, node.node.place())?;
+        cx.builder.spend(BYTES_PER_OUTPUT, node.node.place())?;
         if self.following.len() >= cx.options.limits.nesting {
             return Err(Error::limit("routes one behind the other", cx.options.limits.nesting).at(node.node.place()));
         }
@@ -308,7 +309,7 @@ impl<'a> Animator<'a> {
         }
         let mut output = None;
         if let Some(interpolator) = Interpolator::new(value_type, fields.key.decode()?, values) {
-            cx.builder.reserve(interpolator.output_size(input) / 3, node.node.place())?;
+            cx.builder.spend(bytes_of::<f32>(interpolator.output_size(input)), node.node.place())?;
             output = Some(Curve { origin, keys: Arc::new(interpolator.follow(input)) });
         }
         self.curves.insert(curve_key, output.clone());
@@ -319,6 +320,10 @@ impl<'a> Animator<'a> {
 fn tracks_from(cx: &mut Context, signals: Vec<Signal>, property: Property, origin: DVec3) -> Result<Vec<Track>> {
     let track = |Signal { clock, curve, .. }| Ok(Track { clock, property, keys: curve.keys_from(cx, origin)? });
     signals.into_iter().map(track).collect()
+}
+
+fn bytes_in(keys: &Keys) -> u64 {
+    bytes_of::<f32>((keys.fractions.len() + keys.values.len()) as u64)
 }
 
 fn fits(value_type: ValueType, property: Property) -> bool {
@@ -339,7 +344,7 @@ pub(super) fn changed<const N: usize, const M: usize>(
 ) -> Result<Vec<Track>> {
     let mut changed = Vec::new();
     for Track { clock, keys, .. } in tracks {
-        cx.builder.reserve(keys.fractions.len(), cx.builder.place())?;
+        cx.builder.spend(bytes_in(keys), cx.builder.place())?;
         let values = keys.values.as_chunks().0.iter().flat_map(|&value| change(value)).collect();
         changed.push(Track {
             clock: *clock,

@@ -60,10 +60,11 @@ impl Interpolator {
         Some(if value_type == ValueType::Color { interpolator.along_hues() } else { interpolator })
     }
 
-    /// How many numbers [`follow`](Self::follow) gives at most.
-    pub fn output_size(&self, input: &Keys) -> usize {
-        let crossed: usize = input.values.windows(2).map(|pair| self.keys_between(pair[0], pair[1]).len() + 2).sum();
-        (crossed + 1) * self.width
+    /// How many numbers [`follow`](Self::follow) gives at most, in its keys and its values.
+    pub fn output_size(&self, input: &Keys) -> u64 {
+        let crossed: u64 =
+            input.values.windows(2).map(|pair| self.keys_between(pair[0], pair[1]).len() as u64 + 2).sum();
+        (crossed + 1).saturating_mul(self.width as u64 + 1)
     }
 
     /// The output over a cycle in which the interpolator receives `input`. It has a key wherever either of them has one.

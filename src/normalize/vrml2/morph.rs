@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Vrml2Context;
 use super::prototypes::ResolvedNode;
+use crate::build::bytes_of;
 use crate::mesh::morph;
 use crate::report::Result;
 use crate::scene::{Geometry, Keys, Property, Track};
@@ -42,12 +43,8 @@ impl Morph {
         if sources.is_empty() {
             return Ok(None);
         }
-        let numbers: usize = sources.iter().map(|track| track.keys.values.len()).sum();
         let mut morph = Self::new(origin, sources);
-        // Each key of a track lists a weight for every target.
-        let poses = morph.poses.len();
-        let keys: usize = morph.tracks.iter().map(|track| track.keys.fractions.len()).sum();
-        cx.builder.reserve(poses * corners / 8 + poses * keys / 8 + numbers / 100, coordinate.place())?;
+        cx.builder.spend(morph.cost(corners), coordinate.place())?;
         if let Some(normal) = normal {
             morph.normals_follow = !cx.tracks(normal, "vector", Property::Shape)?.is_empty();
         }
@@ -71,6 +68,18 @@ impl Morph {
             tracks.push(Track { clock: *clock, property: Property::Shape, keys });
         }
         Self { origin, poses, sources, normals_follow: true, tracks }
+    }
+
+    /// The bytes that the morph takes from the budget, for a shape of about this many `corners`.
+    fn cost(&self, corners: usize) -> u64 {
+        let poses = self.poses.len() as u64;
+        let keys: u64 = self.tracks.iter().map(|track| track.keys.fractions.len() as u64).sum();
+        let targets = bytes_of::<Vec3>(poses.saturating_mul(corners as u64));
+        // Each key of a track lists a weight for every target.
+        let weights = bytes_of::<f32>(poses.saturating_mul(keys));
+        // Shapes that share their poses each look through all of them, so this bounds the time as well.
+        let compared: u64 = self.sources.iter().map(|track| track.keys.values.len() as u64).sum();
+        targets.saturating_add(weights).saturating_add(compared / 2)
     }
 
     pub fn poses(&self) -> impl Iterator<Item = &[Vec3]> {
