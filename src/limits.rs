@@ -29,6 +29,14 @@ pub struct Limits {
     pub repeated_keys: u64,
 }
 
+/// Runs one level of a walk that recurses as deeply as the file nests, which the caller's own stack may not allow.
+pub(crate) fn with_room_on_stack<T>(level: impl FnOnce() -> T) -> T {
+    /// Enough for all that one level does without recursing, such as decoding a texture.
+    const NEEDED_BYTES: usize = 512 << 10;
+    const ADDED_BYTES: usize = 2 << 20;
+    stacker::maybe_grow(NEEDED_BYTES, ADDED_BYTES, level)
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self {

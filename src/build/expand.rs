@@ -12,6 +12,7 @@ use super::budget::{Budget, Expense};
 use super::content::{PlacedMesh, bytes_in_copy};
 use super::graph::{FinishedGraph, Motion, Object, ObjectId};
 use super::matrices::{MIRROR, split, split_for_motion};
+use crate::limits::with_room_on_stack;
 use crate::report::{Place, Result};
 use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property, Scene, Track, Transform};
 
@@ -104,7 +105,7 @@ impl<'g> Expander<'g> {
         for &(child, at) in &parent.children {
             let (is_entry_ahead, has_cameras, first_new) =
                 (self.entry_camera.is_some(), self.camera_count > cameras_at_start, siblings.len());
-            self.add(child, at, frame, siblings);
+            with_room_on_stack(|| self.add(child, at, frame, siblings));
             if is_entry_ahead && self.entry_camera.is_none() && has_cameras {
                 siblings.rotate_left(first_new);
             }

@@ -15,6 +15,7 @@ use super::table::Strings;
 use super::text::Glyphs;
 use super::textures::Textures;
 use crate::build::{self, Appearance, LoadedTexture, ObjectId, Origin, SceneBuilder, ShapeId, ShapeJob};
+use crate::limits::with_room_on_stack;
 use crate::mesh::Shape;
 use crate::mesh::solids::Solid;
 use crate::options::Options;
@@ -128,7 +129,7 @@ impl<'a, 's> Context<'a, 's> {
             return Err(build::too_deep(self.options.limits.nesting).at(node.place()));
         }
         self.open_nodes.push(node.id());
-        let result = walk(self)?;
+        let result = with_room_on_stack(|| walk(self))?;
         self.open_nodes.pop();
         Ok(Some(result))
     }
@@ -182,7 +183,7 @@ impl<'a, 's> Context<'a, 's> {
         }
         self.enter_file(document);
         self.builder.open(document.file.map(|file| name_of(file).into()))?;
-        walk(self)?;
+        with_room_on_stack(|| walk(self))?;
         self.open_files.pop();
         self.files.walked = self.open_files.last().and_then(|outer| outer.file);
         self.builder.close(origin_of_file(document), at)

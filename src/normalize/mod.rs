@@ -21,15 +21,13 @@ use glam::{DAffine3, DMat3};
 
 use self::context::{Arenas, Context};
 use self::files::Texts;
+use crate::limits::with_room_on_stack;
 use crate::options::Options;
 use crate::parallel;
 use crate::report::{ErrorCode, Place, Result, Warning};
 use crate::resolve::Resolver;
 use crate::scene::Scene;
 use crate::syntax::{Document, Version};
-
-/// The walk recurses as deeply as the file nests, which the caller's own stack may not allow.
-const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
 
 /// Builds the scene that `document` draws, with `axes` applied to all of it. The warnings are in the file's order.
 pub(crate) fn normalize(
@@ -59,7 +57,7 @@ fn walk(
     options: &Options,
     draws_unused_nodes: bool,
 ) -> Result<(Scene, Vec<Warning>)> {
-    stacker::grow(STACK_BYTES_PER_LEVEL * (options.limits.nesting + 32), || {
+    with_room_on_stack(|| {
         let texts = Texts::default();
         let arenas = Arenas::default();
         parallel::scope(|scope| {

@@ -166,3 +166,17 @@ fn extrusions_and_copies_draw_on_one_budget() {
     assert!(convert(1, 0).is_ok() && convert(0, balls).is_ok());
     assert_eq!(convert(1, balls).unwrap_err().code(), ErrorCode::Limit);
 }
+
+#[test]
+fn the_stack_grows_with_the_file_and_not_with_the_limit() {
+    let options = limited(|limits| limits.nesting = usize::MAX);
+    let depth = 3000;
+    let groups = "DEF a Group { children ".repeat(depth) + "Shape { geometry Box { } }" + &"}".repeat(depth);
+    let separators = "DEF a Separator { ".repeat(depth) + "Cube { }" + &"}".repeat(depth);
+    let routes: String =
+        (0..depth).map(|n| format!("DEF t{} Transform {{ }} ROUTE t{0}.scale TO t{n}.scale\n", n + 1)).collect();
+    let routed = format!("DEF t0 Transform {{ children Shape {{ geometry Box {{ }} }} }} {routes}");
+    for text in [CUBE.to_owned(), format!("{V2}{groups}"), format!("{V1}{separators}"), format!("{V2}{routed}")] {
+        assert_eq!(checked(Model::from_bytes(text, &options)).scene.counts().triangles, 12);
+    }
+}

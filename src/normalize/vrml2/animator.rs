@@ -10,6 +10,7 @@ use super::nodes::{self, Category, Kind};
 use super::prototypes::Prototypes;
 use super::routes::{Fate, field_of};
 use crate::build::bytes_of;
+use crate::limits::with_room_on_stack;
 use crate::normalize::context::Context;
 use crate::normalize::scope::Scoped;
 use crate::normalize::values::axis_angle;
@@ -158,7 +159,7 @@ impl<'a> Animator<'a> {
                     && field_of(name) == field
                 {
                     cx.builder.spend(bytes_of::<Signal>(1), node.node.place())?;
-                    signals.extend(self.inputs(cx, prototypes, instance, field_of(parameter))?);
+                    signals.extend(with_room_on_stack(|| self.inputs(cx, prototypes, instance, field_of(parameter)))?);
                 }
             }
         }
@@ -206,7 +207,7 @@ impl<'a> Animator<'a> {
         }
         let earlier_loop = self.loop_start.take();
         self.following.push(output);
-        let signals = self.find_outputs(cx, prototypes, node, field)?;
+        let signals = with_room_on_stack(|| self.find_outputs(cx, prototypes, node, field))?;
         self.following.pop();
         // What is found in the middle of a loop lacks what its start sends, so it is not kept.
         let open_loop = self.loop_start.filter(|&start| start < self.following.len());

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::nodes::Kind;
 use super::routes::{Routes, field_of};
+use crate::limits::with_room_on_stack;
 use crate::normalize::context::Context;
 use crate::normalize::diagnostics::is_behaviour;
 use crate::normalize::scope::{Argument, Instance, Interface, Scope, Scoped};
@@ -159,7 +160,7 @@ impl<'a> Prototypes<'a> {
                 return Err(Error::limit("files that pass one EXTERNPROTO on", limit).at(urls.place()));
             }
             Prototype::External { urls } => match find_external(cx, urls)? {
-                Some(found) => self.definition(cx, found, depth + 1)?,
+                Some(found) => with_room_on_stack(|| self.definition(cx, found, depth + 1))?,
                 None => None,
             },
         };
