@@ -19,9 +19,6 @@ pub(super) fn is_behaviour(kind: &str) -> bool {
     kind == "Script" || kind.ends_with("Sensor") || kind.ends_with("Interpolator")
 }
 
-/// Starts each warning that is to come before all the others.
-const MAY_BE_WRONG: &str = "the model may be wrong";
-
 /// Whether a node that is not read would probably have moved, scaled or hidden the shapes after it.
 fn would_change_others(node: Node) -> bool {
     const TYPE_WORDS: [&str; 9] =
@@ -66,7 +63,7 @@ impl Diagnostics {
 
     /// Warns, before all else, of a node that may have been meant to move or hide other shapes.
     pub fn warn_may_be_wrong(&mut self, cause: &str, place: Place) {
-        self.warn(WarningCode::UnknownNode, format!("{MAY_BE_WRONG}: {cause}"), place);
+        self.warn(WarningCode::MayBeWrong, format!("the model may be wrong: {cause}"), place);
     }
 
     pub fn loss_count(&self) -> usize {
@@ -139,15 +136,16 @@ impl Diagnostics {
             let message = format!("NURBS are not converted, so {} was skipped", quote(kind));
             return self.warn_dropped(WarningCode::UnknownNode, message, place);
         }
-        let mut message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
-        if would_change_others(node) {
-            message = format!("{MAY_BE_WRONG}: {message}, though it may move, scale or hide other shapes");
-        }
+        let message = format!("the node {} is unknown or cannot stand here, and was skipped", quote(kind));
         // A node that declares its fields and holds no others asks to be ignored by those who do not know it.
-        if node.fields().any(|(name, _)| name == "fields") && node.children().next().is_none() {
-            self.warn(WarningCode::UnknownNode, message, place);
+        let may_be_ignored = node.fields().any(|(name, _)| name == "fields") && node.children().next().is_none();
+        if !may_be_ignored {
+            self.note_loss(&message, place);
+        }
+        if would_change_others(node) {
+            self.warn_may_be_wrong(&format!("{message}, though it may move, scale or hide other shapes"), place);
         } else {
-            self.warn_dropped(WarningCode::UnknownNode, message, place);
+            self.warn(WarningCode::UnknownNode, message, place);
         }
     }
 
@@ -227,7 +225,7 @@ impl Diagnostics {
         let mut warnings = self.warnings.into_vec();
         warnings.sort_by_cached_key(|warning| {
             let position = warning.location.as_ref().map(|at| (at.file != input, at.file.clone(), at.line, at.column));
-            (!warning.message.starts_with(MAY_BE_WRONG), position.is_none(), position)
+            (warning.code != WarningCode::MayBeWrong, position.is_none(), position)
         });
         warnings
     }

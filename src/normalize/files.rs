@@ -8,7 +8,7 @@ use typed_arena::Arena;
 use crate::input;
 use crate::options::Options;
 use crate::report::{Place, Result};
-use crate::resolve::{Resolver, Unresolved};
+use crate::resolve::{Resolver, Unresolved, folder_of};
 use crate::syntax::{Document, Text};
 
 /// Owns the name and text of each file that was parsed.
@@ -20,6 +20,8 @@ pub(super) struct Files<'a, 's> {
     documents: &'a Arena<Document<'a>>,
     options: &'a Options,
     parsed: FxHashMap<PathBuf, &'a Document<'a>>,
+    /// The input's path, as it was given.
+    input: Option<&'a Path>,
     /// The file whose nodes are being walked.
     pub walked: Option<&'a Path>,
 }
@@ -31,11 +33,12 @@ impl<'a, 's> Files<'a, 's> {
         documents: &'a Arena<Document<'a>>,
         options: &'a Options,
     ) -> Self {
-        Self { resolver, texts, documents, options, parsed: FxHashMap::default(), walked: None }
+        Self { resolver, texts, documents, options, parsed: FxHashMap::default(), input: None, walked: None }
     }
 
     /// Notes the input itself, which another file may lead back to.
     pub fn add_input(&mut self, document: &'a Document<'a>) {
+        self.input = document.file;
         if let Some(path) = document.file.and_then(|file| file.canonicalize().ok()) {
             self.parsed.insert(path, document);
         }
@@ -59,9 +62,24 @@ impl<'a, 's> Files<'a, 's> {
         }
         let limits = &self.options.limits;
         let text = input::text_of_bytes(&self.read(&path)?, self.options.encoding, limits)?;
-        let (file, text) = &*self.texts.alloc((path.clone(), text));
+        let (file, text) = &*self.texts.alloc((self.path_from_input(&path).unwrap_or_else(|| path.clone()), text));
         let document = &*self.documents.alloc(text.parse(Some(file), limits)?);
         self.parsed.insert(path, document);
         Ok((document, true))
+    }
+
+    /// The way to a file from the input's folder as it was given, so that messages name both alike.
+    fn path_from_input(&self, file: &Path) -> Option<PathBuf> {
+        let input = self.input?;
+        let mut path = input.parent()?.to_owned();
+        for folder in folder_of(input).canonicalize().ok()?.ancestors() {
+            if let Ok(rest) = file.strip_prefix(folder) {
+                path.push(rest);
+                break;
+            }
+            path.push("..");
+        }
+        // Assets need not lie on disk, and Windows goes up from a link without following it.
+        (path.canonicalize().ok()? == file).then_some(path)
     }
 }

@@ -21,6 +21,8 @@ pub enum WarningCode {
     Encoding,
     /// A node of an unknown type, or one in a place where it cannot stand, was skipped.
     UnknownNode,
+    /// A node that would probably have moved, scaled or hidden other shapes was not applied. This comes before the others.
+    MayBeWrong,
     /// A field that its node does not have was skipped.
     UnknownField,
     /// A field is written twice in one node, and the last was used.
@@ -43,6 +45,8 @@ pub enum WarningCode {
     MissingGlyph,
     /// A texture, inline or prototype file was not found.
     MissingFile,
+    /// An inline or prototype file has an error, and was left out.
+    BadFile,
     /// A texture could not be decoded.
     BadTexture,
     /// The output format cannot hold something in the scene.

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, Version};
+use super::header::declared_x3d_version;
 use super::items::{Item, Kind, Tree};
 use super::leniency::Leniency;
 use super::text::Text;
@@ -22,6 +23,7 @@ pub(crate) struct Document<'a> {
     /// The syntax error, if the text ends in the middle of a node.
     pub cut_off: Option<Error>,
     pub(super) dialect: Dialect,
+    pub(super) x3d_version: Option<[u32; 2]>,
     pub(super) source: &'a Text,
     pub(super) tree: Tree<'a>,
     /// The first place where two numbers were found to touch, or `u32::MAX`. Any thread may decode numbers.
@@ -39,7 +41,18 @@ impl<'a> Document<'a> {
     ) -> Self {
         let touching_numbers = AtomicU32::new(u32::MAX);
         let text = &source.string;
-        Self { text, file, version: dialect.version(), has_header, cut_off, dialect, source, tree, touching_numbers }
+        Self {
+            text,
+            file,
+            version: dialect.version(),
+            has_header,
+            cut_off,
+            dialect,
+            x3d_version: declared_x3d_version(text),
+            source,
+            tree,
+            touching_numbers,
+        }
     }
 
     /// How many nodes of each type are written, at any depth.

@@ -30,6 +30,14 @@ pub(super) fn declared_dialect(text: &str) -> Result<Option<Dialect>> {
     Err(Error::new(ErrorCode::NotVrml, refusal))
 }
 
+/// The major and minor version that an X3D header names. One that names none means the first, which is 3.0.
+pub(super) fn declared_x3d_version(text: &str) -> Option<[u32; 2]> {
+    let mut pairs = Grammar::parse(Rule::header, text).ok()?.flatten();
+    pairs.find(|pair| pair.as_rule() == Rule::x3d)?;
+    let (major, minor) = pairs.next().and_then(|version| version.as_str().split_once('.')).unwrap_or(("3", "0"));
+    Some([major, minor].map(|digits| digits.parse().unwrap_or(u32::MAX)))
+}
+
 /// Tells the dialect of a file without a header from the nodes that it starts with.
 pub(super) fn guess_dialect(text: &str) -> Result<Dialect> {
     let start = &text[..text.floor_char_boundary(1 << 20)];

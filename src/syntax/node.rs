@@ -65,6 +65,11 @@ impl<'a> Node<'a> {
         self.0.document.version
     }
 
+    /// The major and minor version of that file, if it is X3D.
+    pub fn x3d_version(self) -> Option<[u32; 2]> {
+        self.0.document.x3d_version
+    }
+
     /// Whether that file has Open Inventor's header.
     pub fn is_inventor(self) -> bool {
         self.0.document.dialect == Dialect::Inventor
