@@ -5,29 +5,51 @@ use glam::{DVec3, Vec3};
 use super::normals::face_normal;
 use crate::scene::{Geometry, MorphTarget};
 
-/// Adds a morph target for each of `poses`, which are lists like the one that the geometry's points came from.
-/// The geometry's points are relative to `origin`.
+/// Lists like those that a geometry's points and normals came from.
+#[derive(Clone, Copy)]
+pub(crate) struct Pose<'p> {
+    pub points: &'p [Vec3],
+    pub normals: PoseNormals<'p>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum PoseNormals<'p> {
+    AtRest,
+    /// They follow the faces. Edges that are smooth at rest stay smooth, and creases stay creases.
+    Generated,
+    Written(&'p [Vec3]),
+}
+
+/// Adds a morph target for each of `poses`. The geometry's points are relative to `origin`.
 ///
-/// Edges that are smooth at rest stay smooth, and creases stay creases. Unless `normals_follow`, the normals stay as well.
+/// `written_index` gives the place of each corner's normal in a pose's written normals.
 pub(crate) fn add_targets<'p>(
     geometry: &mut Geometry,
-    poses: impl Iterator<Item = &'p [Vec3]>,
+    poses: impl Iterator<Item = Pose<'p>>,
     origin: DVec3,
-    normals_follow: bool,
+    written_index: &[u32],
 ) {
     let mut posed = geometry.clone();
     for pose in poses {
         for (point, position) in posed.points.iter_mut().enumerate() {
-            let moved = pose.get(geometry.point_id(point as u32) as usize).filter(|moved| moved.is_finite());
+            let moved = pose.points.get(geometry.point_id(point as u32) as usize).filter(|moved| moved.is_finite());
             *position = moved.map_or(geometry.points[point], |moved| (moved.as_dvec3() - origin).as_vec3());
         }
-        let normals = match &geometry.normals {
-            Some(at_rest) if normals_follow => {
-                mean_normals(&posed, at_rest.indices(&geometry.corners), &at_rest.values)
+        let normals = geometry.normals.as_ref().map_or(Vec::new(), |at_rest| {
+            let normal_of_corner = at_rest.indices(&geometry.corners);
+            match pose.normals {
+                PoseNormals::AtRest => at_rest.values.clone(),
+                PoseNormals::Generated => mean_normals(&posed, normal_of_corner, &at_rest.values),
+                PoseNormals::Written(written) => {
+                    let mut normals = at_rest.values.clone();
+                    for (&own, &index) in normal_of_corner.iter().zip(written_index) {
+                        let direction = written.get(index as usize).and_then(|normal| normal.try_normalize());
+                        normals[own as usize] = direction.unwrap_or(normals[own as usize]);
+                    }
+                    normals
+                }
             }
-            Some(at_rest) => at_rest.values.clone(),
-            None => Vec::new(),
-        };
+        });
         geometry.targets.push(MorphTarget { points: posed.points.clone(), normals });
     }
 }

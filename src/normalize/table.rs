@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DMat4, DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::scope::{Argument, Scoped};
 use super::values::axis_angle;
@@ -133,6 +133,22 @@ single_value!(DQuat, |value| axis_angle(value.axis_angle()?));
 // The rows of a matrix for row vectors are the columns of one for column vectors.
 single_value!(DMat4, |value| DMat4::from_cols_array(&value.finite()?));
 
+/// An angle, whatever unit X3D's UNIT statement gives it in the file.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Angle {
+    pub radians: f64,
+}
+
+impl Angle {
+    fn of(value: Value) -> Result<Self> {
+        Ok(Self { radians: value.finite::<1>()?[0] * value.angle_scale() })
+    }
+}
+
+single_value!(Angle, |value| Angle::of(value)?);
+// This is for an angle whose default depends on the file's version.
+single_value!(Option<Angle>, |value| Some(Angle::of(value)?));
+
 /// A value as it is written, for an enum, a bit mask or an image.
 impl<'a> Field<'a> for Option<Value<'a>> {
     fn set(&mut self, argument: Argument<'a>) -> Result<()> {
@@ -207,6 +223,40 @@ impl<'a> List<'a, Vec3> {
 impl<'a, T: Item> Field<'a> for List<'a, T> {
     fn set(&mut self, argument: Argument<'a>) -> Result<()> {
         self.written.set(argument)
+    }
+}
+
+/// A list of angles.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Angles<'a>(List<'a, f32>);
+
+impl Angles<'_> {
+    pub fn radians(self) -> Result<Vec<f32>> {
+        let scale = self.0.written.map_or(1.0, Value::angle_scale) as f32;
+        Ok(self.0.items()?.iter().map(|angle| angle * scale).collect())
+    }
+}
+
+impl<'a> Field<'a> for Angles<'a> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        self.0.set(argument)
+    }
+}
+
+/// A list of axes, each with an angle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rotations<'a>(List<'a, Vec4>);
+
+impl Rotations<'_> {
+    pub fn decode(self) -> Result<Vec<DQuat>> {
+        let scale = DVec4::new(1.0, 1.0, 1.0, self.0.written.map_or(1.0, Value::angle_scale));
+        Ok(self.0.items()?.iter().map(|numbers| axis_angle((numbers.as_dvec4() * scale).into())).collect())
+    }
+}
+
+impl<'a> Field<'a> for Rotations<'a> {
+    fn set(&mut self, argument: Argument<'a>) -> Result<()> {
+        self.0.set(argument)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Quat};
+use glam::{DVec3, Quat, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::curves::{self, Interpolator, ValueType};
+use super::curves::{self, Interpolator, Pairing, ValueType};
 use super::nodes::{self, Category, Kind};
 use super::prototypes::Prototypes;
 use super::routes::{Fate, field_of};
@@ -13,8 +13,9 @@ use crate::build::bytes_of;
 use crate::limits::with_room_on_stack;
 use crate::normalize::context::Context;
 use crate::normalize::scope::Scoped;
+use crate::normalize::table::List;
 use crate::normalize::values::axis_angle;
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, WarningCode, quote};
 use crate::scene::{Clock, ClockId, Keys, Property, Track};
 use crate::syntax::{NodeId, Points, Value};
 
@@ -23,18 +24,33 @@ const BYTES_PER_OUTPUT: u64 = 512;
 
 /// The events that pass one point over the cycle of one clock.
 #[derive(Clone)]
-struct Signal {
+struct Signal<'a> {
     clock: ClockId,
     value_type: ValueType,
     curve: Curve,
+    /// An interpolator of lists that has yet to act on the curve. How long its lists are depends on their target.
+    list_interpolator: Option<Scoped<'a>>,
     /// The numbers of the routes that brought it here.
     routes: Vec<usize>,
 }
 
-/// Positions that all lie far away are offsets from an origin, so that they keep their detail.
+/// The field that routes end at.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'a> {
+    pub node: Scoped<'a>,
+    pub field: &'a str,
+    /// What the field is to become. For [`Property::Shape`], each value is a whole list of vectors.
+    pub property: Property,
+    /// For such a list, the one that the field holds at rest.
+    pub at_rest: List<'a, Vec3>,
+}
+
 #[derive(Clone)]
 struct Curve {
+    /// Positions that all lie far away are offsets from here, so that they keep their detail.
     origin: DVec3,
+    /// The unit of its numbers in radians, should they arrive at an angle.
+    angle_scale: f64,
     keys: Arc<Keys>,
 }
 
@@ -59,6 +75,7 @@ struct CurveKey {
     value_type: ValueType,
     keys: Option<NodeId>,
     values: Option<NodeId>,
+    rest_length: usize,
 }
 
 /// The field of a node that sends out events.
@@ -72,7 +89,7 @@ struct Output<'a> {
 #[derive(Default)]
 pub(super) struct Animator<'a> {
     /// What each field of a node sends out.
-    outputs: FxHashMap<Output<'a>, Vec<Signal>>,
+    outputs: FxHashMap<Output<'a>, Vec<Signal<'a>>>,
     /// Lets all the instances of a prototype share their keys.
     curves: FxHashMap<CurveKey, Option<Curve>>,
     fraction: Option<Arc<Keys>>,
@@ -83,18 +100,15 @@ pub(super) struct Animator<'a> {
 }
 
 impl<'a> Animator<'a> {
-    /// The tracks that change a field of a standard node, as `property`. For [`Property::Shape`], each value is a whole
-    /// list of vectors.
+    /// The tracks that change a field of a standard node.
     pub fn tracks(
         &mut self,
         cx: &mut Context<'a, '_>,
         prototypes: &mut Prototypes<'a>,
-        node: Scoped<'a>,
-        field: &'a str,
-        property: Property,
+        target: Target<'a>,
     ) -> Result<Vec<Track>> {
-        let signals = self.signals_for(cx, prototypes, node, field, property)?;
-        tracks_from(cx, signals, property, DVec3::ZERO)
+        let signals = self.signals_for(cx, prototypes, target)?;
+        tracks_from(cx, signals, target.property, DVec3::ZERO)
     }
 
     /// The tracks that change a position, and the origin that their values are offsets from.
@@ -102,30 +116,32 @@ impl<'a> Animator<'a> {
         &mut self,
         cx: &mut Context<'a, '_>,
         prototypes: &mut Prototypes<'a>,
-        node: Scoped<'a>,
-        field: &'a str,
-        property: Property,
+        target: Target<'a>,
     ) -> Result<(DVec3, Vec<Track>)> {
-        let signals = self.signals_for(cx, prototypes, node, field, property)?;
+        let signals = self.signals_for(cx, prototypes, target)?;
         let origin = signals.first().map_or(DVec3::ZERO, |signal| signal.curve.origin);
-        Ok((origin, tracks_from(cx, signals, property, origin)?))
+        Ok((origin, tracks_from(cx, signals, target.property, origin)?))
     }
 
-    /// The inputs of a field that fit `property`. Of those whose clocks run by themselves, only the last counts.
+    /// The inputs of a field that fit it. Of those whose clocks run by themselves, only the last counts.
     fn signals_for(
         &mut self,
         cx: &mut Context<'a, '_>,
         prototypes: &mut Prototypes<'a>,
-        node: Scoped<'a>,
-        field: &'a str,
-        property: Property,
-    ) -> Result<Vec<Signal>> {
+        Target { node, field, property, at_rest }: Target<'a>,
+    ) -> Result<Vec<Signal<'a>>> {
         let mut carried = Vec::new();
         if !node.may_get_events() {
             return Ok(carried);
         }
         let mut has_running_clock = false;
-        for signal in self.inputs(cx, prototypes, node, field)?.into_iter().rev() {
+        for mut signal in self.inputs(cx, prototypes, node, field)?.into_iter().rev() {
+            if let Some(interpolator) = signal.list_interpolator.take() {
+                let rest_length = cx.lists.get(at_rest)?.len();
+                let curve = self.interpolate(cx, interpolator, signal.value_type, &signal.curve.keys, rest_length)?;
+                let Some(curve) = curve else { continue };
+                signal.curve = curve;
+            }
             let runs_by_itself = cx.clocks[signal.clock].runs_by_itself;
             let fate = if !fits(signal.value_type, property) {
                 Fate::WrongType
@@ -151,7 +167,7 @@ impl<'a> Animator<'a> {
         prototypes: &mut Prototypes<'a>,
         node: Scoped<'a>,
         field: &'a str,
-    ) -> Result<Vec<Signal>> {
+    ) -> Result<Vec<Signal<'a>>> {
         let mut signals = Vec::new();
         if let Some(instance) = node.scope.caller() {
             for (name, value) in node.node.fields().filter(|(name, _)| !name.ends_with("_changed")) {
@@ -192,7 +208,7 @@ impl<'a> Animator<'a> {
         prototypes: &mut Prototypes<'a>,
         node: Scoped<'a>,
         field: &'a str,
-    ) -> Result<Vec<Signal>> {
+    ) -> Result<Vec<Signal<'a>>> {
         let output = Output { node, field };
         if let Some(known) = self.outputs.get(&output) {
             return Ok(known.clone());
@@ -224,7 +240,7 @@ impl<'a> Animator<'a> {
         prototypes: &mut Prototypes<'a>,
         node: Scoped<'a>,
         field: &'a str,
-    ) -> Result<Vec<Signal>> {
+    ) -> Result<Vec<Signal<'a>>> {
         if let Some(senders) = prototypes.senders(cx, node, field)? {
             let mut signals = Vec::new();
             for (sender, own_field) in senders {
@@ -242,16 +258,19 @@ impl<'a> Animator<'a> {
         };
         let mut signals = Vec::new();
         for input in self.inputs(cx, prototypes, node, "fraction")? {
-            if input.value_type == ValueType::Numbers(1)
-                && let Some(curve) = self.interpolate(cx, node, value_type, &input.curve.keys)?
-            {
+            if input.value_type != ValueType::Numbers(1) {
+                continue;
+            }
+            if value_type == ValueType::Vectors {
+                signals.push(Signal { value_type, list_interpolator: Some(node), ..input });
+            } else if let Some(curve) = self.interpolate(cx, node, value_type, &input.curve.keys, 0)? {
                 signals.push(Signal { value_type, curve, ..input });
             }
         }
         Ok(signals)
     }
 
-    fn add_clock(&mut self, cx: &mut Context, node: Scoped) -> Result<Option<Signal>> {
+    fn add_clock(&mut self, cx: &mut Context, node: Scoped) -> Result<Option<Signal<'a>>> {
         /// Beyond these, the times of keys cannot be told apart or held.
         const CYCLES: std::ops::Range<f64> = 1e-6..1e12;
         let sensor = nodes::TimeSensor::read(node)?;
@@ -269,18 +288,21 @@ impl<'a> Animator<'a> {
         Ok(Some(Signal {
             clock: ClockId::new(cx.clocks.len() - 1),
             value_type: ValueType::Numbers(1),
-            curve: Curve { origin: DVec3::ZERO, keys },
+            curve: Curve { origin: DVec3::ZERO, angle_scale: 1.0, keys },
+            list_interpolator: None,
             routes: Vec::new(),
         }))
     }
 
-    /// The output of an interpolator that receives `input`, unless it has no sound key.
+    /// The output of an interpolator that receives `input`, unless it has no sound key. Lists go to a field that holds
+    /// `rest_length` vectors at rest.
     fn interpolate(
         &mut self,
         cx: &mut Context,
         node: Scoped,
         value_type: ValueType,
         input: &Arc<Keys>,
+        rest_length: usize,
     ) -> Result<Option<Curve>> {
         // All interpolators have the same fields.
         let fields = nodes::ScalarInterpolator::read(node)?;
@@ -289,6 +311,7 @@ impl<'a> Animator<'a> {
             value_type,
             keys: fields.key.written.map(Value::id),
             values: fields.key_value.written.map(Value::id),
+            rest_length,
         };
         if let Some(known) = self.curves.get(&curve_key) {
             return Ok(known.clone());
@@ -301,17 +324,26 @@ impl<'a> Animator<'a> {
             origin = far;
             values = bytemuck::pod_collect_to_vec(&offsets);
         }
+        let angle_scale = fields.key_value.written.map_or(1.0, Value::angle_scale);
         if value_type == ValueType::Rotation {
-            let angle_scale = fields.key_value.written.map_or(1.0, |value| value.angle_scale());
             for value in values.as_chunks_mut::<4>().0 {
                 let [x, y, z, angle] = value.map(f64::from);
                 *value = Quat::to_array(&axis_angle([x, y, z, angle * angle_scale]).as_quat());
             }
         }
+        let keys = fields.key.decode()?;
+        let pairing = Pairing::of(value_type, keys.len(), values.len(), rest_length);
         let mut output = None;
-        if let Some(interpolator) = Interpolator::new(value_type, fields.key.decode()?, values) {
+        if let Some(interpolator) = Interpolator::new(value_type, pairing.width, keys, values) {
+            if !pairing.is_exact {
+                let message = format!(
+                    "the keys and values of {} differ in number, so its motion may be wrong",
+                    quote(node.node.kind())
+                );
+                cx.diagnostics.warn(WarningCode::Animation, message, node.node.place());
+            }
             cx.builder.spend(bytes_of::<f32>(interpolator.output_size(input)), node.node.place())?;
-            output = Some(Curve { origin, keys: Arc::new(interpolator.follow(input)) });
+            output = Some(Curve { origin, angle_scale, keys: Arc::new(interpolator.follow(input)) });
         }
         self.curves.insert(curve_key, output.clone());
         Ok(output)
@@ -319,8 +351,18 @@ impl<'a> Animator<'a> {
 }
 
 fn tracks_from(cx: &mut Context, signals: Vec<Signal>, property: Property, origin: DVec3) -> Result<Vec<Track>> {
-    let track = |Signal { clock, curve, .. }| Ok(Track { clock, property, keys: curve.keys_from(cx, origin)? });
-    signals.into_iter().map(track).collect()
+    let mut tracks = Vec::new();
+    for Signal { clock, curve, .. } in signals {
+        let angle_scale = curve.angle_scale as f32;
+        let track = Track { clock, property, keys: curve.keys_from(cx, origin)? };
+        if property == Property::UvRotation && angle_scale != 1.0 {
+            let in_radians = |[angle]: [f32; 1]| [(angle * angle_scale).clamp(f32::MIN, f32::MAX)];
+            tracks.extend(changed(cx, &[track], property, in_radians)?);
+        } else {
+            tracks.push(track);
+        }
+    }
+    Ok(tracks)
 }
 
 fn bytes_in(keys: &Keys) -> u64 {

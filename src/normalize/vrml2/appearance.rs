@@ -108,6 +108,10 @@ impl<'a> Appearances<'a> {
         if for_faces && let Some(node) = cx.node_where(fields.texture, Kind::is_texture)? {
             (texture, missing_texture) = read_texture(cx, node)?;
         }
+        // From X3D 4 on, any texture multiplies the colour and the transparency under it.
+        if node.is_some_and(|node| node.scoped.node.x3d_version() >= Some([4, 0])) {
+            texture = texture.map(|loaded| LoadedTexture { replaces_color: false, replaces_alpha: false, ..loaded });
+        }
         if let Some(node) = cx.node_in(fields.texture_transform, Kind::TextureTransform)?
             && (texture.is_some() || missing_texture.is_some())
         {
@@ -234,7 +238,7 @@ fn read_uv_transform<'a>(
     let fields = nodes::TextureTransform::read(node)?;
     let transform = UvTransform {
         translation: fields.translation.as_vec2(),
-        rotation: fields.rotation as f32,
+        rotation: fields.rotation.radians as f32,
         scale: fields.scale.as_vec2(),
         center: fields.center.as_vec2(),
     };

@@ -1,15 +1,15 @@
-//! What reads a node of VRML 2.0 has at hand: all that both versions share, and the prototypes and routes that tie the
-//! node to others.
+//! The context in which a node of VRML 2.0 is read: all that both versions share, and the prototypes and routes that
+//! tie the node to others.
 
 use std::ops::{Deref, DerefMut};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use super::animator::Animator;
+use super::animator::{Animator, Target};
 use super::nodes::Kind;
 use super::prototypes::{Prototypes, ResolvedNode};
 use crate::normalize::context::Context;
-use crate::normalize::table::Nodes;
+use crate::normalize::table::{List, Nodes};
 use crate::report::Result;
 use crate::scene::{Property, Track};
 
@@ -37,9 +37,10 @@ impl<'a> Vrml2Context<'a, '_, '_> {
         Ok(Some(found))
     }
 
-    /// The tracks that change a field, as `property`. For [`Property::Shape`], each value is a whole list of vectors.
+    /// The tracks that change a field, as `property`.
     pub fn tracks(&mut self, node: ResolvedNode<'a>, field: &'a str, property: Property) -> Result<Vec<Track>> {
-        self.animator.tracks(self.shared, self.prototypes, node.scoped, field, property)
+        let target = Target { node: node.scoped, field, property, at_rest: List::default() };
+        self.animator.tracks(self.shared, self.prototypes, target)
     }
 
     /// The tracks that change a position, and the origin that their values are offsets from.
@@ -49,7 +50,20 @@ impl<'a> Vrml2Context<'a, '_, '_> {
         field: &'a str,
         property: Property,
     ) -> Result<(DVec3, Vec<Track>)> {
-        self.animator.offset_tracks(self.shared, self.prototypes, node.scoped, field, property)
+        let target = Target { node: node.scoped, field, property, at_rest: List::default() };
+        self.animator.offset_tracks(self.shared, self.prototypes, target)
+    }
+
+    /// The tracks whose values each replace the whole list that a field holds `at_rest`, and the origin that their
+    /// vectors are offsets from.
+    pub fn list_tracks(
+        &mut self,
+        node: ResolvedNode<'a>,
+        field: &'a str,
+        at_rest: List<'a, Vec3>,
+    ) -> Result<(DVec3, Vec<Track>)> {
+        let target = Target { node: node.scoped, field, property: Property::Shape, at_rest };
+        self.animator.offset_tracks(self.shared, self.prototypes, target)
     }
 }
 

@@ -1,7 +1,10 @@
 //! The arithmetic of interpolators: from their keys and values to the keys of a track.
 
-use glam::{Quat, Vec3};
+use std::f64::consts::PI;
 
+use glam::{DQuat, DVec3, Quat, Vec3};
+
+use crate::normalize::viewing::facing;
 use crate::scene::Keys;
 
 /// What an interpolator's values are.
@@ -15,6 +18,42 @@ pub(super) enum ValueType {
     Rotation,
     /// A whole list of points or normals.
     Vectors,
+}
+
+/// How the numbers of an interpolator's values are dealt to its keys.
+pub(super) struct Pairing {
+    /// How many numbers each key gets.
+    pub width: usize,
+    /// Whether there is just one value for each key.
+    pub is_exact: bool,
+}
+
+impl Pairing {
+    /// Lists of vectors go to a field that holds `rest_length` of them at rest.
+    pub fn of(value_type: ValueType, key_count: usize, number_count: usize, rest_length: usize) -> Self {
+        let width = match value_type {
+            ValueType::Numbers(width) => width,
+            ValueType::Color => 3,
+            ValueType::Rotation => 4,
+            ValueType::Vectors => return Self::of_lists(key_count, number_count / 3, rest_length),
+        };
+        Self { width, is_exact: key_count.checked_mul(width) == Some(number_count) }
+    }
+
+    /// The standard gives each key an equal share. But if lists are missing or left over, only the list at rest tells
+    /// where one ends, unless it is a mere placeholder.
+    fn of_lists(key_count: usize, vector_count: usize, rest_length: usize) -> Self {
+        let share = vector_count.checked_div(key_count).unwrap_or(0);
+        let divides = share * key_count == vector_count;
+        if rest_length < 2 || rest_length > vector_count || divides && share == rest_length {
+            return Self { width: 3 * share, is_exact: divides && share >= rest_length };
+        }
+        let are_whole_lists = vector_count.is_multiple_of(rest_length);
+        if !divides || share < rest_length && are_whole_lists {
+            return Self { width: 3 * rest_length, is_exact: false };
+        }
+        Self { width: 3 * share, is_exact: share > rest_length && !are_whole_lists }
+    }
 }
 
 /// An interpolator that has a value of `width` numbers for each of its keys, and at least one key.
@@ -40,13 +79,7 @@ pub(super) fn fraction() -> Keys {
 
 impl Interpolator {
     /// Keys or values that have no partner are left out. Gives `None` if nothing is left, or a number is not finite.
-    pub fn new(value_type: ValueType, mut keys: Vec<f32>, mut values: Vec<f32>) -> Option<Self> {
-        let width = match value_type {
-            ValueType::Numbers(width) => width,
-            ValueType::Color => 3,
-            ValueType::Rotation => 4,
-            ValueType::Vectors => 3 * (values.len() / 3).checked_div(keys.len())?,
-        };
+    pub fn new(value_type: ValueType, width: usize, mut keys: Vec<f32>, mut values: Vec<f32>) -> Option<Self> {
         keys.truncate(values.len().checked_div(width)?);
         values.truncate(keys.len() * width);
         if keys.is_empty() || !keys.iter().chain(&values).all(|number| number.is_finite()) {
@@ -144,6 +177,60 @@ impl Interpolator {
         }
         Self { keys, values, ..self }
     }
+}
+
+/// Keys at every moment that either has one, whose values are those of `first` followed by those of `second`.
+pub(super) fn side_by_side(first: &Keys, second: &Keys) -> Keys {
+    let both = [first, second].map(|keys| Interpolator {
+        value_type: ValueType::Vectors,
+        width: keys.values.len() / keys.fractions.len(),
+        keys: keys.fractions.clone(),
+        values: keys.values.clone(),
+    });
+    let mut fractions = [&first.fractions[..], &second.fractions].concat();
+    fractions.sort_by(f32::total_cmp);
+    fractions.dedup();
+    let mut joined = Keys { fractions: Vec::new(), values: Vec::new() };
+    for fraction in fractions {
+        for side in [Side::Left, Side::Right] {
+            push(&mut joined, fraction, &both.each_ref().map(|keys| keys.value_at(fraction, side)).concat());
+        }
+    }
+    joined
+}
+
+/// The most keys that [`turning_to`] makes of one.
+pub(super) const STEPS_PER_HALF_TURN: u64 = 36;
+
+/// The rotations that turn -Z to a changing direction.
+///
+/// A direction moves along a straight line, and so turns in one plane at an uneven speed. Each rotation therefore goes
+/// on from the one before in that plane, in small steps.
+pub(super) fn turning_to(directions: &Keys) -> Keys {
+    let vectors: Vec<DVec3> = directions.values.as_chunks().0.iter().map(|&xyz| Vec3::from(xyz).as_dvec3()).collect();
+    let mut rotation = facing(vectors[0]);
+    let mut rotations = Keys { fractions: Vec::new(), values: Vec::new() };
+    let mut add =
+        |moment: f32, rotation: DQuat| push(&mut rotations, moment, &rotation.as_quat().normalize().to_array());
+    add(directions.fractions[0], rotation);
+    for (moments, vectors) in directions.fractions.windows(2).zip(vectors.windows(2)) {
+        let (start, end) = (moments[0], moments[1]);
+        let (from, to) = (vectors[0], vectors[1]);
+        let before = rotation * DVec3::NEG_Z;
+        let (axis, angle) = DQuat::from_rotation_arc(before, to.normalize_or(before)).to_axis_angle();
+        let steps = (angle / PI * STEPS_PER_HALF_TURN as f64 - 1e-6).ceil();
+        let mut moment = start;
+        for step in 1..steps as u32 {
+            let turned = angle * f64::from(step) / steps;
+            // These are the distances of the line's two ends from the direction that has turned so far.
+            let (behind, ahead) = (from.length() * turned.sin(), to.length() * (angle - turned).sin());
+            moment = (start + (end - start) * (behind / (behind + ahead)) as f32).clamp(moment, end);
+            add(moment, DQuat::from_axis_angle(axis, turned) * rotation);
+        }
+        rotation = (DQuat::from_axis_angle(axis, angle) * rotation).normalize();
+        add(end, rotation);
+    }
+    rotations
 }
 
 /// Adds a key. Of several at one moment, only the first and the last are kept, and only if they differ.

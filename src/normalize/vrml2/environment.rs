@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::nodes::{self, Kind};
 use super::prototypes::ResolvedNode;
 use crate::normalize::context::Context;
-use crate::normalize::table::List;
+use crate::normalize::table::{Angles, List};
 use crate::normalize::values::unit_color;
 use crate::report::{Result, WarningCode};
 use crate::scene::{Background, Fog, Navigation};
@@ -46,14 +46,13 @@ fn background(cx: &mut Context, node: ResolvedNode) -> Result<Background> {
 }
 
 /// Colours, and a rising angle for each but the first.
-fn gradient(colors: List<Vec3>, angles: List<f32>) -> Result<(Vec<Vec3>, Vec<f32>)> {
-    let angle_scale = angles.written.map_or(1.0, |value| value.angle_scale()) as f32;
+fn gradient(colors: List<Vec3>, angles: Angles) -> Result<(Vec<Vec3>, Vec<f32>)> {
     let colors = colors.decode()?;
-    let mut angles = angles.decode()?;
+    let mut angles = angles.radians()?;
     angles.truncate(colors.len().saturating_sub(1));
     let mut highest = 0.0_f32;
     for angle in &mut angles {
-        highest = highest.max(*angle * angle_scale).min(std::f32::consts::PI);
+        highest = highest.max(*angle).min(std::f32::consts::PI);
         *angle = highest;
     }
     Ok((colors.into_iter().take(angles.len() + 1).map(unit_color).collect(), angles))
@@ -70,7 +69,8 @@ fn fog(node: ResolvedNode) -> Result<Fog> {
 
 fn navigation(node: ResolvedNode) -> Result<Navigation> {
     let fields = nodes::NavigationInfo::read(node)?;
-    let types = if fields.types.0.is_some() { fields.types.decode()? } else { vec!["WALK".into(), "ANY".into()] };
+    let default_type = if node.scoped.node.x3d_version().is_some() { "EXAMINE" } else { "WALK" };
+    let types = if fields.types.0.is_some() { fields.types.decode()? } else { vec![default_type.into(), "ANY".into()] };
     Ok(Navigation {
         types: types.into_iter().map(Into::into).collect(),
         headlight: fields.headlight,

@@ -10,7 +10,6 @@ use super::sets::{Elements, indexed_set};
 use crate::mesh::extrusion::Extrusion;
 use crate::mesh::grid::Grid;
 use crate::normalize::context::Context;
-use crate::normalize::values::axis_angle;
 use crate::report::{Error, Result, WarningCode};
 use crate::syntax::Points;
 
@@ -79,14 +78,12 @@ fn read_extrusion(cx: &mut Context, node: ResolvedNode, fields: &nodes::Extrusio
         cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.place());
         return Ok(None);
     }
-    let scales = fields.scale.decode()?;
-    let orientations = fields.orientation.decode()?;
     Ok(Some(Extrusion {
         section,
         spine: spine.into_owned(),
         origin,
-        scales,
-        orientations: orientations.iter().map(|numbers| axis_angle(numbers.as_dvec4().into())).collect(),
+        scales: fields.scale.decode()?,
+        orientations: fields.orientation.decode()?,
         begin_cap: fields.begin_cap,
         end_cap: fields.end_cap,
     }))

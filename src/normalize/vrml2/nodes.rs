@@ -1,13 +1,13 @@
 //! The nodes of VRML 2.0, with the type and default of each field. Fields that X3D adds are here where files use them.
 
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::f64::consts::FRAC_PI_4;
 
-use glam::{DQuat, DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{DQuat, DVec2, DVec3, Vec2, Vec3};
 
 use super::curves::ValueType;
 use super::geometry::{ReadMesh, ReadSolid};
 use super::{generated, sets, solids, text};
-use crate::normalize::table::{List, Nodes, Strings, node_table};
+use crate::normalize::table::{Angle, Angles, List, Nodes, Rotations, Strings, node_table};
 use crate::syntax::Value;
 
 const SQUARE: [Vec2; 5] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::ONE];
@@ -78,7 +78,7 @@ node_table! {
     }
     TextureTransform: Attribute {
         "translation" translation: DVec2,
-        "rotation" rotation: f64,
+        "rotation" rotation: Angle,
         "scale" scale: DVec2 = DVec2::ONE,
         "center" center: DVec2,
     }
@@ -96,7 +96,7 @@ node_table! {
         "texCoordIndex" tex_coord_index: List<'a, i32>,
         "ccw" ccw: bool = true,
         "solid" solid: bool = true,
-        "creaseAngle" crease_angle: f64,
+        "creaseAngle" crease_angle: Angle,
     }, ignores ["convex"]
     IndexedLineSet: Unlit(sets::lines) {
         "coord" coord: Nodes<'a>,
@@ -119,18 +119,18 @@ node_table! {
         "texCoord" tex_coord: Nodes<'a>,
         "ccw" ccw: bool = true,
         "solid" solid: bool = true,
-        "creaseAngle" crease_angle: f64,
+        "creaseAngle" crease_angle: Angle,
     }
     Extrusion: Faces(generated::extrusion) {
         "crossSection" cross_section: List<'a, Vec2> = List::of(&SQUARE),
         "spine" spine: List<'a, Vec3> = List::of(&[Vec3::ZERO, Vec3::Y]),
         "scale" scale: List<'a, Vec2>,
-        "orientation" orientation: List<'a, Vec4>,
+        "orientation" orientation: Rotations<'a>,
         "beginCap" begin_cap: bool = true,
         "endCap" end_cap: bool = true,
         "ccw" ccw: bool = true,
         "solid" solid: bool = true,
-        "creaseAngle" crease_angle: f64,
+        "creaseAngle" crease_angle: Angle,
     }, ignores ["convex"]
     Box: Solid(solids::cuboid) { "size" size: DVec3 = DVec3::splat(2.0), "solid" solid: bool = true }
     // VRML 1.0's box, which Coin takes as a geometry too.
@@ -177,7 +177,7 @@ node_table! {
     Viewpoint: Leaf {
         "position" position: DVec3 = DVec3::Z * 10.0,
         "orientation" orientation: DQuat,
-        "fieldOfView" field_of_view: f64 = FRAC_PI_4,
+        "fieldOfView" field_of_view: Angle = Angle { radians: FRAC_PI_4 },
         "description" description: Strings<'a>,
     }, ignores ["jump"]
     DirectionalLight: Leaf {
@@ -200,15 +200,15 @@ node_table! {
         "location" location: DVec3,
         "attenuation" attenuation: DVec3 = DVec3::X,
         "direction" direction: DVec3 = DVec3::NEG_Z,
-        "beamWidth" beam_width: f64 = FRAC_PI_2,
-        "cutOffAngle" cut_off_angle: f64 = FRAC_PI_4,
+        "beamWidth" beam_width: Option<Angle>,
+        "cutOffAngle" cut_off_angle: Option<Angle>,
     }, ignores ["ambientIntensity", "radius"]
     WorldInfo: Leaf { "title" title: Strings<'a>, "info" info: Strings<'a> }
     Background: Leaf {
         "skyColor" sky_color: List<'a, Vec3>,
-        "skyAngle" sky_angle: List<'a, f32>,
+        "skyAngle" sky_angle: Angles<'a>,
         "groundColor" ground_color: List<'a, Vec3>,
-        "groundAngle" ground_angle: List<'a, f32>,
+        "groundAngle" ground_angle: Angles<'a>,
         "backUrl" back_url: Strings<'a>,
         "bottomUrl" bottom_url: Strings<'a>,
         "frontUrl" front_url: Strings<'a>,

@@ -13,6 +13,7 @@ use super::prototypes::ResolvedNode;
 use crate::build::ShapeJob;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
+use crate::mesh::morph::{PoseNormals, add_targets};
 use crate::mesh::{GeneratedFaces, Shape};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
@@ -103,18 +104,25 @@ pub(super) fn indexed_set<'a>(
     let uvs = cx.lists.get_lazy(uvs, corners)?;
     let job = ShapeJob::new(corners, move || {
         let Points { mut origin, offsets: mut points } = points.decode()?;
-        let normals = normals.decode()?;
+        let mut normals = normals.decode()?;
         let mut uvs = uvs.decode()?;
-        // Some exporters leave the points to the interpolator, which fills them in as soon as the world runs.
-        if points.is_empty()
-            && let Some(morph) = &morph
-            && let Some(first) = morph.poses().next()
-        {
-            origin = morph.origin;
-            points = first.into();
-        }
         let mut index = coord_index.items()?;
         let mut uv_index = fields.tex_coord_index.items()?;
+        // Some exporters leave the lists to the interpolators, which fill them in as soon as the world runs.
+        if let Some(morph) = &morph
+            && let Some(first) = morph.poses().next()
+        {
+            let lacks_points = topology == Topology::Points || points.is_empty() || reaches_past(&index, points.len());
+            if lacks_points && first.points.len() > points.len() {
+                origin = morph.origin;
+                points = first.points.into();
+            }
+            if let PoseNormals::Written(written) = first.normals
+                && written.len() > normals.len()
+            {
+                normals = written.into();
+            }
+        }
         match elements {
             Elements::Faces | Elements::Lines => {}
             Elements::Points => index = point_index(0..points.len()).into(),
@@ -137,16 +145,22 @@ pub(super) fn indexed_set<'a>(
             colors: (color_count > 0).then_some((binding(fields.color_per_vertex, &color_index), color_count)),
             normals: (binding(fields.normal_per_vertex, &normal_index), &normals),
             uvs: is_textured.then(|| (Binding::PerPoint(&uv_index), &*uvs)),
-            crease_angle: fields.crease_angle as f32,
+            crease_angle: fields.crease_angle.radians as f32,
             double_sided: !fields.solid,
         };
+        let normal_of_corner = morph.is_some().then(|| set.elements.bind(set.normals.0, false).indices);
         let (mut shape, flaws) = set.into_shape();
-        if let Some(morph) = &morph {
-            morph.add_targets(&mut shape.geometry, origin);
+        if let Some((morph, normal_of_corner)) = morph.as_ref().zip(normal_of_corner) {
+            add_targets(&mut shape.geometry, morph.poses(), origin - morph.origin, &normal_of_corner);
         }
         Ok((Shape { origin, ..shape }, flaws))
     });
     Ok(Some(Geometry { job, coloring: Coloring { colors, double_sided: !fields.solid }, tracks }))
+}
+
+/// Whether an index names a point that a list of this length lacks.
+fn reaches_past(index: &[i32], length: usize) -> bool {
+    index.iter().any(|&point| usize::try_from(point).is_ok_and(|point| point >= length))
 }
 
 /// The values of a Color node, for a shape of about this many `corners`.

@@ -1,17 +1,21 @@
 //! The viewpoints and lights of VRML 2.0.
 
 use std::borrow::Cow;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::animator::changed;
 use super::context::Vrml2Context;
+use super::curves::{STEPS_PER_HALF_TURN, turning_to};
 use super::nodes::{self, Kind};
 use super::prototypes::ResolvedNode;
+use crate::build::bytes_of;
 use crate::normalize::values::unit;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
-use crate::scene::{Camera, Light, LightKind, Property};
+use crate::scene::{Camera, Light, LightKind, Property, Track};
 
 pub(super) fn add_viewpoint<'a>(
     cx: &mut Vrml2Context<'a, '_, '_>,
@@ -26,7 +30,7 @@ pub(super) fn add_viewpoint<'a>(
     let position = position - origin;
     tracks.extend(cx.tracks(node, "orientation", Property::Rotation)?);
     let placement = Placement { name, at, position, orientation, tracks, place: node.place() };
-    viewing::add_camera(cx, Camera::Perspective { field_of_view }, true, placement)
+    viewing::add_camera(cx, Camera::Perspective { field_of_view: field_of_view.radians }, true, placement)
 }
 
 pub(super) fn add_light<'a>(
@@ -42,10 +46,11 @@ pub(super) fn add_light<'a>(
     let (origin, mut tracks) = cx.offset_tracks(node, "location", Property::Translation)?;
     let at = at * DAffine3::from_translation(origin);
     let position = position - origin;
-    let directions = cx.tracks(node, "direction", Property::Translation)?;
-    tracks.extend(changed(cx, &directions, Property::Rotation, |direction| {
-        facing(Vec3::from_array(direction).as_dvec3()).as_quat().normalize().to_array()
-    })?);
+    for Track { clock, keys, .. } in cx.tracks(node, "direction", Property::Translation)? {
+        cx.builder
+            .spend(bytes_of::<(f32, [f32; 4])>(STEPS_PER_HALF_TURN * keys.fractions.len() as u64), node.place())?;
+        tracks.push(Track { clock, property: Property::Rotation, keys: Arc::new(turning_to(&keys)) });
+    }
     for (field, property) in [("color", Property::LightColor), ("intensity", Property::LightIntensity)] {
         let written = cx.tracks(node, field, property)?;
         tracks.extend(changed(cx, &written, property, |[number]| [unit(number)])?);
@@ -81,7 +86,7 @@ impl LightFields {
             _ => {
                 let fields = nodes::SpotLight::read(node)?;
                 let light = Light {
-                    kind: spot(fields.beam_width, fields.cut_off_angle),
+                    kind: cone_of(node, &fields),
                     color: fields.color.as_vec3(),
                     intensity: fields.intensity,
                     attenuation: fields.attenuation,
@@ -90,4 +95,16 @@ impl LightFields {
             }
         })
     }
+}
+
+/// The angles that are not written have the defaults of the file's version.
+fn cone_of(node: ResolvedNode, fields: &nodes::SpotLight) -> LightKind {
+    let (inner, outer) = match node.scoped.node.x3d_version() {
+        Some([4.., _]) => (3.0 * PI / 16.0, FRAC_PI_2),
+        Some([3, 3..]) => (FRAC_PI_4, FRAC_PI_2),
+        _ => (FRAC_PI_2, FRAC_PI_4),
+    };
+    let inner = fields.beam_width.map_or(inner, |angle| angle.radians);
+    let outer = fields.cut_off_angle.map_or(outer, |angle| angle.radians);
+    spot(inner, outer)
 }
