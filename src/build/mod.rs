@@ -69,6 +69,11 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         self.place
     }
 
+    /// How many objects are open.
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
     /// Starts an object inside the current one. What follows is in the new object's own coordinates.
     pub fn open(&mut self, name: Option<Cow<'a, str>>) -> Result<()> {
         let id = ObjectId(self.object_count);

@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
+use super::broken::BrokenFiles;
 use super::diagnostics::Diagnostics;
 use super::files::{Files, Texts};
 use super::lists::ListCache;
@@ -17,12 +18,13 @@ use super::textures::Textures;
 use crate::build::{self, Appearance, LoadedTexture, ObjectId, Origin, SceneBuilder, ShapeId, ShapeJob};
 use crate::limits::with_room_on_stack;
 use crate::mesh::Shape;
+use crate::mesh::indexed::Flaws;
 use crate::mesh::solids::Solid;
 use crate::options::Options;
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
-use crate::scene::{Clock, Environment, MAX_DEPTH, Scene};
+use crate::scene::{Clock, Environment, Geometry, MAX_DEPTH, Scene, Topology};
 use crate::syntax::{Document, Node, NodeId, Value};
 
 /// What lives until the scene is built, and refers to the text of the files.
@@ -53,7 +55,10 @@ pub(super) struct Context<'a, 's> {
     /// The files being walked, outermost first.
     open_files: Vec<&'a Document<'a>>,
     /// Every file that has been parsed.
-    documents: Vec<&'a Document<'a>>,
+    pub documents: Vec<&'a Document<'a>>,
+    /// The files that could not be parsed, so that each is tried once.
+    unreadable: FxHashMap<PathBuf, Error>,
+    broken: &'a BrokenFiles<'a>,
 }
 
 impl<'a, 's> Context<'a, 's> {
@@ -63,6 +68,7 @@ impl<'a, 's> Context<'a, 's> {
         arenas: &'a Arenas<'a>,
         resolver: &'s mut Resolver,
         options: &'a Options,
+        broken: &'a BrokenFiles<'a>,
         start: Place<'a>,
     ) -> Self {
         Self {
@@ -81,6 +87,8 @@ impl<'a, 's> Context<'a, 's> {
             open_nodes: Vec::new(),
             open_files: Vec::new(),
             documents: Vec::new(),
+            unreadable: FxHashMap::default(),
+            broken,
         }
     }
 
@@ -99,10 +107,10 @@ impl<'a, 's> Context<'a, 's> {
         for document in &self.documents {
             self.diagnostics.warn_of_repairs(document);
         }
-        if drawn == 0 {
-            self.diagnostics.report_empty()?;
-        }
         let input = self.open_files[0];
+        if drawn == 0 {
+            self.diagnostics.report_empty(input)?;
+        }
         let start = self.builder.start;
         let (scene, has_lost_motion) = self.builder.finish(axes * input.length_unit().unwrap_or(1.0))?;
         if has_lost_motion {
@@ -183,7 +191,15 @@ impl<'a, 's> Context<'a, 's> {
         }
         self.enter_file(document);
         self.builder.open(document.file.map(|file| name_of(file).into()))?;
-        with_room_on_stack(|| walk(self))?;
+        let node_depth = self.open_nodes.len();
+        let object_depth = self.builder.depth();
+        if let Err(error) = with_room_on_stack(|| walk(self)) {
+            self.broken.absorb(error)?;
+            self.open_nodes.truncate(node_depth);
+            while self.builder.depth() > object_depth {
+                self.builder.close(Origin::default(), DAffine3::IDENTITY)?;
+            }
+        }
         self.open_files.pop();
         self.files.walked = self.open_files.last().and_then(|outer| outer.file);
         self.builder.close(origin_of_file(document), at)
@@ -198,7 +214,9 @@ impl<'a, 's> Context<'a, 's> {
         place: Place,
         pick: impl Fn(&'a Document<'a>, &str) -> std::result::Result<T, String>,
     ) -> Result<Option<T>> {
-        let (mut first_failure, mut first_error, mut is_outside_root) = (None, None, false);
+        let mut first_failure = None;
+        let mut first_error = None;
+        let mut is_outside_root = false;
         for url in urls.decode()?.iter().filter(|url| !url.trim().is_empty()) {
             let (name, fragment) = url.rsplit_once('#').unwrap_or((url, ""));
             // A `#` may also be part of a file's name.
@@ -210,8 +228,11 @@ impl<'a, 's> Context<'a, 's> {
                 },
                 Ok(Err(error)) if error.code() == ErrorCode::NotVrml => "is not a VRML file".into(),
                 // The next URL may be the same model in a form that can be read.
-                Ok(Err(error)) if error.code() == ErrorCode::Syntax => {
-                    first_error.get_or_insert(error);
+                Ok(Err(error)) if matches!(error.code(), ErrorCode::Syntax | ErrorCode::Encoding | ErrorCode::Io) => {
+                    let at = error.location().map(|at| format!("{at}: ")).unwrap_or_default();
+                    first_error.get_or_insert_with(|| {
+                        format!("the {role} {} was left out: {at}{}", quote(url), error.message())
+                    });
                     continue;
                 }
                 Ok(Err(error)) => return Err(error),
@@ -223,13 +244,22 @@ impl<'a, 's> Context<'a, 's> {
             first_failure.get_or_insert_with(|| format!("the {role} {} {reason}", quote(url)));
         }
         match (first_error, first_failure) {
-            (Some(error), _) => return Err(error),
+            (Some(message), _) if !is_outside_root => {
+                self.diagnostics.warn_dropped(WarningCode::BadFile, message, place)
+            }
             // Whether a file outside the asset root fails the conversion is for the resolver to say.
-            (None, Some(message)) if is_outside_root => self.diagnostics.warn(WarningCode::MissingFile, message, place),
-            (None, Some(message)) => self.diagnostics.warn_dropped(WarningCode::MissingFile, message, place),
-            (None, None) => {}
+            (_, Some(message)) if is_outside_root => self.diagnostics.warn(WarningCode::MissingFile, message, place),
+            (_, Some(message)) => self.diagnostics.warn_dropped(WarningCode::MissingFile, message, place),
+            (_, None) => {}
         }
         Ok(None)
+    }
+
+    /// A job that decodes lists to make a shape of about this many `corners`.
+    pub fn shape_job(&self, corners: usize, make: impl FnOnce() -> Result<(Shape, Flaws)> + Send + 'a) -> ShapeJob<'a> {
+        let broken = self.broken;
+        let nothing = || (Geometry::new(Topology::Faces).into(), Flaws::default());
+        ShapeJob::new(corners, move || make().or_else(|error| broken.absorb(error).map(|()| nothing())))
     }
 
     /// Draws a solid, scaled by `size`. Unless it is coloured `by_part`, all of it takes the first material.
@@ -280,11 +310,19 @@ impl<'a, 's> Context<'a, 's> {
     }
 
     fn parse(&mut self, path: PathBuf) -> Result<&'a Document<'a>> {
-        let (document, is_new) = self.files.parse(path)?;
-        if is_new || document.cut_off.is_some() {
-            self.check_document(document)?;
+        if let Some(error) = self.unreadable.get(&path) {
+            return Err(error.clone());
         }
-        Ok(document)
+        let parsed = self.files.parse(path.clone()).and_then(|(document, is_new)| {
+            if is_new {
+                if let Some(error) = document.file.and_then(|file| self.broken.error_in(file)) {
+                    return Err(error.clone());
+                }
+                self.check_document(document)?;
+            }
+            Ok(document)
+        });
+        parsed.inspect_err(|error| _ = self.unreadable.insert(path, error.clone()))
     }
 
     /// Reports what is wrong with a file as a whole.

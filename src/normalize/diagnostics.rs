@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::build::FlawedShape;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, Warnings, quote};
 use crate::scene::Topology;
-use crate::syntax::{Document, Node, Version};
+use crate::syntax::{Document, Node, Prototype, Version};
 
 pub(super) const SCRIPTS_LEFT_OUT: &str = "scripts are never run, so they and their routes were left out";
 
@@ -14,6 +16,19 @@ const MOST_CAUSES: usize = 8;
 
 /// Nodes that set up a viewer, and are no part of a model.
 const ENVIRONMENT: [&str; 5] = ["Background", "Fog", "NavigationInfo", "Sound", "AudioClip"];
+
+/// The NURBS geometry of VRML97's amendment and of X3D.
+pub(super) const NURBS_NODES: [&str; 9] = [
+    "NurbsCurve",
+    "NurbsCurve2D",
+    "NurbsPatchSurface",
+    "NurbsSet",
+    "NurbsSurface",
+    "NurbsSweptSurface",
+    "NurbsSwungSurface",
+    "NurbsTrimmedSurface",
+    "TrimmedSurface",
+];
 
 pub(super) fn is_behaviour(kind: &str) -> bool {
     kind == "Script" || kind.ends_with("Sensor") || kind.ends_with("Interpolator")
@@ -28,6 +43,25 @@ fn would_change_others(node: Node) -> bool {
     !kind.contains("Texture")
         && !kind.contains("Dragger")
         && (TYPE_WORDS.iter().any(|word| kind.contains(word)) || node.fields().any(|(name, _)| FIELDS.contains(&name)))
+}
+
+/// What keeps a file from drawing anything although nothing of it was lost, if that can be told.
+fn why_empty<'a>(document: &'a Document<'a>) -> Option<String> {
+    let body_of = |prototype| match prototype {
+        Prototype::Defined { body, .. } => Some(body),
+        Prototype::External { .. } => None,
+    };
+    let defined = || document.prototypes().filter_map(|(name, prototype)| Some((name, body_of(prototype)?)));
+    let nodes = document.roots().chain(defined().map(|(_, body)| body)).flat_map(Node::descendants);
+    let used: FxHashSet<Node> = nodes.filter_map(|node| body_of(node.prototype()?)).collect();
+    let unused: Vec<String> = defined().filter(|(_, body)| !used.contains(body)).map(|(name, _)| quote(name)).collect();
+    let has_script = || document.roots().flat_map(Node::descendants).any(|node| node.kind() == "Script");
+    match &unused[..] {
+        [] => has_script().then(|| "a Script may make its shapes, but scripts are never run".into()),
+        [only] => Some(format!("the PROTO {only} is defined and never used")),
+        [first, second] => Some(format!("the PROTOs {first} and {second} are defined and never used")),
+        [first, others @ ..] => Some(format!("the PROTO {first} and {} more are defined and never used", others.len())),
+    }
 }
 
 #[derive(Default)]
@@ -132,7 +166,7 @@ impl Diagnostics {
             let message = format!("{} is no part of a model, and was left out", quote(kind));
             return self.warn(WarningCode::Environment, message, place);
         }
-        if kind.contains("Nurbs") || kind.contains("NURBS") {
+        if kind.contains("Nurbs") || kind.contains("NURBS") || NURBS_NODES.contains(&kind) {
             let message = format!("NURBS are not converted, so {} was skipped", quote(kind));
             return self.warn_dropped(WarningCode::UnknownNode, message, place);
         }
@@ -212,8 +246,9 @@ impl Diagnostics {
     }
 
     /// Reports that nothing is drawn: as an error if something was dropped on the way, and otherwise as a warning.
-    pub fn report_empty(&mut self) -> Result<()> {
-        self.warnings.add(WarningCode::Empty, "the file holds nothing to draw", None);
+    pub fn report_empty<'a>(&mut self, input: &'a Document<'a>) -> Result<()> {
+        let cause = why_empty(input).map(|cause| format!(": {cause}")).unwrap_or_default();
+        self.warnings.add(WarningCode::Empty, format!("the file holds nothing to draw{cause}"), None);
         let Some(first_loss) = self.first_loss.take() else { return Ok(()) };
         Err(first_loss.with_message(format!("nothing is left to convert: {}", self.causes.join("; also, "))))
     }

@@ -3,6 +3,7 @@
 //! `vrml1` and `vrml2` each have a reader, and a table of their nodes. What they share is in the `context`: the builder,
 //! warnings, limits, referenced files and textures.
 
+mod broken;
 mod context;
 mod diagnostics;
 mod files;
@@ -19,6 +20,7 @@ mod vrml2;
 
 use glam::{DAffine3, DMat3};
 
+use self::broken::{BrokenFiles, ErrorsByFile};
 use self::context::{Arenas, Context};
 use self::files::Texts;
 use crate::limits::with_room_on_stack;
@@ -36,13 +38,26 @@ pub(crate) fn normalize(
     resolver: &mut Resolver,
     options: &Options,
 ) -> Result<(Scene, Vec<Warning>)> {
-    let as_standard = walk(document, axes, resolver, options, false);
+    let mut broken = ErrorsByFile::new();
+    let mut walk_sound_files = |draws_unused_nodes| loop {
+        let files = BrokenFiles::new(document.file, &broken);
+        let walked = walk(document, axes, resolver, options, &files, draws_unused_nodes);
+        if let Err(error) = &walked {
+            _ = files.absorb(error.clone());
+        }
+        let found = files.into_found();
+        if found.is_empty() {
+            return walked;
+        }
+        broken.extend(found);
+    };
+    let as_standard = walk_sound_files(false);
     let draws_nothing = match &as_standard {
         Ok((scene, _)) => scene.meshes.is_empty(),
         Err(error) => error.code() == ErrorCode::NothingLeft,
     };
     if draws_nothing
-        && let Ok((scene, warnings)) = walk(document, axes, resolver, options, true)
+        && let Ok((scene, warnings)) = walk_sound_files(true)
         && !scene.meshes.is_empty()
     {
         return Ok((scene, warnings));
@@ -55,6 +70,7 @@ fn walk(
     axes: DMat3,
     resolver: &mut Resolver,
     options: &Options,
+    broken: &BrokenFiles,
     draws_unused_nodes: bool,
 ) -> Result<(Scene, Vec<Warning>)> {
     with_room_on_stack(|| {
@@ -62,7 +78,7 @@ fn walk(
         let arenas = Arenas::default();
         parallel::scope(|scope| {
             let start = Place { file: document.file, text: document.text, offset: 0 };
-            let mut context = Context::new(scope, &texts, &arenas, resolver, options, start);
+            let mut context = Context::new(scope, &texts, &arenas, resolver, options, broken, start);
             context.draws_unused_nodes = draws_unused_nodes;
             let walked = context.start(document).and_then(|()| match document.version {
                 Version::Vrml1 => vrml1::read(&mut context, &mut document.roots(), DAffine3::IDENTITY).map(drop),

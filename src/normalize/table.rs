@@ -85,8 +85,10 @@ macro_rules! node_table {
             #[allow(dead_code, unused_mut, unused_variables, clippy::match_single_binding, clippy::single_match, reason = "nodes have any number of fields")]
             impl<'a> $kind<'a> {
                 pub fn read(node: impl Into<$crate::normalize::scope::Scoped<'a>>) -> $crate::report::Result<Self> {
+                    let node = node.into();
                     let mut fields = Self::default();
-                    for (name, argument) in node.into().arguments() {
+                    $($crate::normalize::table::Field::set_owner(&mut fields.$field, node, $written);)*
+                    for (name, argument) in node.arguments() {
                         match name {
                             $($written => $crate::normalize::table::Field::set(&mut fields.$field, argument)?,)*
                             _ => {}
@@ -111,6 +113,9 @@ pub(super) use node_table;
 /// A type that a field can have.
 pub(super) trait Field<'a> {
     fn set(&mut self, argument: Argument<'a>) -> Result<()>;
+
+    /// Tells the field its name and its node, whether or not it is written there.
+    fn set_owner(&mut self, _node: Scoped<'a>, _name: &'static str) {}
 }
 
 macro_rules! single_value {
@@ -278,37 +283,37 @@ impl<'a> Field<'a> for Strings<'a> {
 
 /// A node, or a list of them.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Nodes<'a>(pub Option<Argument<'a>>);
+pub(super) struct Nodes<'a> {
+    pub written: Option<Argument<'a>>,
+    /// The node that has this field, and the field's name.
+    pub owner: Option<(Scoped<'a>, &'static str)>,
+}
 
 impl<'a> Nodes<'a> {
-    /// A USE without a DEF holds its place as `None`.
+    /// The nodes that are written after the field's name. A USE without a DEF holds its place as `None`.
     pub fn slots(self) -> Result<impl Iterator<Item = Option<Scoped<'a>>>> {
-        let slots = self.0.map(|argument| argument.value.node_slots()).transpose()?;
-        let scope = self.0.map(|argument| argument.scope).unwrap_or_default();
+        let slots = self.written.map(|argument| argument.value.node_slots()).transpose()?;
+        let scope = self.written.map(|argument| argument.scope).unwrap_or_default();
         Ok(slots.into_iter().flatten().map(move |slot| slot.map(|node| Scoped { node, scope })))
     }
 
-    pub fn all(self) -> Result<impl Iterator<Item = Scoped<'a>>> {
-        Ok(self.slots()?.flatten())
-    }
-
-    pub fn first(self) -> Result<Option<Scoped<'a>>> {
-        Ok(self.slots()?.next().flatten())
-    }
-
     pub fn is_passed_in(self) -> bool {
-        self.0.is_some_and(|argument| argument.is_passed_in)
+        self.written.is_some_and(|argument| argument.is_passed_in)
     }
 
     /// These nodes if the field is written, and otherwise the `others`.
     pub fn or(self, others: Self) -> Self {
-        Self(self.0.or(others.0))
+        if self.written.is_some() { self } else { others }
     }
 }
 
 impl<'a> Field<'a> for Nodes<'a> {
     fn set(&mut self, argument: Argument<'a>) -> Result<()> {
-        self.0 = Some(argument);
+        self.written = Some(argument);
         Ok(())
+    }
+
+    fn set_owner(&mut self, node: Scoped<'a>, name: &'static str) {
+        self.owner = Some((node, name));
     }
 }

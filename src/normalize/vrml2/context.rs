@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3};
 use super::animator::{Animator, Target};
 use super::nodes::Kind;
 use super::prototypes::{Prototypes, ResolvedNode};
+use super::strays::nodes_in;
 use crate::normalize::context::Context;
 use crate::normalize::table::{List, Nodes};
 use crate::report::Result;
@@ -28,7 +29,7 @@ impl<'a> Vrml2Context<'a, '_, '_> {
 
     /// The one node in a field, if its kind `fits`. Any other is skipped with a warning.
     pub fn node_where(&mut self, field: Nodes<'a>, fits: impl Fn(Kind) -> bool) -> Result<Option<ResolvedNode<'a>>> {
-        let Some(written) = field.first()? else { return Ok(None) };
+        let Some(written) = nodes_in(field)?.next().flatten() else { return Ok(None) };
         let Some(found) = self.prototypes.expand(self.shared, written)? else { return Ok(None) };
         if !fits(found.kind) {
             self.diagnostics.skip_node(found.scoped.node);

@@ -12,9 +12,11 @@ mod motion;
 mod nodes;
 mod prototypes;
 mod routes;
+mod scripts;
 mod sets;
 mod shapes;
 mod solids;
+mod strays;
 mod text;
 mod viewing;
 
@@ -31,6 +33,7 @@ use self::motion::Chain;
 use self::nodes::Kind;
 use self::prototypes::{Prototypes, ResolvedNode};
 use self::shapes::Shapes;
+use self::strays::nodes_in;
 use super::context::{Context, origin_of, origin_of_file};
 use super::scope::Scoped;
 use super::table::Nodes;
@@ -161,6 +164,8 @@ impl<'a> Reader<'a> {
             Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => {
                 viewing::add_light(&mut self.context(cx), node, name, at)
             }
+            // Authors define these among children, to USE them where they belong.
+            kind if kind.is_attribute() && written.node.is_shared() => Ok(()),
             Kind::Background | Kind::Fog | Kind::NavigationInfo => environment::add(cx, node),
             Kind::WorldInfo => {
                 let fields = nodes::WorldInfo::read(node)?;
@@ -198,7 +203,7 @@ impl<'a> Reader<'a> {
     }
 
     fn draw_children(&mut self, cx: &mut Context<'a, '_>, children: Nodes<'a>, at: DAffine3) -> Result<()> {
-        self.draw_siblings(cx, children.all()?, at, children.is_passed_in())
+        self.draw_siblings(cx, nodes_in(children)?.flatten(), at, children.is_passed_in())
     }
 
     /// Draws a node as an object of its own, and keeps that if the node `may_be_used_again`.
@@ -240,7 +245,8 @@ impl<'a> Reader<'a> {
         }
         self.draw_children(cx, children, chain.inside)?;
         for &at in matrices[1..].iter().rev() {
-            cx.builder.close(children.0.map_or(Origin::default(), |children| Origin(children.value.id().0)), at)?;
+            cx.builder
+                .close(children.written.map_or(Origin::default(), |children| Origin(children.value.id().0)), at)?;
         }
         Ok(matrices[0])
     }
@@ -280,13 +286,14 @@ impl<'a> Reader<'a> {
             Kind::Switch => {
                 let fields = nodes::Switch::read(node)?;
                 let choices = fields.choice.or(fields.children);
-                let chosen = choices.slots()?.nth(usize::try_from(fields.which_choice).unwrap_or(usize::MAX)).flatten();
+                let chosen =
+                    nodes_in(choices)?.nth(usize::try_from(fields.which_choice).unwrap_or(usize::MAX)).flatten();
                 self.draw_siblings(cx, chosen, at, choices.is_passed_in())
             }
             Kind::LOD => {
                 let fields = nodes::LOD::read(node)?;
                 let levels = fields.level.or(fields.children);
-                cx.draw_best_level(levels.all()?, |cx, level| {
+                cx.draw_best_level(nodes_in(levels)?.flatten(), |cx, level| {
                     self.draw_siblings(cx, [level], at, levels.is_passed_in())
                 })
             }

@@ -19,8 +19,8 @@ pub(super) enum Category {
     Grouping,
     /// It stands among children, and has none.
     Leaf,
-    /// It stands in a field that takes only its own kind.
-    Attribute,
+    /// It stands in the field of this name, which takes only its kind.
+    Attribute(&'static str),
     Texture,
     Solid(ReadSolid),
     Faces(ReadMesh),
@@ -56,12 +56,12 @@ node_table! {
     Inline: Grouping { "url" url: Strings<'a> }, ignores ["bboxCenter", "bboxSize"]
 
     Shape: Leaf { "appearance" appearance: Nodes<'a>, "geometry" geometry: Nodes<'a> }
-    Appearance: Attribute {
+    Appearance: Attribute("appearance") {
         "material" material: Nodes<'a>,
         "texture" texture: Nodes<'a>,
         "textureTransform" texture_transform: Nodes<'a>,
     }
-    Material: Attribute {
+    Material: Attribute("material") {
         "diffuseColor" diffuse_color: DVec3 = DVec3::splat(0.8),
         "ambientIntensity" ambient_intensity: f64 = 0.2,
         "specularColor" specular_color: DVec3,
@@ -76,7 +76,7 @@ node_table! {
         "repeatS" repeat_s: bool = true,
         "repeatT" repeat_t: bool = true,
     }
-    TextureTransform: Attribute {
+    TextureTransform: Attribute("textureTransform") {
         "translation" translation: DVec2,
         "rotation" rotation: Angle,
         "scale" scale: DVec2 = DVec2::ONE,
@@ -158,7 +158,7 @@ node_table! {
         "maxExtent" max_extent: f64,
         "solid" solid: bool,
     }
-    FontStyle: Attribute {
+    FontStyle: Attribute("fontStyle") {
         "family" family: Strings<'a>,
         "style" style: Strings<'a>,
         "size" size: f64 = 1.0,
@@ -169,10 +169,11 @@ node_table! {
         "topToBottom" top_to_bottom: bool = true,
     }, ignores ["language"]
     // Halo 2's Tool may put coordIndex here.
-    Coordinate: Attribute { "point" point: List<'a, Vec3>, "coordIndex" coord_index: List<'a, i32> }
-    TextureCoordinate: Attribute { "point" point: List<'a, Vec2> }
-    Normal: Attribute { "vector" vector: List<'a, Vec3> }
-    Color: Attribute { "color" color: List<'a, Vec3> }
+    Coordinate: Attribute("coord") { "point" point: List<'a, Vec3>, "coordIndex" coord_index: List<'a, i32> }
+    TextureCoordinate: Attribute("texCoord") { "point" point: List<'a, Vec2> }
+    Normal: Attribute("normal") { "vector" vector: List<'a, Vec3> }
+    // Geomview calls the field RGB.
+    Color: Attribute("color") { "color" color: List<'a, Vec3>, "RGB" rgb: List<'a, Vec3> }
 
     Viewpoint: Leaf {
         "position" position: DVec3 = DVec3::Z * 10.0,
@@ -261,6 +262,11 @@ impl Kind {
     /// Whether it can be a Shape's geometry.
     pub(super) fn is_geometry(self) -> bool {
         matches!(self.category(), Category::Solid(_) | Category::Faces(_) | Category::Unlit(_))
+    }
+
+    /// Whether it draws nothing by itself, and only says something of the node that holds it.
+    pub(super) fn is_attribute(self) -> bool {
+        matches!(self.category(), Category::Attribute(_) | Category::Texture)
     }
 
     pub(super) fn is_texture(self) -> bool {

@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::nodes::Kind;
 use super::routes::{Routes, field_of};
+use super::scripts::ScriptedNodes;
+use super::strays;
 use crate::limits::with_room_on_stack;
 use crate::normalize::context::Context;
-use crate::normalize::diagnostics::is_behaviour;
+use crate::normalize::diagnostics::{NURBS_NODES, is_behaviour};
 use crate::normalize::scope::{Argument, Instance, Interface, Scope, Scoped};
 use crate::normalize::table::Strings;
 use crate::report::{Error, Place, Result, WarningCode, quote};
@@ -53,6 +55,7 @@ struct InstanceKey<'a> {
 pub(super) struct Prototypes<'a> {
     /// The routes of each PROTO that has an instance, to which the reader adds those of the files.
     pub routes: Routes<'a>,
+    pub scripted: ScriptedNodes<'a>,
     definitions: Vec<Definition<'a>>,
     /// The definition, if there is one, by the body of a PROTO or the URLs of an EXTERNPROTO.
     definition_for: FxHashMap<NodeId, Option<usize>>,
@@ -64,11 +67,12 @@ impl<'a> Prototypes<'a> {
     pub fn expand(&mut self, cx: &mut Context<'a, '_>, mut scoped: Scoped<'a>) -> Result<Option<ResolvedNode<'a>>> {
         let limit = cx.options.limits.nesting;
         for _ in 0..limit {
-            let Some(prototype) = scoped.node.prototype() else { return Ok(check_standard(cx, scoped)) };
+            let Some(prototype) = prototype_of(scoped.node) else { return Ok(check_standard(cx, scoped)) };
             let Some(definition) = self.definition(cx, prototype, 0)? else { return Ok(stand_in(cx, scoped)) };
             let Definition { interface, body, .. } = self.definitions[definition];
             cx.diagnostics
                 .check_fields(scoped.node, |field| interface.fields.get(field).map(|&(position, _)| position));
+            cx.diagnostics.skip_children(scoped.node);
             // Only the first node of the body is drawn.
             let Some(node) = body.children().next() else { return Ok(None) };
             scoped = Scoped { node, scope: self.scope_of(cx, scoped, definition) };
@@ -111,7 +115,7 @@ impl<'a> Prototypes<'a> {
 
     /// The definition and scope of an instance.
     fn enter(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>) -> Result<Option<(usize, Scope<'a>)>> {
-        let Some(prototype) = instance.node.prototype() else { return Ok(None) };
+        let Some(prototype) = prototype_of(instance.node) else { return Ok(None) };
         Ok(self.definition(cx, prototype, 0)?.map(|definition| (definition, self.scope_of(cx, instance, definition))))
     }
 
@@ -191,6 +195,11 @@ impl<'a> Prototypes<'a> {
     }
 }
 
+/// The prototype that a node is an instance of. An EXTERNPROTO of a NURBS node only asks for the browser's own.
+fn prototype_of(node: Node) -> Option<Prototype> {
+    node.prototype().filter(|found| matches!(found, Prototype::Defined { .. }) || !NURBS_NODES.contains(&node.kind()))
+}
+
 /// Warns of all in a node that is no part of the standard.
 fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<'a>) -> Option<ResolvedNode<'a>> {
     let Some(kind) = Kind::of_type(node.kind()) else {
@@ -198,7 +207,15 @@ fn check_standard<'a>(cx: &mut Context, scoped @ Scoped { node, scope }: Scoped<
         return None;
     };
     cx.diagnostics.check_fields(node, |field| kind.position_of(field));
-    cx.diagnostics.skip_children(node);
+    for (stray, field) in strays::with_fields(node) {
+        let Some(field) = field else {
+            cx.diagnostics.skip_node(stray);
+            continue;
+        };
+        let message =
+            format!("in {}, the word {} is missing before a node, and was supplied", quote(node.kind()), quote(field));
+        cx.diagnostics.warn(WarningCode::Repaired, message, stray.place());
+    }
     for (_, value) in node.fields() {
         let Some(parameter) = value.parameter() else { continue };
         let fault = match scope.0 {

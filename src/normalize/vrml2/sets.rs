@@ -10,16 +10,14 @@ use super::geometry::Geometry;
 use super::morph::Morph;
 use super::nodes::{self, IndexedFaceSet, Kind};
 use super::prototypes::ResolvedNode;
-use crate::build::ShapeJob;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::mesh::morph::{PoseNormals, add_targets};
 use crate::mesh::{GeneratedFaces, Shape};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
-use crate::normalize::table::List;
 use crate::normalize::values::unit_color;
-use crate::report::Result;
+use crate::report::{Result, WarningCode};
 use crate::scene::Topology;
 use crate::syntax::Points;
 
@@ -80,7 +78,7 @@ pub(super) fn indexed_set<'a>(
     fields: IndexedFaceSet<'a>,
     is_textured: bool,
 ) -> Result<Option<Geometry<'a>>> {
-    let colors = nodes::Color::read_or_default(cx.node_in(fields.color, Kind::Color)?)?.color;
+    let colors = nodes::Color::read_or_default(cx.node_in(fields.color, Kind::Color)?)?;
     let coordinate_node = cx.node_in(fields.coord, Kind::Coordinate)?;
     let normal_node = cx.node_in(fields.normal, Kind::Normal)?;
     let coordinate = nodes::Coordinate::read_or_default(coordinate_node)?;
@@ -96,13 +94,26 @@ pub(super) fn indexed_set<'a>(
     };
     let colors = read_colors(cx, colors, corners)?;
     let morph = Morph::read(cx, coordinate_node, normal_node, corners)?;
+    if morph.is_none()
+        && let Some(node) = coordinate_node
+        && cx.prototypes.scripted.has(node.scoped, coordinate.point, &cx.shared.documents)
+    {
+        let point_count = cx.lists.get(coordinate.point)?.len();
+        if point_count == 0 || reaches_past(&cx.lists.get(coord_index)?, point_count) {
+            let message = "a shape lacks the points that a Script gives it, since scripts are never run";
+            cx.diagnostics.warn_dropped(WarningCode::Animation, message, node.place());
+        }
+        if point_count < topology.min_corners() {
+            return Ok(None);
+        }
+    }
     let tracks = morph.as_ref().map_or(Vec::new(), |morph| morph.tracks.clone());
     let color_count = colors.as_ref().map_or(0, |colors| colors.len());
     let has_own_uvs = uvs.written.is_some();
     let points = cx.lists.get_points(coordinate.point, corners)?;
     let normals = cx.lists.get_lazy(normals, corners)?;
     let uvs = cx.lists.get_lazy(uvs, corners)?;
-    let job = ShapeJob::new(corners, move || {
+    let job = cx.shape_job(corners, move || {
         let Points { mut origin, offsets: mut points } = points.decode()?;
         let mut normals = normals.decode()?;
         let mut uvs = uvs.decode()?;
@@ -164,7 +175,12 @@ fn reaches_past(index: &[i32], length: usize) -> bool {
 }
 
 /// The values of a Color node, for a shape of about this many `corners`.
-fn read_colors(cx: &mut Context, list: List<Vec3>, corners: usize) -> Result<Option<Arc<Vec<Vec3>>>> {
+fn read_colors(cx: &mut Context, fields: nodes::Color, corners: usize) -> Result<Option<Arc<Vec<Vec3>>>> {
+    let mut list = fields.color;
+    if let (None, Some(rgb)) = (list.written, fields.rgb.written) {
+        cx.diagnostics.warn(WarningCode::Repaired, "in `Color`, the field `RGB` was read as `color`", rgb.place());
+        list = fields.rgb;
+    }
     let Some(value) = list.written else { return Ok(None) };
     let colors = cx.lists.get(list)?;
     // Looking through all of a long list for each small shape that shares it would take too long.

@@ -170,6 +170,7 @@ fn draw_morphing<'a>(
 /// What a geometry node and the nodes in its fields say, once every IS has been followed.
 fn pieces_of(geometry: Scoped) -> Vec<Piece> {
     let mut pieces = vec![Piece::Text(geometry.node.kind().into())];
+    pieces.extend(geometry.node.children().map(|stray| Piece::Value(stray.id(), geometry.scope)));
     for (name, argument) in geometry.arguments() {
         pieces.push(Piece::Text(name.into()));
         match argument.value.node().map(|node| Scoped { node, scope: argument.scope }) {

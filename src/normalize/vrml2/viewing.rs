@@ -100,8 +100,8 @@ impl LightFields {
 /// The angles that are not written have the defaults of the file's version.
 fn cone_of(node: ResolvedNode, fields: &nodes::SpotLight) -> LightKind {
     let (inner, outer) = match node.scoped.node.x3d_version() {
-        Some([4.., _]) => (3.0 * PI / 16.0, FRAC_PI_2),
-        Some([3, 3..]) => (FRAC_PI_4, FRAC_PI_2),
+        Some(version) if version >= [4, 0] => (3.0 * PI / 16.0, FRAC_PI_2),
+        Some(version) if version >= [3, 3] => (FRAC_PI_4, FRAC_PI_2),
         _ => (FRAC_PI_2, FRAC_PI_4),
     };
     let inner = fields.beam_width.map_or(inner, |angle| angle.radians);
