@@ -29,7 +29,10 @@ fn a_broken_inline_costs_only_itself() {
     ] {
         let folder = Folder::new();
         let inline = |name: &str| format!("Inline {{ url \"{name}\" }} ");
-        folder.put("part.wrl", &part).put("twin.wrl", &part).put("room.wrl", format!("{V2}{}{BOX}", inline("part.wrl")));
+        folder
+            .put("part.wrl", &part)
+            .put("twin.wrl", &part)
+            .put("room.wrl", format!("{V2}{}{BOX}", inline("part.wrl")));
         folder.put("world.wrl", format!("{V2}{}{}{}{BOX}", inline("room.wrl"), inline("twin.wrl"), inline("part.wrl")));
         let model = folder.open("world.wrl");
         assert_eq!(area(&model), 48.0, "{part}");
@@ -58,7 +61,8 @@ fn a_damaged_inline_or_a_broken_prototype_file_costs_only_itself() {
 #[test]
 fn an_inline_past_a_limit_or_outside_the_root_still_fails_the_model() {
     let folder = Folder::new();
-    folder.put("in/huge.wrl", format!("{V2}Shape {{ geometry ElevationGrid {{ xDimension 99999 zDimension 99999 }} }}"));
+    folder
+        .put("in/huge.wrl", format!("{V2}Shape {{ geometry ElevationGrid {{ xDimension 99999 zDimension 99999 }} }}"));
     folder.put("out.wrl", format!("{V2}{BOX}"));
     for (url, code) in [("huge.wrl", ErrorCode::Limit), ("../out.wrl", ErrorCode::OutsideAssetRoot)] {
         folder.put("in/world.wrl", format!("{V2}{BOX} Inline {{ url \"{url}\" }}"));

@@ -54,12 +54,17 @@ fn whole_poses_go_to_the_keys_when_some_are_missing_or_left_over() {
 
 #[test]
 fn every_interpolator_warns_when_its_keys_and_values_differ_in_number() {
-    let moved = |motion: String| v2(&format!("DEF t Transform {{ children Shape {{ geometry Box {{ }} }} }} {CLOCK} {motion}"));
+    let moved =
+        |motion: String| v2(&format!("DEF t Transform {{ children Shape {{ geometry Box {{ }} }} }} {CLOCK} {motion}"));
     assert_warns_of_counts(&moved(drive("Position", "0 0.5 1", "0 0 0, 1 0 0", "t.translation")));
     assert_warns_of_counts(&moved(drive("Orientation", "0 1", "0 1 0 0, 0 1 0 1, 0 1 0 2", "t.rotation")));
     assert_eq!(codes(&moved(drive("Position", "0 1", "0 0 0, 1 0 0", "t.translation"))), []);
     let four_poses = format!("{TRIANGLE} {RAISED}").repeat(2);
-    assert_warns_of_counts(&faces(TRIANGLE, "coordIndex [ 0 1 2 ]", &drive("Coordinate", "0 1", &four_poses, "points.point")));
+    assert_warns_of_counts(&faces(
+        TRIANGLE,
+        "coordIndex [ 0 1 2 ]",
+        &drive("Coordinate", "0 1", &four_poses, "points.point"),
+    ));
 }
 
 #[test]
@@ -75,7 +80,8 @@ fn a_placeholder_list_takes_the_first_pose() {
 
 #[test]
 fn written_normals_morph_with_their_points() {
-    let fields = "coordIndex [ 0 1 2 ] normalIndex [ 2 2 0 ] normal DEF normals Normal { vector [ 0 0 1, 0 0 1, 0 0 1 ] }";
+    let fields =
+        "coordIndex [ 0 1 2 ] normalIndex [ 2 2 0 ] normal DEF normals Normal { vector [ 0 0 1, 0 0 1, 0 0 1 ] }";
     let points = drive("Coordinate", "0 1", &format!("{TRIANGLE} {RAISED}"), "points.point");
     let values = "0 0 1, 0 0 1, 0 0 1,  0 .6 .8, 1 0 0, .6 0 .8,  0 0 1, 0 0 1, 0 0 1";
     let model = faces(TRIANGLE, fields, &(points + &drive("Normal", "0 0.25 1", values, "normals.vector")));
@@ -100,7 +106,9 @@ fn normals_under_a_clock_of_their_own_are_reported() {
 
 #[test]
 fn a_beam_points_along_its_changing_direction_at_every_moment() {
-    for directions in [[Vec3::X, Vec3::NEG_Y], [Vec3::new(3.0, 0.0, 1.0), Vec3::new(-1.0, 0.5, 1.0)], [Vec3::X, Vec3::NEG_X]] {
+    for directions in
+        [[Vec3::X, Vec3::NEG_Y], [Vec3::new(3.0, 0.0, 1.0), Vec3::new(-1.0, 0.5, 1.0)], [Vec3::X, Vec3::NEG_X]]
+    {
         let [from, to] = directions;
         let values = directions.map(|Vec3 { x, y, z }| format!("{x} {y} {z}")).join(", ");
         let motion = drive("Position", "0 1", &values, "spot.direction");

@@ -67,7 +67,9 @@ fn a_crease_follows_the_files_angles() {
     for geometry in right_angles {
         let is_smooth = |degrees: u32| {
             let model = in_degrees(&format!("Shape {{ geometry {geometry} creaseAngle {degrees} }} }}"));
-            elements(&model).iter().any(|face| face.normals.iter().any(|normal| normal.angle_between(face.area()) > 0.1))
+            elements(&model)
+                .iter()
+                .any(|face| face.normals.iter().any(|normal| normal.angle_between(face.area()) > 0.1))
         };
         assert!(!is_smooth(30) && is_smooth(100), "{geometry}");
     }
@@ -79,7 +81,8 @@ fn views_and_beams_follow_the_files_angles_and_their_defaults_do_not() {
         Some(Camera::Perspective { field_of_view }) => [field_of_view as f32],
         _ => panic!("there is no camera"),
     };
-    let written = in_degrees(&format!("{BOX} Viewpoint {{ fieldOfView 20 }} SpotLight {{ cutOffAngle 20 beamWidth 10 }}"));
+    let written =
+        in_degrees(&format!("{BOX} Viewpoint {{ fieldOfView 20 }} SpotLight {{ cutOffAngle 20 beamWidth 10 }}"));
     assert_near(field_of_view(&written), [0.349_066]);
     assert_near(cone(&written), [0.174_533, 0.349_066]);
     assert_eq!(codes(&written), []);
