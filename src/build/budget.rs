@@ -55,7 +55,7 @@ impl Budget {
             return Ok(());
         }
         let what = match expense {
-            Expense::Content => "extrusions, text and animation",
+            Expense::Content => "triangles and keys in extrusions, text and animation",
             Expense::Copies => "copies of shapes that cannot share a mesh",
             Expense::Names => "names and properties once USE and PROTO are expanded",
         };

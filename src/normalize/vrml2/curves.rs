@@ -200,7 +200,7 @@ pub(super) fn side_by_side(first: &Keys, second: &Keys) -> Keys {
 }
 
 /// The most keys that [`turning_to`] makes of one.
-pub(super) const STEPS_PER_HALF_TURN: u64 = 36;
+pub(super) const MOST_KEYS_PER_TURN: u64 = 38;
 
 /// The rotations that turn -Z to a changing direction.
 ///
@@ -218,10 +218,8 @@ pub(super) fn turning_to(directions: &Keys) -> Keys {
         let (from, to) = (vectors[0], vectors[1]);
         let before = rotation * DVec3::NEG_Z;
         let (axis, angle) = DQuat::from_rotation_arc(before, to.normalize_or(before)).to_axis_angle();
-        let steps = (angle / PI * STEPS_PER_HALF_TURN as f64 - 1e-6).ceil();
         let mut moment = start;
-        for step in 1..steps as u32 {
-            let turned = angle * f64::from(step) / steps;
+        for turned in steps_of_turn(angle) {
             // These are the distances of the line's two ends from the direction that has turned so far.
             let (behind, ahead) = (from.length() * turned.sin(), to.length() * (angle - turned).sin());
             moment = (start + (end - start) * (behind / (behind + ahead)) as f32).clamp(moment, end);
@@ -231,6 +229,19 @@ pub(super) fn turning_to(directions: &Keys) -> Keys {
         add(end, rotation);
     }
     rotations
+}
+
+/// The angles at which a turn of up to half a circle gets keys between its ends.
+fn steps_of_turn(angle: f64) -> Vec<f64> {
+    const STEP: f64 = PI / 36.0;
+    /// A line that passes close to zero hardly turns before that and after it, which a key near each end shows.
+    const HAIR: f64 = 1e-3;
+    let steps = (angle / STEP - 1e-6).ceil();
+    if steps < 2.0 {
+        return Vec::new();
+    }
+    let between = (1..steps as u32).map(|step| angle * f64::from(step) / steps);
+    [HAIR].into_iter().chain(between).chain([angle - HAIR]).collect()
 }
 
 /// Adds a key. Of several at one moment, only the first and the last are kept, and only if they differ.

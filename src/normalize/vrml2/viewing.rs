@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 
 use super::animator::changed;
 use super::context::Vrml2Context;
-use super::curves::{STEPS_PER_HALF_TURN, turning_to};
+use super::curves::{MOST_KEYS_PER_TURN, turning_to};
 use super::nodes::{self, Kind};
 use super::prototypes::ResolvedNode;
 use crate::build::bytes_of;
@@ -48,7 +48,7 @@ pub(super) fn add_light<'a>(
     let position = position - origin;
     for Track { clock, keys, .. } in cx.tracks(node, "direction", Property::Translation)? {
         cx.builder
-            .spend(bytes_of::<(f32, [f32; 4])>(STEPS_PER_HALF_TURN * keys.fractions.len() as u64), node.place())?;
+            .spend(bytes_of::<(f32, [f32; 4])>(MOST_KEYS_PER_TURN * keys.fractions.len() as u64), node.place())?;
         tracks.push(Track { clock, property: Property::Rotation, keys: Arc::new(turning_to(&keys)) });
     }
     for (field, property) in [("color", Property::LightColor), ("intensity", Property::LightIntensity)] {
