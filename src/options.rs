@@ -130,7 +130,8 @@ pub enum Profile {
 
 choices!(Profile { Halo = "halo", Plain = "plain" });
 
-/// The axis that points up in an input. Outputs have Y up, but STL has Z up if [`Options::up`] is set.
+/// The axis that points up in an input. Outputs have Y up, but STL has Z up if the input's axis is known: from
+/// [`Options::up`], or because it is a Halo file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpAxis {
     /// As VRML specifies.

@@ -182,7 +182,7 @@ impl Report {
         let level = self.survey.as_ref().map(|survey| &survey.level.level);
         let mut scene = draw::scene(&self.problems, level, options.axes(Profile::Halo), options);
         scene.is_in_metres = options.units.is_some();
-        scene.is_upright = options.up.is_some();
+        scene.is_upright = true;
         CheckedScene::from_reader(scene).ok_or_else(Error::out_of_range)
     }
 }
