@@ -24,9 +24,6 @@ pub struct Limits {
     pub concave_corners: usize,
     /// Pixels in one texture.
     pub image_pixels: u64,
-    /// Keys that a glTF animation gains by repeating quick cycles beside a slow one. Past this, the input is not
-    /// refused: the animation is cut short, with a warning.
-    pub repeated_keys: u64,
 }
 
 /// Runs one level of a walk that recurses as deeply as the file nests, which the caller's own stack may not allow.
@@ -49,7 +46,6 @@ impl Default for Limits {
             grid_cells: 20_000_000,
             concave_corners: 50_000,
             image_pixels: 100_000_000,
-            repeated_keys: 2_000_000,
         }
     }
 }

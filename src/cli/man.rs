@@ -17,7 +17,8 @@ pub fn write(out: &mut dyn Write) -> io::Result<()> {
     page.render_options_section(out)?;
     for command in program.get_subcommands() {
         writeln!(out, ".SH \"WRLCONV {}\"", command.get_name().to_uppercase())?;
-        let (page, mut sections) = (Man::new(command.clone()), Vec::new());
+        let page = Man::new(command.clone());
+        let mut sections = Vec::new();
         page.render_description_section(&mut sections)?;
         page.render_synopsis_section(&mut sections)?;
         page.render_options_section(&mut sections)?;

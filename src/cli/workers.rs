@@ -47,7 +47,8 @@ pub fn for_each_in_order<I: Sync, R: Send>(
     if let [only] = items {
         return report(work(only));
     }
-    let (next, budget) = (AtomicUsize::new(0), Budget::default());
+    let next = AtomicUsize::new(0);
+    let budget = Budget::default();
     let queue = Mutex::new(Queue { waiting: BTreeMap::new(), reported: 0, report });
     rayon::broadcast(|_| {
         while let index = next.fetch_add(1, Ordering::Relaxed)
@@ -128,7 +129,8 @@ mod tests {
     #[test]
     fn gzip_counts_for_its_unpacked_size_under_any_name() {
         let folder = tempfile::tempdir().unwrap();
-        let (packed, plain) = (folder.path().join("packed.wrl"), folder.path().join("plain.wrz"));
+        let packed = folder.path().join("packed.wrl");
+        let plain = folder.path().join("plain.wrz");
         let mut encoder = flate2::write::GzEncoder::new(File::create(&packed).unwrap(), Default::default());
         encoder.write_all(&[b' '; 100_000]).unwrap();
         encoder.finish().unwrap();

@@ -1,6 +1,6 @@
 //! What the readers of both versions share during one conversion, and the steps of the walk that they have in common.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
@@ -20,6 +20,7 @@ use crate::limits::with_room_on_stack;
 use crate::mesh::Shape;
 use crate::mesh::indexed::Flaws;
 use crate::mesh::solids::Solid;
+use crate::names;
 use crate::options::Options;
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
@@ -118,7 +119,7 @@ impl<'a, 's> Context<'a, 's> {
             self.diagnostics.warn(WarningCode::Animation, message, start);
         }
         let scene = Scene {
-            name: input.file.map(name_of),
+            name: input.file.map(|file| names::stem(file).to_string_lossy().into_owned()),
             images: self.textures.into_images(),
             clocks: self.clocks,
             environment: self.environment,
@@ -190,7 +191,7 @@ impl<'a, 's> Context<'a, 's> {
             return Err(Error::limit("files inlined in one another", self.options.limits.inline_depth).at(place));
         }
         self.enter_file(document);
-        self.builder.open(document.file.map(|file| name_of(file).into()))?;
+        self.builder.open(document.file.map(|file| names::stem(file).to_string_lossy().into()))?;
         let node_depth = self.open_nodes.len();
         let object_depth = self.builder.depth();
         if let Err(error) = with_room_on_stack(|| walk(self)) {
@@ -355,11 +356,4 @@ pub(super) fn missing_texture(urls: Strings) -> Result<Option<Arc<str>>> {
     let urls = urls.decode()?;
     let mut names = urls.iter().map(|url| url.trim()).filter(|url| !url.is_empty() && !url.starts_with("data:"));
     Ok(names.next().map(Arc::from))
-}
-
-/// A file's name without its extension, or its two if the last is `.gz`.
-fn name_of(file: &Path) -> String {
-    let is_zipped = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let unzipped = if is_zipped { Path::new(file.file_stem().unwrap_or_default()) } else { file };
-    unzipped.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -44,7 +44,8 @@ impl Sidecars for SidecarFiles<'_> {
     }
 
     fn asset(&mut self, name: String, content: &[u8]) -> io::Result<String> {
-        let (path, digest) = (self.main.with_file_name(&name), Digest::of(content));
+        let path = self.main.with_file_name(&name);
+        let digest = Digest::of(content);
         if !holds(&path, digest) {
             self.stage(&path, true, &mut |file| file.write_all(content)).map_err(io::Error::other)?;
         }

@@ -136,7 +136,8 @@ pub(super) fn rename_all(files: &[StagedFile]) -> Result<()> {
 }
 
 fn rename<'f>(file: &'f StagedFile, is_last: bool, changes: &mut Vec<Change<'f>>) -> Result<()> {
-    let (target, folder) = (&*file.target, folder_of(&file.target));
+    let target = &*file.target;
+    let folder = folder_of(target);
     let cannot_write = |cause| Error::io("write", target, cause);
     fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, cause))?;
     let old = target.symlink_metadata().ok();

@@ -76,8 +76,11 @@ pub struct Warning {
     /// How often it happened.
     pub count: usize,
     /// The setting that may cure it.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<Hint>,
+    /// The line in which it first happened, over a caret. It is empty if there is no location.
+    #[serde(skip)]
+    pub excerpt: String,
 }
 
 impl fmt::Display for Warning {
@@ -124,7 +127,9 @@ impl Warnings {
         let known = self.0.iter().position(|known| known.code == code && known.message == message);
         let index = known.unwrap_or(self.0.len());
         if known.is_none() {
-            self.0.push(Warning { code, message, location: place.map(Place::locate), count: 0, hint: None });
+            let location = place.map(Place::locate);
+            let excerpt = place.map(Place::excerpt).unwrap_or_default();
+            self.0.push(Warning { code, message, location, count: 0, hint: None, excerpt });
         }
         self.0[index].count += count;
         &mut self.0[index]

@@ -2,7 +2,9 @@
 
 import os
 import pty
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import WRLCONV
@@ -66,3 +68,11 @@ def test_a_script_or_a_batch_is_never_asked(folder, arguments, redirected):
     status, shown = at_terminal(folder, arguments, "y\ny\n", **redirected)
     assert status == 1 and QUESTION not in shown
     assert not (folder / "in/a.glb").exists()
+
+
+@pytest.mark.parametrize("command", ["in/b.wrl", "check level.JMS"])
+def test_only_text_formats_go_to_a_terminal(folder, command):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/halo/arena.JMS", folder / "level.JMS")
+    assert "# Written by wrlconv" in at_terminal(folder, f"{command} -o - --to obj --quiet --markers off", "")[1]
+    status, shown = at_terminal(folder, f"{command} -o - --to glb", "")
+    assert status == 2 and "terminal" in shown

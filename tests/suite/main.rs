@@ -16,6 +16,7 @@ mod images;
 mod interpolators;
 mod inventor;
 mod level;
+mod library;
 mod limits;
 mod looks;
 mod named_units;
