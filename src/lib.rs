@@ -87,7 +87,7 @@ pub use model::{Input, Model};
 pub use options::{LightUnits, Options, Profile, Units, UpAxis, WriteOptions};
 pub use output::{Files, write, write_files};
 pub use report::{Error, ErrorCode, Hint, Location, OutsideFiles, Result, Warning, WarningCode};
-pub use resolve::Reference;
+pub use resolve::{Reference, find_file};
 pub use syntax::Version;
 pub use write::{Animation, Format, is_own_output};
 // The scene's vectors and properties are types of these crates.

@@ -9,7 +9,7 @@ use typed_arena::Arena;
 
 use super::broken::BrokenFiles;
 use super::diagnostics::Diagnostics;
-use super::files::{Files, Texts};
+use super::files::{Files, Search, Texts};
 use super::lists::ListCache;
 use super::scope::{Instance, Interface};
 use super::table::Strings;
@@ -25,7 +25,7 @@ use crate::options::Options;
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
-use crate::scene::{Clock, Environment, Geometry, MAX_DEPTH, Scene, Topology};
+use crate::scene::{Clock, Environment, Geometry, ImageId, MAX_DEPTH, Scene, Topology};
 use crate::syntax::{Document, Node, NodeId, Value};
 
 /// What lives until the scene is built, and refers to the text of the files.
@@ -218,10 +218,11 @@ impl<'a, 's> Context<'a, 's> {
         let mut first_failure = None;
         let mut first_error = None;
         let mut is_outside_root = false;
-        for url in urls.decode()?.iter().filter(|url| !url.trim().is_empty()) {
+        for (url, search) in Search::Needed.over(&urls.decode()?) {
             let (name, fragment) = url.rsplit_once('#').unwrap_or((url, ""));
             // A `#` may also be part of a file's name.
-            let found = self.files.resolve(name, place).or_else(|_| self.files.resolve(url, place));
+            let mut resolve = |name| self.files.resolve(name, search, place, &mut self.diagnostics);
+            let found = resolve(name).or_else(|_| resolve(url));
             let reason = match found.map(|path| self.parse(path)) {
                 Ok(Ok(document)) => match pick(document, fragment) {
                     Ok(picked) => return Ok(Some(picked)),
@@ -296,7 +297,21 @@ impl<'a, 's> Context<'a, 's> {
     /// The texture that a list of URLs names.
     pub fn load_texture(&mut self, urls: Strings) -> Result<Option<LoadedTexture>> {
         let Some(urls) = urls.0 else { return Ok(None) };
-        self.textures.load_urls(urls, &mut self.files, &mut self.diagnostics, &self.options.limits)
+        self.textures.load_urls(urls, Search::Needed, &mut self.files, &mut self.diagnostics, &self.options.limits)
+    }
+
+    /// The image that a list of URLs names for the surroundings. It never fails the model by where or how large it is.
+    pub fn load_picture(&mut self, urls: Strings) -> Result<Option<ImageId>> {
+        let Some(urls) = urls.0 else { return Ok(None) };
+        let limits = &self.options.limits;
+        match self.textures.load_urls(urls, Search::Optional, &mut self.files, &mut self.diagnostics, limits) {
+            Err(error) if error.code() == ErrorCode::Limit => {
+                let message = format!("a picture was left out: {}", error.message());
+                self.diagnostics.warn(WarningCode::BadTexture, message, urls.place());
+                Ok(None)
+            }
+            loaded => Ok(loaded?.map(|loaded| loaded.texture.image)),
+        }
     }
 
     /// The texture in an SFImage field.

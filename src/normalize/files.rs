@@ -1,18 +1,39 @@
 //! The other files that a model draws on. Each VRML file among them is parsed once.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
+use super::diagnostics::Diagnostics;
 use crate::input;
 use crate::options::Options;
-use crate::report::{Place, Result};
+use crate::report::{Place, Result, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved, folder_of};
 use crate::syntax::{Document, Text};
 
 /// Owns the name and text of each file that was parsed.
 pub(super) type Texts = Arena<(PathBuf, Text)>;
+
+/// How a file is looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Search {
+    /// At its path. If that is outside the asset root, the model fails.
+    Needed,
+    /// At its path, for something that the model can do without.
+    Optional,
+    /// Under shorter ends of its path, with a warning.
+    Shortened,
+}
+
+impl Search {
+    /// The order in which to try a list of URLs: no path is shortened until all have been tried as they are written.
+    pub fn over<'u>(self, urls: &'u [Cow<str>]) -> impl Iterator<Item = (&'u str, Self)> {
+        let written = urls.iter().map(Cow::as_ref).filter(|url| !url.trim().is_empty());
+        [self, Self::Shortened].into_iter().flat_map(move |search| written.clone().map(move |url| (url, search)))
+    }
+}
 
 pub(super) struct Files<'a, 's> {
     resolver: &'s mut Resolver,
@@ -46,9 +67,26 @@ impl<'a, 's> Files<'a, 's> {
 
     /// Finds a file that the text at `place` names. A name in an external prototype is tried first beside the file that
     /// makes the instance, as section 4.5.3 of VRML97 has it.
-    pub fn resolve(&mut self, name: &str, place: Place) -> std::result::Result<PathBuf, Unresolved> {
+    pub fn resolve(
+        &mut self,
+        name: &str,
+        search: Search,
+        place: Place,
+        diagnostics: &mut Diagnostics,
+    ) -> std::result::Result<PathBuf, Unresolved> {
         let is_beside_instance = self.walked != place.file && self.resolver.has(name, self.walked);
-        self.resolver.resolve(name, if is_beside_instance { self.walked } else { place.file })
+        let from = if is_beside_instance { self.walked } else { place.file };
+        match search {
+            Search::Needed => self.resolver.resolve(name, from),
+            Search::Optional => self.resolver.resolve_optional(name, from),
+            Search::Shortened => {
+                let found = self.resolver.resolve_shortened(name, from).ok_or(Unresolved::Missing)?;
+                let message =
+                    format!("{} is not at that path, and {} was taken for it", quote(name), quote(&found.end));
+                diagnostics.warn(WarningCode::Repaired, message, place);
+                Ok(found.path)
+            }
+        }
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {

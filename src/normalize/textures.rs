@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use data_url::DataUrl;
-use image::ImageError;
+use image::error::{ImageError, UnsupportedErrorKind};
 use rustc_hash::FxHashMap;
 
 use super::diagnostics::Diagnostics;
-use super::files::Files;
+use super::files::{Files, Search};
 use super::images::{self, DecodedImage};
 use crate::build::LoadedTexture;
 use crate::limits::Limits;
@@ -47,11 +47,12 @@ impl Textures {
     pub fn load_urls(
         &mut self,
         urls: Value,
+        search: Search,
         files: &mut Files,
         diagnostics: &mut Diagnostics,
         limits: &Limits,
     ) -> Result<Option<LoadedTexture>> {
-        self.load_once(urls, |textures| textures.read_first(urls, files, diagnostics, limits))
+        self.load_once(urls, |textures| textures.read_first(urls, search, files, diagnostics, limits))
     }
 
     /// The image in an SFImage field.
@@ -80,16 +81,21 @@ impl Textures {
     fn read_first(
         &mut self,
         urls: Value,
+        search: Search,
         files: &mut Files,
         diagnostics: &mut Diagnostics,
         limits: &Limits,
     ) -> Result<Option<LoadedTexture>> {
-        let (place, urls) = (urls.place(), urls.strings()?);
+        let place = urls.place();
+        let urls = urls.strings()?;
         let mut first_failure = None;
-        for url in urls.iter().filter(|url| !url.trim().is_empty()) {
+        for (url, search) in search.over(&urls) {
             let attempt = match DataUrl::process(url) {
+                Ok(_) if search == Search::Shortened => continue,
                 Ok(data) => Ok(self.read_data_url(&data, limits)),
-                Err(_) => files.resolve(url, place).map(|path| self.read_file(path, files, limits)),
+                Err(_) => {
+                    files.resolve(url, search, place, diagnostics).map(|path| self.read_file(path, files, limits))
+                }
             };
             let (code, reason) = match attempt {
                 Err(unresolved) => (WarningCode::MissingFile, unresolved.reason_for(url).to_owned()),
@@ -98,7 +104,10 @@ impl Textures {
                     Err(reason) => (WarningCode::BadTexture, reason),
                 },
             };
-            first_failure.get_or_insert_with(|| (code, format!("the texture {} {reason}", quote(url))));
+            let turned_up = search == Search::Shortened && code == WarningCode::BadTexture;
+            if first_failure.is_none() || turned_up {
+                first_failure = Some((code, format!("the texture {} {reason}", quote(url))));
+            }
         }
         if let Some((code, message)) = first_failure {
             diagnostics.warn(code, message, place);
@@ -127,7 +136,10 @@ impl Textures {
         Ok(match images::from_file(bytes, limits.image_pixels) {
             Ok(decoded) => Ok(self.add(DecodedImage { image: Image { name, ..decoded.image }, ..decoded })),
             Err(ImageError::Limits(_)) => return Err(too_many_pixels(limits)),
-            Err(ImageError::Unsupported(_)) => Err("is not a PNG, JPEG, GIF or BMP image".into()),
+            Err(ImageError::Unsupported(cause)) => Err(match cause.kind() {
+                UnsupportedErrorKind::Format(_) => format!("is not a {} image", images::FORMATS),
+                _ => format!("cannot be read: {cause}"),
+            }),
             Err(cause) => Err(format!("is damaged: {cause}")),
         })
     }
@@ -138,7 +150,8 @@ impl Textures {
         diagnostics: &mut Diagnostics,
         limits: &Limits,
     ) -> Result<Option<LoadedTexture>> {
-        let (place, numbers) = (pixels.place(), pixels.numbers::<u32>()?);
+        let place = pixels.place();
+        let numbers = pixels.numbers::<u32>()?;
         let Some((&[width, height, components], pixels)) = numbers.split_first_chunk() else {
             return Err(Error::syntax("expected an image's width, height and number of components", place));
         };

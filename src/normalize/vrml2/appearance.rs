@@ -14,7 +14,7 @@ use crate::normalize::context::{Context, missing_texture};
 use crate::normalize::scope::Scoped;
 use crate::normalize::table::Nodes;
 use crate::normalize::values::{unit, unit_color};
-use crate::report::Result;
+use crate::report::{Result, WarningCode};
 use crate::scene::{Material, Property, UvTransform};
 
 /// What an Appearance node says.
@@ -223,7 +223,12 @@ fn read_texture(cx: &mut Context, node: ResolvedNode) -> Result<(Option<LoadedTe
         ));
     }
     let fields = nodes::ImageTexture::read(node)?;
-    Ok(match cx.load_texture(fields.url)? {
+    let loaded = cx.load_texture(fields.url)?;
+    if loaded.is_some() && node.kind == Kind::MovieTexture {
+        let message = "a movie was made a still of its first frame";
+        cx.diagnostics.warn(WarningCode::Animation, message, node.scoped.node.place());
+    }
+    Ok(match loaded {
         Some(loaded) => (Some(loaded.repeating([fields.repeat_s, fields.repeat_t])), None),
         None => (None, missing_texture(fields.url)?),
     })

@@ -1,12 +1,17 @@
 //! Turns image files and pixels into the PNG and JPEG that every output can hold.
 
+mod decoders;
+mod indexed_tiff;
+
 use std::io::Cursor;
 
 use image::codecs::bmp::BmpDecoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::error::{LimitError, LimitErrorKind};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, ImageResult};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageResult};
 
+pub(super) use self::decoders::FORMATS;
+use self::indexed_tiff::IndexedTiff;
 use crate::scene::{Image, ImageFormat, Opacity};
 
 /// An image, and which of a material's values it has of its own.
@@ -18,20 +23,31 @@ pub(super) struct DecodedImage {
 
 /// An intact PNG or JPEG file is kept as it is, and is decoded only to look at its alpha. Any other becomes a PNG.
 pub(super) fn from_file(bytes: &[u8], pixel_limit: u64) -> ImageResult<DecodedImage> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    let file_format = reader.format();
-    reader.no_limits();
-    let decoder = reader.into_decoder()?;
-    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
-    if u64::from(width) * u64::from(height) > pixel_limit {
-        return Err(ImageError::Limits(LimitError::from_kind(LimitErrorKind::DimensionError)));
+    let file_format = decoders::format_of(bytes);
+    if file_format == Some(image::ImageFormat::Tiff)
+        && let Some(indexed) = IndexedTiff::open(bytes)
+    {
+        check_size(indexed.dimensions, pixel_limit)?;
+        return Ok(DecodedImage { image: as_png(indexed.decode()?.into())?, has_color: true, has_alpha: false });
     }
+    let mut decoder = decoders::open(bytes)?;
+    check_size(decoder.dimensions(), pixel_limit)?;
+    if file_format == Some(image::ImageFormat::Tiff) {
+        // A TIFF says itself how large its tiles are, so they need a bound besides that on the pixels.
+        let mut limits = image::Limits::default();
+        limits.max_alloc = limits.max_alloc.map(|spare| spare + 3 * decoder.total_bytes());
+        decoder.set_limits(limits)?;
+    }
+    let color = decoder.color_type();
     let has_color = color.has_color() && !has_grey_palette(bytes, file_format);
     let format = match file_format {
         Some(image::ImageFormat::Png) if is_intact_png(bytes) => ImageFormat::Png,
         Some(image::ImageFormat::Jpeg) if has_intact_jpeg_header(bytes) => ImageFormat::Jpeg,
         _ => {
-            let decoded = DynamicImage::from_decoder(decoder)?;
+            let mut decoded = DynamicImage::from_decoder(decoder)?;
+            if file_format == Some(image::ImageFormat::Tga) && has_unused_alpha(&decoded) {
+                decoded = decoded.into_rgb8().into();
+            }
             let pixels = if has_color { decoded } else { decoded.into_luma_alpha8().into() };
             let image = as_png(pixels)?;
             // A GIF is always decoded with alpha, whether or not it has a clear colour.
@@ -41,6 +57,18 @@ pub(super) fn from_file(bytes: &[u8], pixel_limit: u64) -> ImageResult<DecodedIm
     let opacity = if color.has_alpha() { opacity(&DynamicImage::from_decoder(decoder)?) } else { Opacity::Solid };
     let image = Image { name: None, bytes: bytes.to_vec(), format, opacity };
     Ok(DecodedImage { image, has_color, has_alpha: color.has_alpha() })
+}
+
+fn check_size((width, height): (u32, u32), pixel_limit: u64) -> ImageResult<()> {
+    if u64::from(width) * u64::from(height) > pixel_limit {
+        return Err(ImageError::Limits(LimitError::from_kind(LimitErrorKind::DimensionError)));
+    }
+    Ok(())
+}
+
+/// Some programs pad a TGA's pixels to four bytes with zeros, which as alpha would hide the whole image.
+fn has_unused_alpha(image: &DynamicImage) -> bool {
+    image.as_rgba8().is_some_and(|image| image.pixels().all(|pixel| pixel[3] == 0))
 }
 
 /// The pixels of an SFImage, whose rows run from the bottom up. They must be whole rows, of 1 to 4 components.
@@ -109,10 +137,11 @@ fn has_intact_jpeg_header(bytes: &[u8]) -> bool {
 fn as_png(image: DynamicImage) -> ImageResult<Image> {
     let color = image.color();
     let opacity = if color.has_alpha() { opacity(&image) } else { Opacity::Solid };
-    let image = match opacity {
+    let image: DynamicImage = match opacity {
         Opacity::Solid if color.has_color() => image.into_rgb8().into(),
         Opacity::Solid => image.into_luma8().into(),
-        _ => image,
+        _ if color.has_color() => image.into_rgba8().into(),
+        _ => image.into_luma_alpha8().into(),
     };
     // Trying every filter on each row takes several times as long, and saves little.
     let mut bytes = Vec::new();
