@@ -23,6 +23,8 @@ pub struct Model {
     pub scene: CheckedScene,
     /// What was skipped or repaired.
     pub warnings: Vec<Warning>,
+    /// Remarks that are no warnings, such as that the file's own unit was used.
+    pub notes: Vec<String>,
     /// The other files that were looked for.
     pub references: Vec<Reference>,
     /// If the scene shows a Halo [`Report`], its problems, worst first.
@@ -134,6 +136,7 @@ impl Input {
         match self {
             Self::Model(model) => Ok(model),
             Self::Halo(mut report) => Ok(Model {
+                notes: Vec::new(),
                 scene: report.scene(options)?,
                 warnings: std::mem::take(&mut report.warnings),
                 references: std::mem::take(&mut report.references),
@@ -189,6 +192,8 @@ impl Input {
 }
 
 fn read_model(document: &Document, file: FileInfo, mut resolver: Resolver, options: &Options) -> Result<Model> {
+    let is_unit_given = options.units.is_some();
+    let options = &Options { units: options.units.filter(|_| !normalize::names_unit(document)), ..options.clone() };
     let normalized = normalize::normalize(document, options.axes(Profile::Plain), &mut resolver, options);
     let (mut scene, warnings) = match normalized {
         Ok(normalized) => normalized,
@@ -198,10 +203,16 @@ fn read_model(document: &Document, file: FileInfo, mut resolver: Resolver, optio
     if !options.lights {
         remove_lights(&mut scene.roots);
     }
-    scene.is_in_metres |= options.units.is_some();
+    let mut notes = Vec::new();
+    if scene.is_in_metres && is_unit_given {
+        notes.push(
+            "a file that names its own unit of length was read in that, and not in the one that was given".into(),
+        );
+    }
+    scene.is_in_metres |= is_unit_given;
     scene.is_upright = options.up.is_some();
     let scene = CheckedScene::from_reader(scene).ok_or_else(Error::out_of_range)?;
-    Ok(Model { scene, warnings, references, problems: Vec::new(), file })
+    Ok(Model { scene, warnings, notes, references, problems: Vec::new(), file })
 }
 
 fn missing_names(references: Vec<Reference>) -> Vec<String> {

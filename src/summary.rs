@@ -76,6 +76,7 @@ impl Outcome {
         self.animations = Some(animations(&model.scene, options.repeated_keys));
         self.references = Some(ReferenceRow::all_of(model));
         self.warnings = std::mem::take(&mut model.warnings);
+        self.notes.append(&mut model.notes);
         self.problems = Some(std::mem::take(&mut model.problems));
     }
 
@@ -149,7 +150,7 @@ impl Description {
             materials: scene.materials.iter().map(MaterialRow::of).collect(),
             references: ReferenceRow::all_of(&model),
             source,
-            notes,
+            notes: [notes, model.notes].concat(),
             nodes: model.file.nodes,
             warnings: model.warnings,
             problems: model.problems,

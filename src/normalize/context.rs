@@ -21,7 +21,7 @@ use crate::mesh::Shape;
 use crate::mesh::indexed::Flaws;
 use crate::mesh::solids::Solid;
 use crate::names;
-use crate::options::Options;
+use crate::options::{Options, Units};
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Place, Result, Warning, WarningCode, quote};
 use crate::resolve::{Resolver, Unresolved};
@@ -47,6 +47,8 @@ pub(super) struct Context<'a, 's> {
     pub glyphs: Glyphs,
     pub clocks: Vec<Clock>,
     pub environment: Environment,
+    /// Whether any file has named its unit of length, so that the scene is known to be in metres.
+    pub has_named_unit: bool,
     /// Whether to draw the nodes of prototypes that the standard leaves undrawn, because the file would else be empty.
     pub draws_unused_nodes: bool,
     /// The solids that have been defined, and whether their parts can have different materials.
@@ -83,6 +85,7 @@ impl<'a, 's> Context<'a, 's> {
             glyphs: Glyphs::default(),
             clocks: Vec::new(),
             environment: Environment::default(),
+            has_named_unit: false,
             draws_unused_nodes: false,
             solids: FxHashMap::default(),
             open_nodes: Vec::new(),
@@ -123,6 +126,7 @@ impl<'a, 's> Context<'a, 's> {
             images: self.textures.into_images(),
             clocks: self.clocks,
             environment: self.environment,
+            is_in_metres: self.has_named_unit,
             ..scene
         };
         Ok((scene, self.diagnostics.into_warnings(input.file)))
@@ -175,8 +179,13 @@ impl<'a, 's> Context<'a, 's> {
 
     /// The matrix that places an inlined file, whose unit of length may be another than that of the file around it.
     pub fn inline_matrix(&self, document: &Document, at: DAffine3) -> DAffine3 {
-        let outer_unit = self.open_files.last().and_then(|outer| outer.length_unit()).unwrap_or(1.0);
-        at * DAffine3::from_scale(DVec3::splat(document.length_unit().unwrap_or(1.0) / outer_unit))
+        let outer_unit = self.open_files.last().and_then(|outer| outer.length_unit()).unwrap_or(self.assumed_unit());
+        at * DAffine3::from_scale(DVec3::splat(document.length_unit().unwrap_or(self.assumed_unit()) / outer_unit))
+    }
+
+    /// The length in metres of the unit of a file that names none.
+    pub fn assumed_unit(&self) -> f64 {
+        self.options.units.map_or(1.0, Units::metres)
     }
 
     /// Makes an object, named after an inlined file, of all that `walk` draws.
@@ -322,6 +331,7 @@ impl<'a, 's> Context<'a, 's> {
 
     fn enter_file(&mut self, document: &'a Document<'a>) {
         self.open_files.push(document);
+        self.has_named_unit |= document.length_unit().is_some();
         self.files.walked = document.file;
     }
 

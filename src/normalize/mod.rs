@@ -29,7 +29,7 @@ use crate::parallel;
 use crate::report::{ErrorCode, Place, Result, Warning};
 use crate::resolve::Resolver;
 use crate::scene::Scene;
-use crate::syntax::{Document, Version};
+use crate::syntax::{Document, Node, Version};
 
 /// Builds the scene that `document` draws, with `axes` applied to all of it. The warnings are in the file's order.
 pub(crate) fn normalize(
@@ -63,6 +63,11 @@ pub(crate) fn normalize(
         return Ok((scene, warnings));
     }
     as_standard
+}
+
+/// Whether a file has X3D's UNIT statement for lengths, or Inventor's Units node.
+pub(crate) fn names_unit<'a>(document: &'a Document<'a>) -> bool {
+    document.length_unit().is_some() || document.roots().flat_map(Node::descendants).any(vrml1::sets_unit)
 }
 
 fn walk(

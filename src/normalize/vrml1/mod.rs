@@ -54,6 +54,11 @@ pub(super) fn read<'a>(
     Ok(state.transform)
 }
 
+/// Whether a node is a Units that has an effect.
+pub(super) fn sets_unit(node: Node) -> bool {
+    node.kind() == "Units" && node.prototype().is_none() && !is_ignored(node, "units")
+}
+
 struct Reader<'a> {
     /// The object that a shared node or a file became under some attributes, so that it is only placed again.
     objects: FxHashMap<(Origin, Attributes<'a>), BuiltObject<'a>>,
@@ -105,6 +110,10 @@ impl<'a> Reader<'a> {
         match kind.category() {
             Category::Inert => Ok(()),
             Category::Property if kind == Kind::ResetTransform => self.reset_transform(node, state),
+            Category::Property if sets_unit(node) => {
+                cx.has_named_unit = true;
+                state.set_unit(node, cx.assumed_unit(), &mut cx.diagnostics)
+            }
             Category::Property => state.apply(kind, node, &mut cx.diagnostics),
             Category::Camera => viewing::add_camera(cx, kind, node, state),
             Category::Shape | Category::Light | Category::Info if state.attributes.cameras_only => Ok(()),

@@ -6,7 +6,7 @@ use super::hints::Hints;
 use super::materials::{MaterialState, Packing};
 use super::nodes::{self, Kind};
 use super::text::FontState;
-use super::words::{choose, is_ignored};
+use super::words::choose;
 use super::{timed, transforms};
 use crate::normalize::diagnostics::Diagnostics;
 use crate::report::Result;
@@ -66,7 +66,15 @@ pub(super) enum DrawStyle {
 }
 
 impl<'a> State<'a> {
-    /// Applies any property node but ResetTransform, which needs to know where the current object stands.
+    /// Applies a Units node. Without one before it, lengths are in a unit of `assumed` metres.
+    pub fn set_unit(&mut self, node: Node<'a>, assumed: f64, diagnostics: &mut Diagnostics) -> Result<()> {
+        let unit = choose(nodes::Units::read(node)?.units, "units", &transforms::UNITS, diagnostics);
+        let before = self.attributes.unit.replace(unit.to_bits()).map_or(assumed, f64::from_bits);
+        self.transform *= DAffine3::from_scale(DVec3::splat(unit / before));
+        Ok(())
+    }
+
+    /// Applies any property node but Units and ResetTransform, which need to know more than the state.
     pub fn apply(&mut self, kind: Kind, node: Node<'a>, diagnostics: &mut Diagnostics) -> Result<()> {
         match kind {
             Kind::Transform
@@ -79,12 +87,6 @@ impl<'a> State<'a> {
             }
             Kind::Rotor | Kind::Pendulum | Kind::Shuttle => {
                 self.transform *= timed::first_pose(kind, node, diagnostics)?;
-            }
-            Kind::Units if is_ignored(node, "units") => {}
-            Kind::Units => {
-                let unit = choose(nodes::Units::read(node)?.units, "units", &transforms::UNITS, diagnostics);
-                let before = self.attributes.unit.replace(unit.to_bits()).map_or(1.0, f64::from_bits);
-                self.transform *= DAffine3::from_scale(DVec3::splat(unit / before));
             }
             _ => self.attributes.apply(kind, node, diagnostics)?,
         }
