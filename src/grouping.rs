@@ -1,8 +1,8 @@
-//! Two ways to find what belongs together: by joining pairs, and by equal keys.
+//! Ways to find what belongs together: by joining pairs, by equal keys, and by spreading to neighbours.
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Disjoint sets of the numbers from 0. Each set is led by its lowest member, so results do not depend on the
 /// order of joining.
@@ -41,4 +41,24 @@ pub(crate) fn group_by<T, K: Hash + Eq>(values: impl IntoIterator<Item = T>, key
         groups[place].push(value);
     }
     groups
+}
+
+/// The numbers that can be reached from `start`, nearest first. It stops once it has `most`.
+pub(crate) fn flood<N: IntoIterator<Item = u32>>(start: u32, most: usize, mut next: impl FnMut(u32) -> N) -> Vec<u32> {
+    let mut found = vec![start];
+    let mut seen = FxHashSet::from_iter([start]);
+    let mut done = 0;
+    while done < found.len() && found.len() < most {
+        found.extend(next(found[done]).into_iter().filter(|&number| seen.insert(number)));
+        done += 1;
+    }
+    found
+}
+
+/// Each value once, in order.
+pub(crate) fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    values.dedup();
+    values
 }

@@ -44,6 +44,8 @@ pub enum Command {
     Inspect(InspectArgs),
     /// Find the problems that Halo 1's Tool would find in a JMS file, without running Tool
     Check(CheckArgs),
+    /// Write a repaired copy of a Halo 1 JMS file, and list each change
+    Repair(RepairArgs),
     /// Convert each model and check each JMS in a folder whenever it is written, and say what changed
     Watch(WatchArgs),
     /// Write the extension for Blender 4.2 and later, with this program inside
@@ -120,7 +122,7 @@ pub struct InspectArgs {
 #[command(
     after_help = "Exit status: 0 if nothing would stop the compile, 1 if something would or the file failed, 2 for wrong usage."
 )]
-#[command(mut_args = hide_unless_check_uses)]
+#[command(mut_args = narrow_for_check)]
 pub struct CheckArgs {
     /// The JMS file of a Halo 1 level or collision model
     #[arg(value_name = "JMS", value_hint = ValueHint::FilePath)]
@@ -139,11 +141,46 @@ pub struct CheckArgs {
     pub list: ListArgs,
 }
 
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if nothing would stop the compile of the result, 1 if something would or nothing was repaired, 2 for wrong usage."
+)]
+pub struct RepairArgs {
+    /// The JMS file of a Halo 1 level or collision model, which is never changed
+    #[arg(value_name = "JMS", value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// The repaired file, best in another folder, or - for standard output
+    #[arg(short, long, value_name = "FILE", required_unless_present = "dry_run")]
+    pub output: Option<PathBuf>,
+    /// Also fill wide holes, and recut faces at their rims
+    #[arg(long)]
+    pub large: bool,
+    /// What the file is [default: collision in a folder named physics, otherwise level]
+    #[arg(long = "as", value_name = "WHAT", value_parser = one_of(SourceKind::ALL, SourceKind::name), ignore_case = true)]
+    pub kind_of_source: Option<SourceKind>,
+    /// List the changes and what would be left, but write nothing
+    #[arg(short = 'n', long)]
+    pub dry_run: bool,
+    /// Replace the output if it exists
+    #[arg(short, long)]
+    pub force: bool,
+    /// Print the report as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The text encoding of the input, such as windows-1252, shift_jis or utf-16le
+    #[arg(long, value_name = "LABEL", default_value = "utf-8", value_parser = encoding)]
+    pub encoding: &'static Encoding,
+}
+
 /// `check` shares its groups of options with the other commands, but some of them mean nothing for a JMS file.
-fn hide_unless_check_uses(option: clap::Arg) -> clap::Arg {
-    const USED: &str = "file kind_of_source output to force json quiet scale up encoding markers with_level kind all";
-    let is_used = USED.split(' ').any(|name| option.get_id() == name);
-    option.hide(!is_used)
+fn narrow_for_check(option: clap::Arg) -> clap::Arg {
+    const USED: &str = "file kind_of_source output to force codes json quiet scale units up encoding markers with_level \
+        flat_normals triangulate all overlay";
+    match option.get_id().as_str() {
+        "kind" => option.value_parser(wrlconv::halo::kind_names()).ignore_case(true).hide_possible_values(true),
+        id if USED.split(' ').any(|name| name == id) => option,
+        _ => option.hide(true).conflicts_with("file"),
+    }
 }
 
 #[derive(Args)]

@@ -98,7 +98,7 @@ pub fn failure(input: &Path, error: Error, json: bool) -> Printout {
 pub fn text_of(mut description: Description, list: &ListArgs, json: bool) -> String {
     let verdict = halo::verdict(&description.problems);
     if let Some(kind) = &list.kind {
-        description.problems.retain(|problem| problems::is_of_kind(problem, kind));
+        description.problems.retain(|problem| problem.is_of_kind(kind));
     }
     if json {
         description.warnings = description.warnings.into_iter().map(advice::warning).collect();

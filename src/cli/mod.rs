@@ -45,6 +45,7 @@ pub fn run() -> ExitCode {
         None => batch::run(&cli.convert),
         Some(Command::Inspect(args)) => inspect::run(&args),
         Some(Command::Check(args)) => halo::check::run(&args),
+        Some(Command::Repair(args)) => halo::repair::run(&args),
         Some(Command::Watch(args)) => watch::run(&args),
         Some(Command::BlenderAddon(args)) => addon::run(&args),
         Some(Command::BlenderImport(args)) => halo::blender::run(&args),

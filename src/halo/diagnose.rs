@@ -133,7 +133,7 @@ fn crossing_among(faces: &[u32], level: &WeldedLevel) -> Option<(&'static Kind, 
 fn triangles_under(polygon: &Element, level: &WeldedLevel) -> Vec<u32> {
     let points = polygon.points();
     let is_same = |&face: &u32| {
-        let corners = level.level.corners(face);
+        let corners = level.source.corners(face);
         let is_among =
             |point: &Vec3, others: &[Vec3]| others.iter().any(|&other| are_welded(other.into(), (*point).into()));
         points.iter().all(|point| is_among(point, &corners)) && corners.iter().all(|corner| is_among(corner, points))

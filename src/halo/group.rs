@@ -10,9 +10,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::item::{Element, Item, Shape, Site, points_of};
 use super::kind::{Fault, ProblemKind, Severity};
 use super::level::Level;
+use super::opening::Openings;
 use super::problem::{Hole, Problem, SourceFaces};
-use super::survey::Survey;
-use crate::grouping::UnionFind;
+use super::welded::WeldedLevel;
+use crate::grouping::{UnionFind, distinct};
 use crate::parallel;
 use crate::scene::Bounds;
 
@@ -33,8 +34,10 @@ struct Group<'i> {
     number: usize,
 }
 
-pub(super) fn into_problems(items: &[Item], survey: Option<&Survey>, finder: Finder) -> Vec<Problem> {
-    let members = join(items, survey);
+pub(super) fn into_problems(items: &[Item], level: Option<&WeldedLevel>, finder: Finder) -> Vec<Problem> {
+    let is_open_edge = |item: &Item| item.kind.fault() == Fault::OpenEdge && item.kind.is_halo1();
+    let openings = level.filter(|_| items.iter().any(is_open_edge)).map(Openings::find).unwrap_or_default();
+    let members = join(items, level, &openings);
     let in_order: Vec<&Item> = members.iter().map(|&(_, item)| &items[item as usize]).collect();
     let mut rest = &in_order[..];
     let lists: Vec<_> = members.chunk_by(|a, b| a.0 == b.0).filter_map(|set| rest.split_off(..set.len())).collect();
@@ -53,10 +56,10 @@ pub(super) fn into_problems(items: &[Item], survey: Option<&Survey>, finder: Fin
         *count += 1;
         group.number = *count;
     }
-    let describe = |group: &Group| describe(group, survey, finder);
+    let describe = |group: &Group| describe(group, level, &openings, finder);
     let mut problems = parallel::map(&groups, AT_ONCE, describe);
-    if let Some(survey) = survey {
-        link_consequences(&mut problems, survey);
+    if let Some(level) = level {
+        link_consequences(&mut problems, level);
     }
     problems
 }
@@ -76,8 +79,8 @@ fn stops_compile(item: &Item, finder: Finder) -> bool {
 }
 
 /// A pair for each item: the number of the first item of its problem, and its own. They are sorted.
-fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
-    let ties_at = |number: usize| ties_of(&items[number], survey).into_iter().map(move |tie| (tie, number));
+fn join(items: &[Item], level: Option<&WeldedLevel>, openings: &Openings) -> Vec<(u32, u32)> {
+    let ties_at = |number: usize| ties_of(&items[number], level, openings).into_iter().map(move |tie| (tie, number));
     let mut ties = parallel::flat_map(0..items.len(), AT_ONCE, ties_at);
     parallel::sort_unstable_by_key(&mut ties, |&(tie, _)| tie);
     let mut sets = UnionFind::default();
@@ -91,15 +94,15 @@ fn join(items: &[Item], survey: Option<&Survey>) -> Vec<(u32, u32)> {
 }
 
 /// Hashes of what ties an item to others of its kind. Items that have one in common are one problem.
-fn ties_of(item: &Item, survey: Option<&Survey>) -> SmallVec<[u64; 3]> {
+fn ties_of(item: &Item, level: Option<&WeldedLevel>, openings: &Openings) -> SmallVec<[u64; 3]> {
     let seed = xxh3_64(item.kind.family().as_bytes()) ^ u64::from(is_fixed(item));
     let tie = |numbers: &[u32]| xxh3_64_with_seed(bytemuck::cast_slice(numbers), seed);
     let mut ties = SmallVec::new();
     if item.is_line() {
         ties.extend(item.elements[0].points().iter().map(|end| tie(&bits(*end))));
     }
-    let Some(survey) = survey.filter(|_| item.kind.is_halo1()) else { return ties };
-    let (level, faces) = (&survey.level, item.triangles().iter().copied());
+    let Some(level) = level.filter(|_| item.kind.is_halo1()) else { return ties };
+    let faces = item.triangles().iter().copied();
     match item.kind.fault() {
         Fault::IntersectingTriangles => {
             let pieces = faces.map(|face| level.pieces().of(face));
@@ -107,14 +110,19 @@ fn ties_of(item: &Item, survey: Option<&Survey>) -> SmallVec<[u64; 3]> {
             ties.extend(pieces.clone().min().zip(pieces.max()).map(|(first, last)| tie(&[first, last])));
         }
         Fault::FlippedFace => ties.extend(faces.map(|face| tie(&[level.patches().of(face)]))),
-        Fault::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[survey.openings().sheet_of(face, level)?])))),
+        Fault::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[openings.sheet_of(face, level)?])))),
         Fault::OverlappingSurfaces => ties.extend(faces.map(|face| tie(&[face]))),
         _ => {}
     }
     ties
 }
 
-fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, finder: Finder) -> Problem {
+fn describe(
+    Group { items, bounds, number }: &Group,
+    level: Option<&WeldedLevel>,
+    openings: &Openings,
+    finder: Finder,
+) -> Problem {
     let (kind, row) = (&items[0].kind, items[0].kind.row());
     let elements = elements_of(items, finder);
     let count = |shape: Shape| elements.iter().filter(|element| element.shape == shape).count();
@@ -125,6 +133,7 @@ fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, fi
         name: [kind.family(), " ", itoa::Buffer::new().format(*number)].concat(),
         kind: kind.clone(),
         opening: None,
+        covered: false,
         severity: row.severity,
         stops_compile: stops_compile(items[0], finder),
         lines: count(Shape::Line),
@@ -138,20 +147,21 @@ fn describe(Group { items, bounds, number }: &Group, survey: Option<&Survey>, fi
         follows: None,
         fixed_in_source: is_fixed(items[0]),
         hole: perimeter.map(|perimeter| Hole { perimeter, size }),
-        source: survey.zip(site.as_deref()).and_then(|(survey, site)| source_faces(site, &survey.level.level)),
+        source: level.zip(site.as_deref()).and_then(|(level, site)| source_faces(site, &level.source)),
         id: format!("{:016x}", id_of(kind, &elements)),
         elements,
         site,
     };
     if problem.fixed_in_source {
         problem.fix = "It is fixed in the source; compile again.";
-    } else if let Some((survey, site)) = survey.zip(problem.site.as_deref())
+    } else if let Some((level, site)) = level.zip(problem.site.as_deref())
         && row.fault == Fault::OpenEdge
         && kind.is_halo1()
     {
-        let (opening, advice) = survey.openings().explain(site, &survey.level);
-        (problem.opening, problem.advice) = (Some(opening), advice);
-        (problem.cause, problem.fix) = (opening.cause(), opening.fix());
+        let opening = openings.at(site, level);
+        problem.opening = Some(opening);
+        problem.cause = opening.cause();
+        problem.fix = opening.fix();
     }
     problem
 }
@@ -229,8 +239,7 @@ fn explains(cause: Fault, effect: Fault) -> bool {
 }
 
 /// Notes which problems follow from an error that stands before them in the list.
-fn link_consequences(problems: &mut [Problem], survey: &Survey) {
-    let level = &survey.level;
+fn link_consequences(problems: &mut [Problem], level: &WeldedLevel) {
     let mut errors_on_face = FxHashMap::<u32, Vec<usize>>::default();
     // The faces of a piece that is sunk into a larger one are buried, though they may cross nothing themselves.
     let mut crossing_of_piece = FxHashMap::<u32, usize>::default();
@@ -257,13 +266,6 @@ fn link_consequences(problems: &mut [Problem], survey: &Survey) {
         }
         problems[place].follows = cause.map(|cause| problems[cause].name.clone());
     }
-}
-
-fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut values = Vec::from_iter(values);
-    values.sort_unstable();
-    values.dedup();
-    values
 }
 
 fn bits(point: Vec3) -> [u32; 3] {

@@ -11,7 +11,7 @@ use super::group::look_of;
 use super::item::points_of;
 use super::kind::Fault;
 use super::problem::Problem;
-use super::survey::Survey;
+use super::welded::WeldedLevel;
 use crate::parallel;
 
 /// The earlier compiles and checks of one level. Give it each new one with [`Report::track`](super::Report::track).
@@ -39,7 +39,7 @@ struct Runs {
 #[derive(Clone, Copy)]
 pub(super) struct Run<'r> {
     pub is_check: bool,
-    pub survey: Option<&'r Survey>,
+    pub level: Option<&'r WeldedLevel>,
 }
 
 /// What a [`History`] keeps of a problem.
@@ -121,10 +121,10 @@ impl Remembered {
     fn of(problem: &Problem, run: Run) -> Self {
         let mut points: Vec<_> = points_of(&problem.elements).collect();
         // A crossing moves with either piece, but the triangles of the other stay where they are.
-        if let Some((survey, site)) = run.survey.zip(problem.site.as_deref())
+        if let Some((level, site)) = run.level.zip(problem.site.as_deref())
             && problem.kind.fault() == Fault::IntersectingTriangles
         {
-            points.extend(site.triangles.iter().flat_map(|&face| survey.level.level.corners(face)));
+            points.extend(site.triangles.iter().flat_map(|&face| level.source.corners(face)));
         }
         let look = look_of(&problem.kind, &problem.elements);
         // Tool's coordinates differ from the source's in the last digits. Adding zero turns -0 into 0.

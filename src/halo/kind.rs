@@ -99,7 +99,7 @@ pub(super) const OPEN_EDGE: Kind = Kind {
     severity: Severity::Error,
     stops_compile: true,
     cause: "Only one collidable face meets this edge, so the level is not sealed here.",
-    fix: "Merge the vertices with their neighbours, or fill the hole. If the face is meant to stand free, end its material's name with % or !.",
+    fix: "Merge the vertices with their neighbours, or fill the hole. If the face is meant to stand free, give it a copy of its material whose name ends in #, % or !.",
 };
 pub(super) const OVERSHARED_EDGE: Kind = Kind {
     fault: Fault::OversharedEdge,
@@ -150,7 +150,7 @@ pub(super) const INTERSECTING_TRIANGLES: Kind = Kind {
     severity: Severity::Error,
     stops_compile: false,
     cause: "Collidable triangles pass through each other along this line.",
-    fix: "Cut both surfaces along the line and join them, or pull them apart. If one is only decoration, end its material's name with !.",
+    fix: "Cut both surfaces along the line and join them, or pull them apart. If one is only decoration, give its faces a copy of their material whose name ends in !.",
 };
 pub(super) const LEAKY_PORTAL: Kind = Kind {
     fault: Fault::LeakyPortal,
@@ -276,8 +276,10 @@ pub const HALO1_KINDS: &[&Kind] = &[
 ];
 
 /// A later game's kind. Its Tool writes the name into the file, so it needs no colour and no wording.
+///
+/// Levels that have any of these errors still compile.
 const fn later(name: &'static str, like: Kind) -> Kind {
-    Kind { name, drawn_as: "", tool_says: "", ..like }
+    Kind { name, drawn_as: "", tool_says: "", stops_compile: false, ..like }
 }
 
 const BAD_TANGENT: Kind = Kind {
@@ -286,16 +288,23 @@ const BAD_TANGENT: Kind = Kind {
     fix: "Unwrap the face again, so that its texture is neither squashed to a line nor strongly skewed.",
     ..UNKNOWN
 };
-const OVERLAP_WARNING: Kind = Kind { severity: Severity::Warning, stops_compile: false, ..OVERLAPPING_SURFACES };
+const OVERLAP_WARNING: Kind = Kind { severity: Severity::Warning, ..OVERLAPPING_SURFACES };
 
 /// The names from Halo 2 and later that wrlconv has advice for.
 pub const HALO2_KINDS: &[&Kind] = &[
     &later("open edge", OPEN_EDGE),
     &later(
         "ambiguous connection",
-        Kind { cause: "Tool cannot tell which of the faces at this edge belong together.", ..OVERSHARED_EDGE },
+        Kind {
+            cause: "Tool cannot tell which of the faces at this edge belong together.",
+            fix: "Delete the inner or doubled face, or move the parts apart.",
+            ..OVERSHARED_EDGE
+        },
     ),
-    &later("degenerate triangle", DEGENERATE_TRIANGLE),
+    &later(
+        "degenerate triangle",
+        Kind { cause: "The triangle has no area, or has a very short edge.", ..DEGENERATE_TRIANGLE },
+    ),
     &later(
         "duplicate triangle",
         Kind { cause: "Two triangles have the same corners.", fix: "Delete one of them.", ..OVERLAP_WARNING },

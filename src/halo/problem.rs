@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::item::{Element, Site};
-use super::kind::{ProblemKind, Severity};
-use super::opening::Opening;
+use super::kind::{Fault, HALO1_KINDS, ProblemKind, Severity};
+use super::opening::{COVERED, Opening};
 
 /// One thing to fix. Lengths and positions are in the input's own units and axes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +17,9 @@ pub struct Problem {
     /// For open edges in a level whose source was read, why they are open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opening: Option<Opening>,
+    /// Whether faces stand in the hole, or around the loose sheet, and only their symbol keeps them from sealing it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub covered: bool,
     /// How much it matters.
     pub severity: Severity,
     /// Whether Tool gives up because of it.
@@ -33,7 +36,7 @@ pub struct Problem {
     pub cause: &'static str,
     /// What to do.
     pub fix: &'static str,
-    /// What to do in this very case, such as the distance to merge by.
+    /// What to do in this very case. Where it is a repair, that has been tried on the level.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
     /// What Halo 1's Tool prints for it.
@@ -67,11 +70,33 @@ impl Problem {
 
     /// Its kind, with its opening if it has one: `open-edge: crack`.
     pub fn label(&self) -> String {
-        match self.opening {
-            Some(opening) => format!("{}: {}", self.kind.family(), opening.word()),
+        match self.cause_word() {
+            Some(word) => format!("{}: {word}", self.kind.family()),
             None if self.fixed_in_source => format!("{}: fixed in the source", self.kind.family()),
             None => self.kind.family().to_owned(),
         }
+    }
+
+    /// For open edges, why they are open: `covered`, or else the word of its opening.
+    pub fn cause_word(&self) -> Option<&'static str> {
+        if self.covered { Some(COVERED) } else { self.opening.map(Opening::word) }
+    }
+
+    /// Whether a name, in any letter case, is that of its kind, its opening or its cause.
+    pub fn is_of_kind(&self, name: &str) -> bool {
+        let names =
+            [Some(self.kind.as_str()), Some(self.kind.family()), self.opening.map(Opening::word), self.cause_word()];
+        names.into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// Where it is, if it is of a kind that the plan may repair.
+    ///
+    /// Only Halo 1's rules are known well enough for that. A problem that follows from another goes with that one.
+    pub(super) fn site_to_repair(&self) -> Option<&Site> {
+        use Fault::*;
+        let is_repaired = matches!(self.kind.fault(), OpenEdge | OversharedEdge | FlippedFace | OverlappingSurfaces);
+        let site = self.site.as_deref().filter(|site| !site.is_fixed && !site.triangles.is_empty());
+        site.filter(|_| is_repaired && self.kind.is_halo1() && self.follows.is_none())
     }
 }
 
@@ -96,12 +121,17 @@ pub struct SourceFaces {
     pub objects: Vec<String>,
 }
 
-/// The problems by cause: those of one kind with the same opening, in the order in which each cause first comes.
+/// Every name for which [`Problem::is_of_kind`] can hold in Halo 1.
+pub fn kind_names() -> Vec<&'static str> {
+    HALO1_KINDS.iter().map(|kind| kind.name).chain(Opening::ALL.map(Opening::word)).chain([COVERED]).collect()
+}
+
+/// The problems by cause: those that have the same label, in the order in which each cause first comes.
 /// Each is given as its places in `problems`.
 pub fn by_cause(problems: &[Problem]) -> Vec<Vec<usize>> {
     let cause = |&place: &usize| {
-        let Problem { kind, opening, fixed_in_source, .. } = &problems[place];
-        (kind, opening, fixed_in_source)
+        let problem = &problems[place];
+        (&problem.kind, problem.cause_word(), problem.fixed_in_source)
     };
     crate::grouping::group_by(0..problems.len(), cause)
 }

@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::group::{self, Finder};
-use super::guide::{self, Guide};
+use super::guide::{self, Guide, View};
 use super::history::{Changes, History, Run};
 use super::item::Item;
 use super::kind::Fault;
 use super::level::{Level, SourceKind};
 use super::problem::Problem;
+use super::repair::{Change, Extent, Plan};
 use super::source::{Search, Source};
-use super::survey::Survey;
 use super::welded::WeldedLevel;
-use super::{check, diagnose, draw, errors};
+use super::{advice, check, diagnose, draw, errors, scale};
 use crate::input::{self, FileInfo};
 use crate::options::{Options, Profile};
 use crate::report::{Error, ErrorCode, Result, Warning, WarningCode, Warnings};
@@ -38,7 +40,20 @@ pub struct Report {
     /// The names under which the level's source was looked for.
     pub references: Vec<Reference>,
     problems: Vec<Problem>,
-    survey: Option<Arc<Survey>>,
+    level: Option<Arc<WeldedLevel>>,
+    plan: Option<Arc<Plan>>,
+}
+
+/// How many problems stop the compile of a level, before its repairs and after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// As it was exported.
+    pub before: usize,
+    /// After the small changes.
+    pub after_small: usize,
+    /// After the large ones too.
+    pub after_large: usize,
 }
 
 /// What Tool's file holds, once its text is no longer needed.
@@ -92,16 +107,29 @@ impl Report {
 
     fn explain(errors: ErrorFile, found_source: Option<PathBuf>, source: Option<Source>) -> Self {
         let ErrorFile { file, mut items, mut warnings } = errors;
-        let survey = source.and_then(|source| diagnose::diagnose(&mut items, source, &mut warnings)).map(Survey::new);
-        let problems = group::into_problems(&items, survey.as_ref(), Finder::Tool);
-
-        let mut notes = Vec::from_iter(survey.as_ref().and_then(Survey::note_on_scale));
-        if found_source.is_none() && problems.iter().any(|problem| problem.kind.fault() == Fault::BadEdge) {
-            notes
+        let level = source.and_then(|source| diagnose::diagnose(&mut items, source, &mut warnings));
+        let mut report = Self::of_items(&items, level, Finder::Tool);
+        if found_source.is_none() && report.problems.iter().any(|problem| problem.kind.fault() == Fault::BadEdge) {
+            report
+                .notes
                 .push("Keep the level's JMS beside the .wrl, and wrlconv tells what is wrong at each red line.".into());
         }
-        let warnings = warnings.into_vec();
-        Self { file, found_source, notes, warnings, problems, survey: survey.map(Arc::new), ..Self::default() }
+        Self { file, found_source, warnings: warnings.into_vec(), ..report }
+    }
+
+    fn of_items(items: &[Item], level: Option<WeldedLevel>, finder: Finder) -> Self {
+        let mut problems = group::into_problems(items, level.as_ref(), finder);
+        let halo1_level = level.as_ref().filter(|level| level.source.is_halo1());
+        let plan = halo1_level.map(|level| advice::plan_and_advise(&mut problems, level));
+        let refusal = plan.as_ref().and_then(|plan| plan.refusal.as_ref()).map(|refusal| refusal.message.clone());
+        let note = refusal.or_else(|| level.as_ref().and_then(scale::misfit).map(|(_, note)| note));
+        Self {
+            notes: Vec::from_iter(note),
+            problems,
+            level: level.map(Arc::new),
+            plan: plan.map(Arc::new),
+            ..Self::default()
+        }
     }
 
     /// Finds the problems that Halo 1's Tool would find in a level, without running Tool.
@@ -111,12 +139,11 @@ impl Report {
             return Err(Error::new(ErrorCode::NotHalo, message));
         }
         let found_source = Some(level.path.clone());
-        let survey = Survey::new(WeldedLevel::new(level, kind));
-        let (items, caveats) = check::check(&survey.level)?;
-        let problems = group::into_problems(&items, Some(&survey), Finder::Check);
-        let notes = survey.note_on_scale().into_iter().chain(caveats).collect();
-        let survey = Some(Arc::new(survey));
-        Ok(Self { checked_as: Some(kind), found_source, notes, problems, survey, ..Self::default() })
+        let level = WeldedLevel::new(level, kind);
+        let (items, caveats) = check::check(&level)?;
+        let mut report = Self::of_items(&items, Some(level), Finder::Check);
+        report.notes.extend(caveats);
+        Ok(Self { checked_as: Some(kind), found_source, ..report })
     }
 
     /// Checks a JMS file on disk. Without a `kind`, the file's folder decides.
@@ -153,13 +180,50 @@ impl Report {
 
     /// The JMS or ASS file that the problems were diagnosed from.
     pub fn source(&self) -> Option<&Path> {
-        self.found_source.as_deref().filter(|_| self.survey.is_some())
+        self.found_source.as_deref().filter(|_| self.level.is_some())
     }
 
     /// How to find, see and mend the problem that has this place in the list. Without a source, the guide is empty.
     pub fn guide(&self, place: usize) -> Guide {
-        let known = self.problems.get(place).zip(self.survey.as_deref());
-        known.map(|(problem, survey)| guide::guide(problem, survey)).unwrap_or_default()
+        let known = self.problems.get(place).zip(self.level());
+        known.map(|(problem, level)| guide::guide(problem, level, self.plan())).unwrap_or_default()
+    }
+
+    /// Where to look at the problem that has this place in the list from. It needs a source.
+    pub fn view(&self, place: usize) -> Option<View> {
+        Some(guide::view_of_problem(self.problems.get(place)?, self.level()?))
+    }
+
+    /// Where to look at one of the plan's changes from.
+    pub fn view_of_change(&self, change: &Change) -> Option<View> {
+        Some(guide::view_of_change(change, self.level()?))
+    }
+
+    /// The repairs for the whole level. It needs a Halo 1 source.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.plan.as_deref()
+    }
+
+    /// What the plan would achieve. This checks the level again for each figure that is not known.
+    pub fn forecast(&self) -> Option<Forecast> {
+        let (plan, level) = self.plan().zip(self.level())?;
+        let stoppers = |problems: &[Problem]| problems.iter().filter(|problem| problem.stops_compile).count();
+        let stoppers_of = |level: &WeldedLevel| {
+            let (items, _) = check::check(level).ok()?;
+            Some(stoppers(&group::into_problems(&items, Some(level), Finder::Check)))
+        };
+        let after =
+            |extent| stoppers_of(&WeldedLevel::new(level.source.revised(&plan.revision(extent, level)), level.kind));
+        let small_count = plan.changes(Extent::Small).len();
+        let before = if self.checked_as.is_some() { stoppers(&self.problems) } else { stoppers_of(level)? };
+        let after_small = if small_count > 0 { after(Extent::Small)? } else { before };
+        let after_large =
+            if plan.changes(Extent::Large).len() > small_count { after(Extent::Large)? } else { after_small };
+        Some(Forecast { before, after_small, after_large })
+    }
+
+    pub(super) fn level(&self) -> Option<&WeldedLevel> {
+        self.level.as_deref()
     }
 
     /// Compares the problems with the level's previous compile or check, and gives each the name that it had then.
@@ -167,7 +231,7 @@ impl Report {
     /// A `revision` is any text that changes when the file does, so that reading one compile twice gives the same
     /// changes twice. A file that is cut off or empty says nothing of what is fixed, and gives `None`.
     pub fn track(&mut self, history: &mut History, revision: Option<&str>) -> Option<Changes> {
-        let run = Run { is_check: self.checked_as.is_some(), survey: self.survey.as_deref() };
+        let run = Run { is_check: self.checked_as.is_some(), level: self.level.as_deref() };
         let is_partial = |warning: &Warning| matches!(warning.code, WarningCode::Truncated | WarningCode::Empty);
         if self.warnings.iter().any(is_partial) {
             history.name_problems(&mut self.problems, run);
@@ -179,7 +243,7 @@ impl Report {
     /// Draws the problems, each as an object under its name.
     pub fn scene(&self, options: &Options) -> Result<CheckedScene> {
         options.check()?;
-        let level = self.survey.as_ref().map(|survey| &survey.level.level);
+        let level = self.level().map(|level| &level.source);
         let mut scene = draw::scene(&self.problems, level, options.axes(Profile::Halo), options);
         scene.is_in_metres = options.units.is_some();
         scene.is_upright = true;
@@ -198,7 +262,8 @@ impl Default for Report {
             warnings: Vec::new(),
             references: Vec::new(),
             problems: Vec::new(),
-            survey: None,
+            level: None,
+            plan: None,
         }
     }
 }

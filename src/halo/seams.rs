@@ -2,18 +2,28 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::welded::{BoxTree, WeldedLevel, nearest_on_segment};
-use crate::grouping::UnionFind;
+use super::welded::{BoxTree, Edge, WeldedLevel, nearest_on_segment, reversed};
+use crate::grouping::{UnionFind, distinct, group_by};
 
-/// Two vertices nearly meet within this distance, if it is also under a quarter of an open edge at each.
-const GAP: f64 = 5.0;
+/// How far apart open edges may be, and still be taken for one seam.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Reach {
+    /// Two vertices nearly meet within this distance, if it is also under a quarter of an open edge at each.
+    gap: f64,
+    /// A vertex lies on an edge within this distance, if it is also under a twentieth of the edge.
+    crack: f64,
+}
 
-/// A vertex lies on an edge within this distance, if it is also under a twentieth of the edge.
-const CRACK: f64 = 0.5;
+impl Reach {
+    pub const NEAR: Self = Self { gap: 5.0, crack: 0.5 };
+    pub const FAR: Self = Self { gap: 5.0, crack: 5.0 };
 
-/// An open edge, which runs as its face does.
-pub(super) type Edge = [u32; 2];
+    pub const fn without_welds(self) -> Self {
+        Self { gap: 0.0, ..self }
+    }
+}
 
+/// Open edges run as their faces do.
 #[derive(Default)]
 pub(super) struct Seams {
     /// The vertex that each should be welded to.
@@ -25,22 +35,27 @@ pub(super) struct Seams {
 }
 
 impl Seams {
-    pub fn find(open: &[Edge], level: &WeldedLevel) -> Self {
+    /// `apex_of` gives the third corner of a sealed face that has an edge, if any does.
+    pub fn find(open: &[Edge], reach: Reach, level: &WeldedLevel, apex_of: impl Fn(Edge) -> Option<u32>) -> Self {
         let tree = BoxTree::new((0..).zip(open).map(|(number, &edge)| (number, level.positions(edge))));
         let edges_near = |vertex: u32, reach: f64| {
             let group = level.group_of(vertex);
             let near = tree.near([level.position(vertex)], reach).map(|number| open[number as usize]);
             near.filter(move |&edge| level.group_of(edge[0]) == group)
         };
-        let mut vertices = open.concat();
-        vertices.sort_unstable();
-        vertices.dedup();
-
-        let mut seams =
-            Self { welds: find_welds(&vertices, open, level, |vertex| edges_near(vertex, GAP)), ..Self::default() };
+        let vertices = distinct(open.concat());
+        // Welding the two ends of an edge would collapse it.
+        let partners = |vertex: u32| {
+            let apex_of = &apex_of;
+            edges_near(vertex, reach.gap)
+                .flatten()
+                .filter(move |&other| other != vertex && apex_of([vertex, other]).is_none())
+        };
+        let mut seams = Self { welds: find_welds(&vertices, open, reach, level, partners), ..Self::default() };
         for &vertex in vertices.iter().filter(|vertex| !seams.welds.contains_key(vertex)) {
-            let others = edges_near(vertex, CRACK).filter(|edge| edge.iter().all(|&end| seams.welded(end) != vertex));
-            let under = others.filter_map(|edge| Some((distance_as_crack(vertex, edge, level)?, edge)));
+            let others = edges_near(vertex, reach.crack)
+                .filter(|&edge| edge.iter().all(|&end| seams.welded(end) != vertex) && apex_of(edge) != Some(vertex));
+            let under = others.filter_map(|edge| Some((distance_as_crack(vertex, edge, reach, level)?, edge)));
             if let Some((_, edge)) = under.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) {
                 seams.splits.entry(edge).or_default().push(vertex);
             }
@@ -65,7 +80,9 @@ impl Seams {
 
     /// The share of the edges' length that would close, and the edges on both sides of what closes.
     pub fn close(&self, edges: &[Edge], level: &WeldedLevel) -> (f64, Vec<Edge>) {
-        let (mut closed, mut whole, mut joined) = (0.0, 0.0, Vec::new());
+        let mut closed = 0.0;
+        let mut whole = 0.0;
+        let mut joined = Vec::new();
         for &edge in edges {
             for [from, to] in self.stretches_of(edge) {
                 let length = level.length([from, to]);
@@ -76,9 +93,29 @@ impl Seams {
                 }
             }
         }
-        joined.sort_unstable();
-        joined.dedup();
-        (closed / f64::max(whole, f64::MIN_POSITIVE), joined)
+        (closed / f64::max(whole, f64::MIN_POSITIVE), distinct(joined))
+    }
+
+    /// The edges that would close, in sets that have to be closed together.
+    pub fn chains(&self, open: &[Edge]) -> Vec<Vec<Edge>> {
+        let opposites =
+            |edge: Edge| self.stretches_of(edge).into_iter().filter_map(|part| self.stretches.get(&reversed(part)));
+        let closing = distinct(open.iter().copied().filter(|&edge| opposites(edge).next().is_some()));
+        let targets: FxHashSet<_> = self.welds.values().collect();
+        let mut first_at_weld = FxHashMap::default();
+        let mut sets = UnionFind::default();
+        sets.reset(closing.len());
+        for (place, &edge) in closing.iter().enumerate() {
+            for opposite in opposites(edge).filter_map(|opposite| closing.binary_search(opposite).ok()) {
+                sets.join(place, opposite);
+            }
+            for end in edge.map(|end| self.welded(end)).into_iter().filter(|end| targets.contains(end)) {
+                sets.join(place, *first_at_weld.entry(end).or_insert(place));
+            }
+        }
+        let chain_of: FxHashMap<_, _> =
+            closing.iter().enumerate().map(|(place, &edge)| (edge, sets.leader(place))).collect();
+        group_by(closing, |edge| chain_of[edge])
     }
 
     fn stretches_of(&self, edge @ [from, to]: Edge) -> Vec<Edge> {
@@ -89,17 +126,18 @@ impl Seams {
 
 /// Joins each of the sorted `vertices` to the nearest that it nearly meets. Of those that are joined, the one with the
 /// most faces stays, since the others are the likelier to have been moved by accident.
-fn find_welds<E: Iterator<Item = Edge>>(
+fn find_welds<P: Iterator<Item = u32>>(
     vertices: &[u32],
     open: &[Edge],
+    Reach { gap, .. }: Reach,
     level: &WeldedLevel,
-    edges_near: impl Fn(u32) -> E,
+    partners: impl Fn(u32) -> P,
 ) -> FxHashMap<u32, u32> {
     let place_of = |vertex: u32| vertices.partition_point(|&other| other < vertex);
     let mut reach = vec![0.0; vertices.len()];
     for &edge in open {
         for end in edge {
-            reach[place_of(end)] = f64::max(reach[place_of(end)], GAP.min(level.length(edge) / 4.0));
+            reach[place_of(end)] = f64::max(reach[place_of(end)], gap.min(level.length(edge) / 4.0));
         }
     }
     let mut sets = UnionFind::default();
@@ -107,13 +145,8 @@ fn find_welds<E: Iterator<Item = Edge>>(
     let mut joined = FxHashSet::default();
     for (place, &vertex) in vertices.iter().enumerate() {
         let distance = |other: u32| level.length([vertex, other]);
-        // Welding the two ends of an edge would collapse it.
-        let nearly_meets = |&other: &u32| {
-            other != vertex
-                && distance(other) <= f64::min(reach[place], reach[place_of(other)])
-                && level.edges.between([vertex, other]).is_empty()
-        };
-        let near = edges_near(vertex).flatten().filter(nearly_meets);
+        let nearly_meets = |&other: &u32| distance(other) <= f64::min(reach[place], reach[place_of(other)]);
+        let near = partners(vertex).filter(nearly_meets);
         if let Some(nearest) = near.min_by(|&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b))) {
             sets.join(place, place_of(nearest));
             joined.extend([vertex, nearest]);
@@ -131,9 +164,9 @@ fn find_welds<E: Iterator<Item = Edge>>(
     welds
 }
 
-/// How far a vertex is from the inner part of another face's open edge, if it counts as lying on it.
-fn distance_as_crack(vertex: u32, edge: Edge, level: &WeldedLevel) -> Option<f64> {
+/// How far a vertex is from the inner part of an open edge, if it counts as lying on it.
+fn distance_as_crack(vertex: u32, edge: Edge, reach: Reach, level: &WeldedLevel) -> Option<f64> {
     let (along, distance) = nearest_on_segment(level.points(edge), level.position(vertex).into());
-    let lies_on = 0.0 < along && along < 1.0 && distance <= CRACK.min(level.length(edge) / 20.0);
-    (lies_on && !level.face(level.edges.between(edge)[0].face).vertices.contains(&vertex)).then_some(distance)
+    let lies_on = 0.0 < along && along < 1.0 && distance <= reach.crack.min(level.length(edge) / 20.0);
+    lies_on.then_some(distance)
 }

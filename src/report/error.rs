@@ -32,6 +32,8 @@ pub enum ErrorCode {
     NothingLeft,
     /// The Halo profile was asked for, and Tool did not write the input.
     NotHalo,
+    /// The export of a Halo level is broken as a whole, so repairs would only hide what is wrong.
+    Unrepairable,
     /// The output would replace an input, or a file that wrlconv did not write.
     WouldOverwrite,
     /// An option has a value that cannot be used.

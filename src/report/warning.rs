@@ -61,6 +61,8 @@ pub enum WarningCode {
     SourceMismatch,
     /// The level was exported again after Tool wrote the errors, and they no longer fit it.
     SourceNewer,
+    /// A repaired JMS file is written beside the original, and Tool would compile both.
+    BesideInput,
 }
 
 /// Something that was skipped or repaired.

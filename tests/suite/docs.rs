@@ -11,15 +11,14 @@ fn the_halo_guide_lists_every_kind_as_the_program_has_it() {
     let row = |kind: &&Kind| {
         let weight = if kind.stops_compile { "stops the compile" } else { kind.severity.word() };
         let tool = match (kind.drawn_as, kind.tool_says) {
-            ("", _) => String::new(),
             (drawn_as, "") => format!(" {drawn_as} |"),
             (drawn_as, says) => format!(" {drawn_as}: \"{says}\" |"),
         };
         format!("| `{}` |{tool} {weight} | {} | {} |\n", kind.name, kind.cause, kind.fix)
     };
     let opening = |opening: Opening| format!("| `{}` | {} | {} |\n", opening.word(), opening.cause(), opening.fix());
-    let [halo1, halo2] = [HALO1_KINDS, HALO2_KINDS].map(|kinds| kinds.iter().map(row).collect::<String>());
-    for table in [halo1, halo2, Opening::ALL.map(opening).concat()] {
+    assert!(HALO2_KINDS.iter().all(|kind| guide.contains(&format!("`{}`", kind.name)) && !kind.stops_compile));
+    for table in [HALO1_KINDS.iter().map(row).collect(), Opening::ALL.map(opening).concat()] {
         assert!(guide.contains(&format!("---|\n{table}\n")), "docs/halo.md should have these rows:\n{table}");
     }
 }

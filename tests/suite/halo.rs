@@ -44,7 +44,7 @@ fn each_colour_has_its_kind() {
         ([1.0, 0.41, 0.7], 3, "t-junction", Warning),
         ([0.0; 3], 3, "fog-planes", Error),
         (BLUE, 3, "degenerate-uv", Error),
-        ([0.3; 3], 3, "unknown", Warning),
+        (BLUE, 2, "unknown", Warning),
     ] {
         let model = v1(&block(&TRIANGLE[..corners], color, 0.0));
         assert_eq!((kinds(&model), model.problems[0].severity), (vec![kind], severity));

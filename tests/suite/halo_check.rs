@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use wrlconv::Model;
-use wrlconv::halo::{AtFault, History, Problem, Repair, SourceKind, Step};
+use wrlconv::halo::{AtFault, Extent, History, Problem, Repair, SourceKind, Step};
 
 use crate::level::*;
 use crate::support::*;
@@ -19,10 +19,16 @@ fn repair(model: &Drawn, problem: usize) -> Option<Repair> {
     model.report.guide(problem).repair
 }
 
+fn steps(model: &Drawn, changes: Vec<usize>) -> Vec<&Step> {
+    let planned = model.report.plan().unwrap().changes(Extent::Large);
+    changes.into_iter().flat_map(|change| &planned[change].steps).collect()
+}
+
 fn mended(level: &Level) -> Level {
+    let model = level.check();
     let mut mended = level.clone();
-    for step in repair(&level.check(), 0).expect("no repair is offered").steps {
-        mended.apply(&step);
+    for step in steps(&model, repair(&model, 0).expect("no repair is offered").changes) {
+        mended.apply(step);
     }
     mended
 }
@@ -96,8 +102,11 @@ proptest! {
 fn press_every_fix(mut level: Level) -> usize {
     let before = level.check();
     let repairs: Vec<_> = (0..before.problems.len()).map(|place| repair(&before, place)).collect();
-    for step in repairs.iter().flatten().flat_map(|repair| &repair.steps) {
-        level.apply(step);
+    let mut done = std::collections::HashSet::new();
+    for Repair { changes, .. } in repairs.iter().flatten() {
+        for step in steps(&before, changes.iter().copied().filter(|&change| done.insert(change)).collect()) {
+            level.apply(step);
+        }
     }
     let after = level.check();
     let unrepaired = before.problems.iter().zip(&repairs).filter(|(_, repair)| repair.is_none());
@@ -124,7 +133,7 @@ fn repairs_can_be_done_one_after_another_without_a_new_check() {
     level.0[14].corners.reverse();
     level.0[86].corners[0].y += 1.0;
     level.0.push(level.0[230].clone());
-    assert_eq!(press_every_fix(level.without(&[302, 303, 374]).with_quad(SHEET, "flag")), 6);
+    assert_eq!(press_every_fix(level.without(&[302, 303, 374]).with_quad(SHEET, "flag")), 7);
 }
 
 #[test]
@@ -132,7 +141,7 @@ fn repairs_can_be_done_one_after_another_without_a_new_check() {
 fn every_repair_of_a_real_level_is_right() {
     let models = std::path::PathBuf::from(std::env::var_os("WRLCONV_MODELS").expect("WRLCONV_MODELS is not set"));
     let source = fs::read_to_string(models.join("corpus/halo/monaco-holes/monaco.JMS")).unwrap();
-    assert_eq!(press_every_fix(Level::read(&source)), 54);
+    assert_eq!(press_every_fix(Level::read(&source)), 124);
 }
 
 #[test]
@@ -154,11 +163,9 @@ fn symbols_count_only_at_the_ends_of_a_name() {
     for material in ["Material #25", "50% grey", "02 - default", "ladder^", "clip@", "+sky"] {
         let model = Level::room(1).with_quad(SHEET, material).check();
         assert_eq!(labels(&model), ["open-edge: loose"], "{material}");
-        assert_eq!(model.problems[0].advice, Some(format!("Rename \"{material}\" to \"{material}%\".")));
-        assert_eq!(repair(&model, 0), None);
+        let gives_symbol = |advice: &String| advice.starts_with(&format!("Give 2 faces \"{material}#\" in place of"));
+        assert_eq!(model.problems[0].advice.as_ref().is_some_and(gives_symbol), material != "+sky", "{material}");
     }
-    let shared = Level::room(1).with_quad(SHEET, "wall").check();
-    assert!(shared.problems[0].advice.as_ref().unwrap().contains("a copy named \"wall%\""));
 }
 
 #[test]
@@ -167,7 +174,7 @@ fn a_box_without_a_lid_has_a_hole_and_a_gap_says_how_far_to_merge() {
     assert_eq!((labels(&lidless.check()), labels(&mended(&lidless).check())), (vec!["open-edge: hole".into()], vec![]));
     let mut level = Level::room(2);
     level.0[0].corners[0].x += 0.355;
-    assert_eq!(level.check().problems[0].advice.as_deref(), Some("Merge by a distance of 0.36."));
+    assert!(level.check().problems[0].advice.as_ref().unwrap().starts_with("Merge by a distance of 0.36."));
     level.0[0].corners[0].x -= 0.3;
     assert_eq!(level.check().problems.iter().filter(|problem| problem.stops_compile).count(), 0);
 }
@@ -178,10 +185,10 @@ fn a_triangle_that_has_come_away_is_told_to_go_back_and_one_weld_mends_both_side
     level.0[8].corners = level.0[8].corners.map(|corner| corner + Vec3::X * 0.5);
     let model = level.check();
     let sheet = model.problems.iter().find(|problem| problem.label() == "open-edge: loose").unwrap();
-    assert!(sheet.advice.as_ref().unwrap().ends_with("join it there. Merge by a distance of 0.51."));
+    assert!(sheet.advice.as_ref().unwrap().starts_with("Merge by a distance of 0.51."));
     let gap = labels(&model).iter().position(|label| label == "open-edge: gap").unwrap();
-    for step in repair(&model, gap).unwrap().steps {
-        level.apply(&step);
+    for step in steps(&model, repair(&model, gap).unwrap().changes) {
+        level.apply(step);
     }
     assert_eq!(labels(&level.check()), [""; 0]);
 }
@@ -189,25 +196,11 @@ fn a_triangle_that_has_come_away_is_told_to_go_back_and_one_weld_mends_both_side
 #[test]
 fn a_hole_with_corners_in_a_line_is_filled_without_slivers() {
     let level = Level::room(3).without(&(0..18).collect::<Vec<_>>());
-    let Step::Fill { triangles, .. } = &repair(&level.check(), 0).unwrap().steps[0] else { panic!("no fill") };
+    let model = level.check();
+    let Step::Fill { triangles, .. } = steps(&model, vec![0])[0] else { panic!("no fill") };
     let areas = triangles.iter().map(|corners| corners.map(Vec3::from)).map(|[a, b, c]| (b - a).cross(c - a).x / 2.0);
     assert!(areas.clone().all(|area| area >= 80_000.0));
     assert_eq!((areas.sum::<f32>(), labels(&mended(&level).check())), (1200.0 * 1200.0, vec![]));
-}
-
-#[test]
-fn no_repair_is_offered_where_it_would_be_a_guess_or_do_harm() {
-    let bent = Level::room(1).without(&[0, 1, 4, 5]);
-    let pierced = Level::room(1).with_box([-50.0, 500.0, 500.0], [50.0, 600.0, 600.0], 1, "beam").without(&[0, 1]);
-    let mut covered = Level::room(1);
-    covered.0[0].material = "glass%".into();
-    assert!(covered.check().problems[0].advice.as_ref().unwrap().contains("\"glass%\" stand in this hole"));
-    let mut other_copy = Level::room(1);
-    other_copy.0.push(Face { material: "paint".into(), ..other_copy.0[0].clone() });
-    for level in [bent, pierced, covered, other_copy] {
-        let model = level.check();
-        assert_eq!((model.problems[0].stops_compile, repair(&model, 0)), (true, None), "{:?}", labels(&model));
-    }
 }
 
 #[test]
@@ -447,8 +440,24 @@ fn the_overlay_gets_geometry_guides_and_the_same_changes_for_the_same_file() {
     assert_eq!([folder.bytes("state/problems.bin").len(), folder.bytes("state/lines.bin").len()], [48, 6 * 20]);
     let details: serde_json::Value = serde_json::from_str(&folder.text("state/details.jsonl")).unwrap();
     assert_eq!(
-        (details["at_fault"]["edges"].as_array().unwrap().len(), &details["repair"]["steps"][0]["op"]),
-        (3, &"fill".into())
+        (details["at_fault"]["edges"].as_array().unwrap().len(), &details["repair"]["changes"][0]),
+        (3, &0.into())
     );
+    let plan: serde_json::Value = serde_json::from_str(&folder.text("state/plan.json")).unwrap();
+    assert_eq!(plan["stoppers"], serde_json::json!({ "before": 1, "after_small": 1, "after_large": 0 }));
+    assert_eq!(plan["changes"][0]["steps"][0]["op"], "fill");
     assert_eq!(folder.run("inspect cube.wrl --overlay state", 0).column("profile"), ["plain"]);
+}
+
+#[test]
+fn check_refuses_a_misspelt_kind_and_the_options_of_models() {
+    let folder = Folder::new();
+    folder.put("a.JMS", Level::room(1).jms());
+    folder.run("check a.JMS --kind open-egde", 2).says("open-egde").says("open-edge");
+    for kind in ["open-edge", "Crack"] {
+        folder.run(&format!("check a.JMS --kind {kind}"), 0);
+    }
+    for option in ["--split", "--segments 8", "--animation off", "--asset-root .", "--source a.JMS"] {
+        folder.run(&format!("check a.JMS {option}"), 2).says(option.split(' ').next().unwrap());
+    }
 }

@@ -140,38 +140,41 @@ impl Level {
             (0..3)
                 .find(|start| points.iter().enumerate().all(|(at, point)| is_at(face.corners[(start + at) % 3], point)))
         };
-        let search = |level: &Self, points: &[Point]| {
-            level.0.iter().enumerate().find_map(|(at, face)| Some((at, start_of(face, points)?)))
+        let of_material = |level: &Self, corners: &[Point], material: &str| {
+            let fits = |face: &Face| face.material == material && start_of(face, corners).is_some();
+            level.0.iter().position(fits).expect("no face is there")
         };
-        let find = |level: &Self, points: &[Point]| search(level, points).expect("no face is there");
         match step {
             Step::Weld { from, to } => {
                 *self = self.clone().moved(|corner| if is_at(corner, from) { (*to).into() } else { corner });
             }
-            Step::Split { edge, at, apex } => {
-                // An earlier repair may have split another edge of the same triangle.
-                let (face, start) = search(self, &[edge[0], edge[1], *apex]).unwrap_or_else(|| find(self, edge));
-                let apex = self.0[face].corners[(start + 2) % 3].into();
-                let (face, path) = (self.0.remove(face), [&edge[..1], at, &edge[1..]].concat());
-                let part = |pair: &[Point]| Face { corners: [pair[0], pair[1], apex].map(Vec3::from), ..face.clone() };
+            Step::Split { edge, at, apex, material } => {
+                let face = self.0.remove(of_material(self, &[edge[0], edge[1], *apex], material));
+                let path = [&edge[..1], at, &edge[1..]].concat();
+                let part = |pair: &[Point]| Face { corners: [pair[0], pair[1], *apex].map(Vec3::from), ..face.clone() };
                 self.0.extend(path.windows(2).map(part));
             }
             Step::Fill { triangles, material, beside } => {
-                assert!(search(self, beside).is_none_or(|(face, _)| self.0[face].material == *material));
-                for &corners in triangles {
-                    *self = self.clone().with_triangle(corners, material);
-                }
+                let beside = self.0[of_material(self, beside, material)].clone();
+                self.0.extend(
+                    triangles.iter().map(|corners| Face { corners: corners.map(Vec3::from), ..beside.clone() }),
+                );
             }
-            Step::Flip { faces } => {
+            Step::Flip { faces, material } => {
                 for corners in faces {
-                    let (face, _) = find(self, corners);
+                    let face = of_material(self, corners, material);
                     self.0[face].corners.reverse();
                 }
             }
-            Step::Remove { faces } => {
+            Step::Remove { faces, material } | Step::Cut { faces, material } => {
                 for corners in faces {
-                    let (face, _) = find(self, corners);
-                    self.0.remove(face);
+                    self.0.remove(of_material(self, corners, material));
+                }
+            }
+            Step::Material { faces, from, to } => {
+                for corners in faces {
+                    let face = of_material(self, corners, from);
+                    self.0[face].material = to.clone();
                 }
             }
         }

@@ -11,6 +11,7 @@ mod far_points;
 mod glb;
 mod halo;
 mod halo_check;
+mod halo_repair;
 mod halo_source;
 mod images;
 mod interpolators;

@@ -4,3 +4,4 @@ pub mod blender;
 pub mod check;
 mod overlay;
 pub mod problems;
+pub mod repair;

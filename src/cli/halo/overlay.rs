@@ -6,6 +6,7 @@
 //! - `problems.bin` has a [`Record`] for each problem.
 //! - `lines.bin` and `triangles.bin` have two and three of [`Vertex`] for each segment and triangle, problem by problem.
 //! - `details.jsonl` has a line of [`Details`] for each problem, so that only the chosen one need be decoded.
+//! - `plan.json` is a [`PlanFile`], with the repairs for the whole level.
 //! - `history.json` is the level's [`History`], which the next run reads.
 //!
 //! Positions are in the input's own units and axes.
@@ -17,13 +18,14 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use serde::Serialize;
 use wrlconv::halo::{
-    Changes, Guide, History, LevelFiles, Opening, Problem, Report, Severity, Shape, SourceKind, by_cause, notes,
+    Change, Changes, Extent, Forecast, Guide, History, LevelFiles, Opening, Problem, Refusal, Report, Severity, Shape,
+    SourceKind, Step, View, by_cause, notes,
 };
 use wrlconv::{Error, Profile, Result, Warning, names};
 
 use crate::cli::console;
 
-/// A guide takes many rays and trials, and nobody works through more problems than this between two exports.
+/// A guide takes many rays, and nobody works through more problems than this between two exports.
 const MOST_GUIDES: usize = 2000;
 
 #[derive(Default, Serialize)]
@@ -110,6 +112,21 @@ struct Details<'m> {
     guide: Option<&'m Guide>,
 }
 
+#[derive(Serialize)]
+struct PlanFile<'m> {
+    refusal: Option<&'m Refusal>,
+    stoppers: Option<Forecast>,
+    changes: Vec<PlannedChange<'m>>,
+}
+
+#[derive(Serialize)]
+struct PlannedChange<'m> {
+    #[serde(flatten)]
+    change: &'m Change,
+    view: Option<View>,
+    steps: &'m [Step],
+}
+
 impl Summary<'_> {
     fn of_file(input: &Path) -> Self {
         let files = LevelFiles::of(input);
@@ -142,9 +159,24 @@ pub fn write(input: &Path, report: &Report, changes: Option<&Changes>, folder: &
     write_file(folder, "lines.bin", bytemuck::cast_slice(&lines))?;
     write_file(folder, "triangles.bin", bytemuck::cast_slice(&triangles))?;
     write_file(folder, "problems.bin", bytemuck::cast_slice(&records(problems, &causes, &guides, changes)))?;
+    write_file(folder, "plan.json", &serde_json::to_vec(&plan_of(report)).expect("a plan has only text for keys"))?;
     write_file(folder, "details.jsonl", &details(problems, &guides))?;
     console::print_json(&summary(input, report, &causes, changes));
     Ok(())
+}
+
+fn plan_of(report: &Report) -> PlanFile<'_> {
+    let changes = report.plan().map(|plan| plan.changes(Extent::Large)).unwrap_or_default();
+    let planned = |place: usize| {
+        let change = &changes[place];
+        let view = if place < MOST_GUIDES { report.view_of_change(change) } else { None };
+        PlannedChange { change, view, steps: &change.steps }
+    };
+    PlanFile {
+        refusal: report.plan().and_then(|plan| plan.refusal.as_ref()),
+        stoppers: report.forecast(),
+        changes: (0..changes.len()).into_par_iter().map(planned).collect(),
+    }
 }
 
 fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {

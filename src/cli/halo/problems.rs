@@ -15,13 +15,6 @@ const FIRST_FEW: usize = 5;
 /// How many causes are named in a summary and explained below it, unless more are asked for.
 const MOST_CAUSES: usize = 20;
 
-/// Whether a name that the user gave is a problem's kind or its opening.
-pub fn is_of_kind(problem: &Problem, name: &str) -> bool {
-    let names =
-        [Some(problem.kind.as_str()), Some(problem.kind.family()), problem.opening.map(|opening| opening.word())];
-    names.into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
-}
-
 pub fn source_kind(kind: Option<SourceKind>) -> &'static str {
     if kind == Some(SourceKind::Collision) { "a collision model, node by node" } else { "a level" }
 }
@@ -108,7 +101,7 @@ fn section(problems: &[&Problem], in_full: bool) -> String {
         }
     }
     if shown < problems.len() {
-        let kind = printable(first.opening.map_or(first.kind.family(), |opening| opening.word()));
+        let kind = printable(first.cause_word().unwrap_or(first.kind.family()));
         let quotes = if kind.contains(' ') { "\"" } else { "" };
         text += &wrapped(
             "  ",

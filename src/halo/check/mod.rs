@@ -5,10 +5,12 @@ mod planes;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rustc_hash::FxHashSet;
+
 use super::item::{Element, Hue, Item, Site};
 use super::kind::{self, Fault, Kind};
 use super::level::SourceKind;
-use super::welded::{ON_PLANE, Triangle, WeldedLevel};
+use super::welded::{Clash, Triangle, WeldedLevel};
 use crate::parallel;
 use crate::report::{Error, Result};
 
@@ -23,7 +25,8 @@ const MOST_DRAWN: usize = 1000;
 
 /// The items, and notes on what the check could not tell.
 pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
-    let (mut items, mut notes) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut notes = Vec::new();
     for (kind, site) in level.edges.iter().filter_map(|sides| level.edge_fault(sides)) {
         items.push(Item::found(kind, Element::line(level.positions(site.edges[0]), Hue::Red), site));
     }
@@ -33,8 +36,7 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     items.extend(clashes?);
     let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
 
-    let is_too_far = |&face: &u32| level.level.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE);
-    let too_far: Vec<_> = level.face_numbers().filter(is_too_far).collect();
+    let too_far: Vec<_> = level.face_numbers().filter(|&face| is_out_of_range(face, level)).collect();
     if !too_far.is_empty() {
         let drawn = too_far.iter().step_by(too_far.len().div_ceil(MOST_DRAWN)).map(|&face| (face, Hue::Red));
         let item = on_faces(&kind::OUT_OF_RANGE, &drawn.collect::<Vec<_>>(), level);
@@ -63,8 +65,12 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     Ok((items, notes.into_iter().map(str::to_owned).collect()))
 }
 
+pub(super) fn is_out_of_range(face: u32, level: &WeldedLevel) -> bool {
+    level.source.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE)
+}
+
 fn on_faces(kind: &'static Kind, faces: &[(u32, Hue)], level: &WeldedLevel) -> Item {
-    let element = |&(face, hue): &(u32, Hue)| Element::triangle(level.level.corners(face), hue);
+    let element = |&(face, hue): &(u32, Hue)| Element::triangle(level.source.corners(face), hue);
     let mut item = Item::found(kind, element(&faces[0]), Site::on(faces.iter().map(|&(face, _)| face).collect()));
     item.elements.extend(faces[1..].iter().map(element));
     item
@@ -73,18 +79,22 @@ fn on_faces(kind: &'static Kind, faces: &[(u32, Hue)], level: &WeldedLevel) -> I
 /// An item for each pair of collidable faces that cross, or that overlap and face the same way.
 fn clashes(level: &WeldedLevel, triangles: &[Triangle]) -> Result<Vec<Item>> {
     let clashes_of = |face: u32| {
-        let (own, group) = (&triangles[face as usize], level.face(face).group);
+        let own = level.face(face);
         let mut items = Vec::new();
-        level.tree.visit_near(level.level.corners(face), ON_PLANE, |other| {
-            if other <= face || !level.face(other).is_collidable() || level.face(other).group != group {
+        level.tree.visit_partners(face, level.source.corners(face), own.vertices, &triangles[face as usize], |other| {
+            if !level.face(other).is_collidable() || level.face(other).group != own.group {
                 return;
             }
-            let triangle = &triangles[other as usize];
-            if let Some(ends) = own.crossing(triangle) {
-                let line = Element::line(ends.map(|end| end.as_vec3()), Hue::Red);
-                items.push(Item::found(&kind::INTERSECTING_TRIANGLES, line, Site::on(vec![face, other])));
-            } else if own.normal.dot(triangle.normal) > 0.0 && own.overlaps(triangle) {
-                items.push(on_faces(&kind::OVERLAPPING_SURFACES, &[(face, Hue::Orange), (other, Hue::Orange)], level));
+            let pair = [face.min(other), face.max(other)];
+            match triangles[pair[0] as usize].clash(&triangles[pair[1] as usize]) {
+                Some(Clash::Crossing(ends)) => {
+                    let line = Element::line(ends.map(|end| end.as_vec3()), Hue::Red);
+                    items.push(Item::found(&kind::INTERSECTING_TRIANGLES, line, Site::on(pair.into())));
+                }
+                Some(Clash::Overlap) => {
+                    items.push(on_faces(&kind::OVERLAPPING_SURFACES, &pair.map(|face| (face, Hue::Orange)), level))
+                }
+                None => {}
             }
         });
         items
@@ -101,5 +111,7 @@ fn clashes(level: &WeldedLevel, triangles: &[Triangle]) -> Result<Vec<Item>> {
     let faces: Vec<_> = level.face_numbers().filter(|&face| level.face(face).is_collidable()).collect();
     let lists: Option<Vec<_>> = parallel::map(faces, 256, within_limit).into_iter().collect();
     let lists = lists.ok_or_else(|| Error::limit("pairs of faces that cross or overlap", MOST_CLASHES))?;
-    Ok(lists.into_iter().flatten().collect())
+    // Two slivers may find each other more than once.
+    let mut seen = FxHashSet::default();
+    Ok(lists.into_iter().flatten().filter(|item| seen.insert([item.triangles()[0], item.triangles()[1]])).collect())
 }

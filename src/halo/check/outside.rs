@@ -21,20 +21,20 @@ const SAMPLES: [[f64; 3]; 7] = [
 ];
 
 pub(super) fn faces_outside(level: &WeldedLevel) -> Vec<u32> {
-    let is_drawn = |&face: &u32| level.face(face).surface.is_drawn && !level.face(face).collapses();
+    let is_drawn = |&face: &u32| level.face(face).flags.is_drawn && !level.face(face).collapses();
     parallel::flat_map(level.face_numbers(), 512, |face| (is_drawn(&face) && is_outside(face, level)).then_some(face))
 }
 
 fn is_outside(face: u32, level: &WeldedLevel) -> bool {
     let triangle = level.triangle(face);
-    let sides: &[f64] = if level.face(face).surface.is_two_sided { &[IN_FRONT, -IN_FRONT] } else { &[IN_FRONT] };
+    let sides: &[f64] = if level.face(face).flags.is_two_sided { &[IN_FRONT, -IN_FRONT] } else { &[IN_FRONT] };
     let is_inside_at = |weights: &[f64; 3]| {
         let point: DVec3 = triangle.corners.iter().zip(weights).map(|(corner, weight)| corner * weight).sum();
         sides.iter().any(|side| level.is_inside(point + triangle.normal * side))
     };
     // A face that passes through a wall is partly inside, even if no sample is.
     let passes_through_wall = || {
-        let mut near = level.tree.near(level.level.corners(face), 0.0);
+        let mut near = level.tree.near(level.source.corners(face), 0.0);
         near.any(|wall| level.face(wall).is_sealed() && level.triangle(wall).crossing(&triangle).is_some())
     };
     triangle.normal != DVec3::ZERO && !SAMPLES.iter().any(is_inside_at) && !passes_through_wall()

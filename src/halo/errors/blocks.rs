@@ -24,7 +24,7 @@ pub(crate) struct Blocks(pub(super) Vec<Item>);
 #[derive(Default)]
 struct Batch<'a> {
     items: Vec<Item>,
-    skipped: Vec<(Node<'a>, &'static str)>,
+    skipped: Vec<(Node<'a>, Skip)>,
     error: Option<Error>,
 }
 
@@ -56,8 +56,21 @@ impl<'a, T> Known<'a, T> {
     }
 }
 
-const NOT_A_BLOCK: &str = "a node is not one of Tool's blocks, and was skipped";
-const BAD_POINT: &str = "a block has a point that is missing or is no number, and was skipped";
+/// Why a root was skipped.
+#[derive(Clone, Copy, PartialEq)]
+enum Skip {
+    NotABlock,
+    BadPoint,
+}
+
+impl Skip {
+    fn message(self) -> &'static str {
+        match self {
+            Self::NotABlock => "a node is not one of Tool's blocks, and was skipped",
+            Self::BadPoint => "a block has a point that is missing or is no number, and was skipped",
+        }
+    }
+}
 
 /// The blocks of a file that gets the Halo profile, or `None` for a plain model. Without a `profile`, the file decides.
 pub(crate) fn read_blocks(
@@ -72,7 +85,7 @@ pub(crate) fn read_blocks(
     let pieces: Vec<_> = roots.chunks(BLOCKS_AT_ONCE).collect();
     let batches = parallel::map(pieces, 1, |roots| read_batch(roots, document.version));
     let strangers =
-        batches.iter().flat_map(|batch| &batch.skipped).filter(|(_, reason)| *reason == NOT_A_BLOCK).count();
+        batches.iter().flat_map(|batch| &batch.skipped).filter(|(_, reason)| *reason == Skip::NotABlock).count();
     if strangers > 0 && profile.is_none() && document.version == Version::Vrml1 {
         return Ok(None);
     }
@@ -90,7 +103,7 @@ pub(crate) fn read_blocks(
         skipped.extend(batch.skipped);
     }
     for (root, reason) in skipped {
-        warnings.add(WarningCode::BadBlock, reason, Some(root.place()));
+        warnings.add(WarningCode::BadBlock, reason.message(), Some(root.place()));
     }
     if document.cut_off.is_some() {
         let message = "the file is cut off, as when Tool crashes; its whole blocks were kept";
@@ -104,19 +117,19 @@ fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
     let mut batch = Batch { items: Vec::with_capacity(roots.len()), ..Batch::default() };
     for &root in roots {
         let Some(parts) = Parts::of(root, version) else {
-            batch.skipped.push((root, NOT_A_BLOCK));
+            batch.skipped.push((root, Skip::NotABlock));
             continue;
         };
         let elements = match read_elements(&parts, &mut known) {
             Ok(Some(elements)) => elements,
             Ok(None) => {
-                batch.skipped.push((root, BAD_POINT));
+                batch.skipped.push((root, Skip::BadPoint));
                 continue;
             }
             Err(error) => {
                 // Locating an error takes a pass over the file, so the rest is only searched for other nodes.
                 let strangers = roots.iter().filter(|&&root| Parts::of(root, version).is_none());
-                let skipped = strangers.map(|&root| (root, NOT_A_BLOCK)).collect();
+                let skipped = strangers.map(|&root| (root, Skip::NotABlock)).collect();
                 return Batch { items: Vec::new(), skipped, error: Some(error) };
             }
         };

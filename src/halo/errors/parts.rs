@@ -47,16 +47,14 @@ fn starts_like_tool(document: &Document) -> bool {
     (1..LONGEST_BLOCK).contains(&body.len()) && is_alike
 }
 
-/// Any simple model may have the nodes of a block, but only Tool writes six decimals or its own colours in them.
+/// Any simple model may have the nodes of a block, but only Tool gives them its own colours, or six decimals and no colour.
 fn is_unmistakable(parts: &Parts) -> bool {
     let has_six_decimals = |list: Value| list.word().split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6);
     let in_palette = |list: Value| {
         list.vectors::<Vec3>().is_ok_and(|colors| colors.into_iter().all(|color| Hue::of(color).is_some()))
     };
     match (parts.per_vertex, parts.colors, parts.transparency) {
-        (Some(_), Some(colors), Some(clear)) => {
-            has_six_decimals(colors) && has_six_decimals(clear) || in_palette(colors)
-        }
+        (Some(_), Some(colors), Some(_)) => in_palette(colors),
         (Some(false), None, None) => parts.points.is_some_and(has_six_decimals),
         _ => false,
     }

@@ -1,36 +1,30 @@
 //! What a 3D editor needs to take its user to a problem and mend it. Everything is given by position, since the
 //! editor numbers its vertices in its own way.
 
-mod fill;
-mod repair;
-mod trial;
 mod view;
 
+use glam::Vec3;
 use serde::Serialize;
 
-pub use self::repair::{Repair, Step};
 pub use self::view::View;
 use super::check::RANGE;
 use super::item::{Site, points_of};
 use super::kind::Fault;
 use super::problem::Problem;
-use super::survey::Survey;
+use super::repair::{Change, Plan, Point, Repair, Step};
 use super::welded::WeldedLevel;
-
-/// A position in the source's own units and axes. It stands for every vertex within 0.1 of it on each axis.
-pub type Point = [f32; 3];
 
 /// How to find, see and mend one problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Guide {
-    /// What to select in the mesh.
+    /// What to select in the mesh. Where the advice is to give or take a symbol, it is those faces.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_fault: Option<AtFault>,
     /// Where to look from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub view: Option<View>,
-    /// The fix, if there is one safe answer.
+    /// The changes of the plan that close it, if it does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repair: Option<Repair>,
 }
@@ -59,17 +53,26 @@ pub enum AtFault {
     },
 }
 
-pub(super) fn guide(problem: &Problem, survey: &Survey) -> Guide {
-    let level = &survey.level;
+pub(super) fn guide(problem: &Problem, level: &WeldedLevel, plan: Option<&Plan>) -> Guide {
     let site = problem.site.as_deref().filter(|site| !site.triangles.is_empty());
-    // Only Halo 1's rules are known well enough to say that a repair is safe. A problem that follows from another goes
-    // with that one's repair, and doing both would remove a face and its copy too.
-    let can_repair = |site: &&Site| problem.kind.is_halo1() && !site.is_fixed && problem.follows.is_none();
+    let planned = plan.zip(problem.site_to_repair());
+    let named = planned.map(|(plan, site)| plan.faces_named_at(site)).filter(|faces| !faces.is_empty());
+    let named =
+        named.map(|faces| AtFault::Faces { faces: faces.into_iter().map(|face| corners(face, level)).collect() });
     Guide {
-        at_fault: site.map(|site| at_fault(problem, site, level)),
-        view: Some(view::find(points_of(problem.elements()), site.map_or(&[], |site| &site.triangles), level)),
-        repair: site.filter(can_repair).and_then(|site| repair::find(problem, site, survey)),
+        at_fault: named.or_else(|| site.map(|site| at_fault(problem, site, level))),
+        view: Some(view_of_problem(problem, level)),
+        repair: planned.and_then(|(plan, site)| plan.repair_at(site)),
     }
+}
+
+pub(super) fn view_of_problem(problem: &Problem, level: &WeldedLevel) -> View {
+    view::find(points_of(problem.elements()), problem.site.as_ref().map_or(&[], |site| &site.triangles), level)
+}
+
+pub(super) fn view_of_change(change: &Change, level: &WeldedLevel) -> View {
+    let faces: Vec<_> = change.triangles.iter().copied().filter(|face| level.face_numbers().contains(face)).collect();
+    view::find(change.steps.iter().flat_map(Step::points).map(Vec3::from), &faces, level)
 }
 
 fn at_fault(problem: &Problem, site: &Site, level: &WeldedLevel) -> AtFault {
@@ -90,5 +93,5 @@ fn at_fault(problem: &Problem, site: &Site, level: &WeldedLevel) -> AtFault {
 
 /// A triangle as the source has it.
 fn corners(face: u32, level: &WeldedLevel) -> [Point; 3] {
-    level.level.corners(face).map(Into::into)
+    level.source.corners(face).map(Into::into)
 }

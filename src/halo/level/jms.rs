@@ -6,15 +6,37 @@ use super::tokens::{Expected, Tokens};
 /// How many numbers a rotation and a position take.
 const POSE: usize = 7;
 
+/// Where things stand in one of Halo 1's files.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// Where each list starts in the text.
+    pub materials: usize,
+    pub vertices: usize,
+    pub triangles: usize,
+    /// How many numbers a vertex has, and where among them its parts start.
+    pub vertex_fields: usize,
+    pub position_field: usize,
+    pub normal_field: usize,
+    pub uv_field: usize,
+    /// Where a triangle has its material, which its three corners follow.
+    pub material_field: usize,
+}
+
 pub(super) fn read_halo1(version: i32, tokens: &mut Tokens) -> Expected<Level> {
+    read_with_layout(version, tokens).map(|(level, _)| level)
+}
+
+pub(super) fn read_with_layout(version: i32, tokens: &mut Tokens) -> Expected<(Level, Layout)> {
     let since = |first: i32| usize::from(version >= first);
     // A checksum, and then the nodes, each with a child and a sibling.
     tokens.skip(1)?;
     tokens.skip_list(1, 2 + POSE)?;
+    let materials_start = tokens.last().end;
     let materials = read_materials(tokens)?;
     // Markers, each with a region, a parent, a pose and a radius. Then the names of the regions.
     tokens.skip_list(1, since(8198) + 1 + POSE + since(8200))?;
     tokens.skip_list(1, 0)?;
+    let vertices_start = tokens.last().end;
     let mut nodes = Vec::new();
     let points = tokens.list(|tokens| {
         // The region moved from the vertex to the triangle in 8198.
@@ -25,11 +47,22 @@ pub(super) fn read_halo1(version: i32, tokens: &mut Tokens) -> Expected<Level> {
         tokens.skip(7 + since(8199))?;
         Ok(position)
     })?;
+    let position_field = 2 - since(8198);
+    let layout = Layout {
+        materials: materials_start,
+        vertices: vertices_start,
+        triangles: tokens.last().end,
+        vertex_fields: position_field + 10 + since(8199),
+        position_field,
+        normal_field: position_field + 3,
+        uv_field: position_field + 8,
+        material_field: since(8198),
+    };
     let mut triangles = tokens.triangles(since(8198), points.len())?;
     for triangle in &mut triangles {
         triangle.node = nodes[triangle.corners[0] as usize];
     }
-    Ok(Level { points, triangles, materials, version, ..Level::default() })
+    Ok((Level { points, triangles, materials, version, ..Level::default() }, layout))
 }
 
 pub(super) fn read_later(version: i32, tokens: &mut Tokens) -> Expected<Level> {

@@ -3,6 +3,7 @@
 mod ass;
 mod jms;
 mod material;
+mod rewrite;
 mod tokens;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use serde::Serialize;
 
-pub(super) use self::material::{Collision, Surface};
+pub(super) use self::material::{Collision, MaterialFlags, with_symbol, without_symbols};
+pub(super) use self::rewrite::{NewCorner, NewMaterial, NewTriangle, NewVertex, Revision, Shading, rewrite};
 use self::tokens::Tokens;
 use crate::choices::choices;
 use crate::options::Options;
@@ -96,10 +98,6 @@ impl Level {
     /// A triangle's corners as the file has them, before any welding.
     pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].corners.map(|corner| self.points[corner as usize])
-    }
-
-    pub(super) fn material(&self, triangle: u32) -> Option<&str> {
-        self.materials.get(self.triangles[triangle as usize].material as usize).map(String::as_str)
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {

@@ -1,5 +1,6 @@
 //! The tokens of JMS and ASS files. Tabs and line ends separate them, and `;` starts a comment. Names may hold spaces.
 
+use std::ops::Range;
 use std::path::Path;
 
 use glam::Vec3;
@@ -19,7 +20,16 @@ pub(super) struct Tokens<'t> {
 
 impl<'t> Tokens<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, start: 0, end: 0 }
+        Self::starting_at(text, 0)
+    }
+
+    pub fn starting_at(text: &'t str, offset: usize) -> Self {
+        Self { text, start: offset, end: offset }
+    }
+
+    /// Where the last token stands.
+    pub fn last(&self) -> Range<usize> {
+        self.start..self.end
     }
 
     pub fn place(&self, file: &'t Path) -> Place<'t> {

@@ -2,11 +2,14 @@
 
 use crate::grouping::UnionFind;
 
+/// Two welded vertices.
+pub(in crate::halo) type Edge = [u32; 2];
+
 /// One face's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::halo) struct Side {
     /// The edge's vertices, the lower first.
-    pub edge: [u32; 2],
+    pub edge: Edge,
     pub face: u32,
     /// Whether the face runs from the lower vertex to the higher.
     pub is_forward: bool,
@@ -14,17 +17,26 @@ pub(in crate::halo) struct Side {
 
 impl Side {
     /// The edge as the face runs along it.
-    pub fn directed(self) -> [u32; 2] {
+    pub fn directed(self) -> Edge {
         let [low, high] = self.edge;
         if self.is_forward { [low, high] } else { [high, low] }
     }
 }
 
-pub(in crate::halo) fn sides_of(face: u32, [a, b, c]: [u32; 3]) -> [Side; 3] {
-    [[a, b], [b, c], [c, a]].map(|[from, to]| Side { edge: undirected([from, to]), face, is_forward: from < to })
+/// A triangle's edges, as it runs along them.
+pub(in crate::halo) fn edges_of([a, b, c]: [u32; 3]) -> [Edge; 3] {
+    [[a, b], [b, c], [c, a]]
 }
 
-pub(in crate::halo) fn undirected([a, b]: [u32; 2]) -> [u32; 2] {
+pub(in crate::halo) fn reversed([from, to]: Edge) -> Edge {
+    [to, from]
+}
+
+pub(in crate::halo) fn sides_of(face: u32, vertices: [u32; 3]) -> [Side; 3] {
+    edges_of(vertices).map(|[from, to]| Side { edge: undirected([from, to]), face, is_forward: from < to })
+}
+
+pub(in crate::halo) fn undirected([a, b]: Edge) -> Edge {
     [a.min(b), a.max(b)]
 }
 
@@ -44,7 +56,7 @@ impl Edges {
     }
 
     /// The sides of the edge between two vertices.
-    pub fn between(&self, vertices: [u32; 2]) -> &[Side] {
+    pub fn between(&self, vertices: Edge) -> &[Side] {
         let edge = undirected(vertices);
         let from_first = &self.0[self.0.partition_point(|side| side.edge < edge)..];
         &from_first[..from_first.partition_point(|side| side.edge == edge)]

@@ -2,26 +2,30 @@
 
 mod edges;
 mod search;
+mod slivers;
+mod tree;
 mod triangle;
 mod weld;
 
+use std::fmt;
 use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashSet;
 
-pub(super) use self::edges::{Edges, Side, is_sealed, sides_of, undirected};
+pub(super) use self::edges::{Edge, Edges, Side, edges_of, is_sealed, reversed, sides_of, undirected};
 pub(super) use self::search::BoxTree;
-pub(super) use self::triangle::{ON_PLANE, Triangle, WELD, are_welded, nearest_on_segment};
+use self::slivers::Sliver;
+use self::tree::FaceTree;
+pub(super) use self::triangle::{Clash, ON_PLANE, Triangle, WELD, are_welded, nearest_on_segment};
 use self::weld::{Vertex, Welder};
 use super::item::Site;
 use super::kind::{self, Kind};
-use super::level::{Collision, Level, SourceKind, Surface};
+use super::level::{Collision, Level, MaterialFlags, SourceKind};
 use crate::parallel;
 
 /// Faces have the numbers of the level's triangles.
 pub(super) struct WeldedLevel {
-    pub level: Level,
+    pub source: Level,
     pub kind: SourceKind,
     vertices: Vec<Vertex>,
     faces: Vec<Face>,
@@ -29,8 +33,7 @@ pub(super) struct WeldedLevel {
     pub edges: Edges,
     /// The edges of the free-standing collidable faces.
     pub free_edges: Edges,
-    /// Every face, by the box around its corners in the file.
-    pub tree: BoxTree,
+    pub tree: FaceTree,
     pieces: OnceLock<Parts>,
     patches: OnceLock<Parts>,
 }
@@ -39,7 +42,7 @@ pub(super) struct WeldedLevel {
 pub(super) struct Face {
     pub vertices: [u32; 3],
     /// A face that collapses takes no part in collision, whatever its material.
-    pub surface: Surface,
+    pub flags: MaterialFlags,
     /// Faces of different groups, which are a collision model's nodes, have nothing to do with each other.
     pub group: u32,
 }
@@ -52,11 +55,11 @@ impl Face {
     }
 
     pub fn is_sealed(&self) -> bool {
-        self.surface.collision == Collision::Sealed
+        self.flags.collision == Collision::Sealed
     }
 
     pub fn is_collidable(&self) -> bool {
-        self.surface.collision != Collision::None
+        self.flags.collision != Collision::None
     }
 }
 
@@ -83,16 +86,30 @@ impl WeldedLevel {
         let join_faces = || {
             let (vertices, faces) = weld(&level, kind);
             let edges_of = |collision: Collision| {
-                let wanted = (0..).zip(&faces).filter(|(_, face)| face.surface.collision == collision);
+                let wanted = (0..).zip(&faces).filter(|(_, face)| face.flags.collision == collision);
                 Edges::new(wanted.map(|(number, face)| (number, face.vertices)))
             };
             (edges_of(Collision::Sealed), edges_of(Collision::FreeStanding), vertices, faces)
         };
-        let build_tree = || BoxTree::new((0..count as u32).map(|face| (face, level.corners(face))));
         // A triangle here is far more work than the items that `both` usually counts.
-        let ((edges, free_edges, vertices, faces), tree) = parallel::both(64 * count, join_faces, build_tree);
-        let (pieces, patches) = (OnceLock::new(), OnceLock::new());
-        Self { level, kind, vertices, faces, edges, free_edges, tree, pieces, patches }
+        let ((edges, free_edges, vertices, faces), tree) =
+            parallel::both(64 * count, join_faces, || FaceTree::new(&level));
+        let tree = tree.with_slivers(|face| {
+            let corners = faces[face as usize].vertices;
+            let triangle = Triangle::new(corners.map(|vertex| vertices[vertex as usize].position.into()));
+            Sliver { face, vertices: corners, triangle }
+        });
+        Self {
+            source: level,
+            kind,
+            vertices,
+            faces,
+            edges,
+            free_edges,
+            tree,
+            pieces: OnceLock::new(),
+            patches: OnceLock::new(),
+        }
     }
 
     pub fn face_numbers(&self) -> std::ops::Range<u32> {
@@ -137,6 +154,14 @@ impl WeldedLevel {
         faces
     }
 
+    /// The triangle of the source, and its corner, that gave a vertex its position.
+    pub fn first_corner_at(&self, vertex: u32) -> (u32, usize) {
+        let corner_of =
+            |face: u32| self.source.corners(face).iter().position(|&corner| corner == self.position(vertex));
+        let mut corners = self.faces_at(vertex).into_iter().filter_map(|face| Some((face, corner_of(face)?)));
+        corners.next().expect("each vertex is a corner of the source")
+    }
+
     /// The pieces of the mesh: collidable faces that are connected by their edges.
     pub fn pieces(&self) -> &Parts {
         self.pieces.get_or_init(|| {
@@ -149,23 +174,6 @@ impl WeldedLevel {
     /// The patches of the sealed world: faces that are connected, and agree on which side is the front.
     pub fn patches(&self) -> &Parts {
         self.patches.get_or_init(|| self.parts(self.edges.connect(self.faces.len(), is_sealed)))
-    }
-
-    /// The faces of the patch that a face belongs to.
-    pub fn patch_around(&self, face: u32) -> Vec<u32> {
-        let (mut faces, mut seen, mut next) = (vec![face], FxHashSet::from_iter([face]), 0);
-        while let Some(&face) = faces.get(next) {
-            for side in sides_of(face, self.face(face).vertices) {
-                let sides = self.edges.between(side.edge);
-                for neighbour in sides.iter().filter(|_| is_sealed(sides)) {
-                    if seen.insert(neighbour.face) {
-                        faces.push(neighbour.face);
-                    }
-                }
-            }
-            next += 1;
-        }
-        faces
     }
 
     fn parts(&self, part_of_face: Vec<u32>) -> Parts {
@@ -197,23 +205,35 @@ impl WeldedLevel {
 
     /// Whether a point is in the playable space. Going up from there, one more face looks down than looks up.
     pub fn is_inside(&self, point: DVec3) -> bool {
+        self.is_enclosed(point, |_| true)
+    }
+
+    /// Whether a point would be in the playable space, if the level had only the faces that `counts` accepts.
+    pub fn is_enclosed(&self, point: DVec3, counts: impl Fn(u32) -> bool) -> bool {
         const TOP: f64 = 1e9;
         let ray = [point, point.with_z(TOP)];
-        let above = self.tree.near(ray.map(|end| end.as_vec3()), 2.0 * WELD);
-        let triangles = above.filter(|&face| self.face(face).is_sealed()).map(|face| self.triangle(face));
+        let above = self.tree.along_upright(ray);
+        let triangles =
+            above.filter(|&face| self.face(face).is_sealed() && counts(face)).map(|face| self.triangle(face));
         let hits = triangles.filter(|triangle| triangle.is_pierced_by(ray));
         hits.map(|triangle| if triangle.normal.z < 0.0 { 1 } else { -1 }).sum::<i32>() > 0
     }
 }
 
+impl fmt::Debug for WeldedLevel {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("WeldedLevel").field("triangles", &self.faces.len()).finish_non_exhaustive()
+    }
+}
+
 fn weld(level: &Level, kind: SourceKind) -> (Vec<Vertex>, Vec<Face>) {
-    let surfaces: Vec<_> = level.materials.iter().map(|name| Surface::of(name)).collect();
-    let plain = Surface::of("");
+    let materials: Vec<_> = level.materials.iter().map(|name| MaterialFlags::of(name)).collect();
+    let plain = MaterialFlags::of("");
     let mut faces = Vec::with_capacity(level.triangles.len());
     for triangle in &level.triangles {
-        let surface = *surfaces.get(triangle.material as usize).unwrap_or(&plain);
+        let flags = *materials.get(triangle.material as usize).unwrap_or(&plain);
         let group = if kind == SourceKind::Collision { triangle.node } else { 0 };
-        faces.push(Face { vertices: [0; 3], surface, group });
+        faces.push(Face { vertices: [0; 3], flags, group });
     }
     // Tool welds the collision by itself, so its points come first, and cannot become those of a render-only face.
     let (collidable, others): (Vec<_>, Vec<_>) = (0..).zip(&mut faces).partition(|(_, face)| face.is_collidable());
@@ -221,7 +241,7 @@ fn weld(level: &Level, kind: SourceKind) -> (Vec<Vertex>, Vec<Face>) {
     for (number, face) in collidable.into_iter().chain(others) {
         face.vertices = level.corners(number).map(|corner| welder.add(corner, face.group));
         if face.collapses() {
-            face.surface.collision = Collision::None;
+            face.flags.collision = Collision::None;
         }
     }
     (welder.vertices, faces)

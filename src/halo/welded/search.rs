@@ -9,6 +9,7 @@ use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
 type Entry = GeomWithData<Rectangle<[f32; 3]>, u32>;
 
 /// The numbers of some things, by the box around each.
+#[derive(Default)]
 pub(in crate::halo) struct BoxTree(RTree<Entry>);
 
 impl BoxTree {
@@ -17,12 +18,16 @@ impl BoxTree {
         Self(RTree::bulk_load(entries.collect()))
     }
 
+    pub fn insert<const N: usize>(&mut self, number: u32, points: [Vec3; N]) {
+        self.0.insert(Entry::new(box_around(points, 0.0).into(), number));
+    }
+
     /// The things whose boxes come within `margin` of the box around the points.
     pub fn near(&self, points: impl IntoIterator<Item = Vec3>, margin: f64) -> impl Iterator<Item = u32> {
         self.0.locate_in_envelope_intersecting(box_around(points, margin as f32)).map(|entry| entry.data)
     }
 
-    /// The same as [`near`](Self::near), but faster, for a search that is made for every face and never stops early.
+    /// Visits the things that [`near`](Self::near) gives. It is faster for a search that is made for every face and never stops early.
     pub fn visit_near(&self, points: impl IntoIterator<Item = Vec3>, margin: f64, mut visit: impl FnMut(u32)) {
         _ = self.0.locate_in_envelope_intersecting_int(box_around(points, margin as f32), |entry| {
             visit(entry.data);

@@ -19,6 +19,15 @@ pub(in crate::halo) fn nearest_on_segment([from, to]: [DVec3; 2], point: DVec3) 
     (along, from.lerp(to, along).distance(point))
 }
 
+/// How two collidable triangles are in each other's way.
+#[derive(Clone, Copy)]
+pub(in crate::halo) enum Clash {
+    /// They pass through each other along this line.
+    Crossing([DVec3; 2]),
+    /// They cover some of the same area, and face the same way.
+    Overlap,
+}
+
 #[derive(Clone, Copy)]
 pub(in crate::halo) struct Triangle {
     pub corners: [DVec3; 3],
@@ -72,13 +81,19 @@ impl Triangle {
         heights.max_element() > depth && heights.min_element() < -depth
     }
 
+    pub fn clash(&self, other: &Self) -> Option<Clash> {
+        let overlap = || (self.normal.dot(other.normal) > 0.0 && self.overlaps(other)).then_some(Clash::Overlap);
+        self.crossing(other).map(Clash::Crossing).or_else(overlap)
+    }
+
     /// The line along which two triangles pass through each other. An edge that only rests on a face gives none.
     pub fn crossing(&self, other: &Self) -> Option<[DVec3; 2]> {
         if !(self.straddles(other, ON_PLANE) && other.straddles(self, ON_PLANE)) {
             return None;
         }
         let direction = self.normal.cross(other.normal).try_normalize()?;
-        let ([own_start, own_end], [start, end]) = (self.cut_by(other, direction), other.cut_by(self, direction));
+        let [own_start, own_end] = self.cut_by(other, direction);
+        let [start, end] = other.cut_by(self, direction);
         let start = if (start - own_start).dot(direction) > 0.0 { start } else { own_start };
         let end = if (end - own_end).dot(direction) < 0.0 { end } else { own_end };
         ((end - start).dot(direction) > ON_PLANE).then_some([start, end])
@@ -98,7 +113,7 @@ impl Triangle {
     }
 
     /// Whether two triangles lie in one plane and cover some of the same area, whichever way they face.
-    pub fn overlaps(&self, other: &Self) -> bool {
+    fn overlaps(&self, other: &Self) -> bool {
         let lies_on = |a: &Self, b: &Self| a.corners.iter().all(|&corner| b.height_of(corner).abs() <= ON_PLANE);
         self.normal.dot(other.normal).abs() > 0.99
             && (lies_on(self, other) || lies_on(other, self))
