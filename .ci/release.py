@@ -32,13 +32,14 @@ def main() -> None:
     arguments = parser.parse_args()
 
     out = arguments.out.resolve()
-    out.mkdir(parents=True, exist_ok=True)
+    programs = out / "programs"
+    programs.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="wrlconv-release-") as scratch:
-        files = pack(build_native(arguments.profile, Path(scratch, "native")), f"{SYSTEM}-{PROCESSOR}", [])
+        wheel = build_native(arguments.profile, Path(scratch, "native"))
+        files = pack(wheel, f"{SYSTEM}-{PROCESSOR}", [], programs)
         if SYSTEM == "linux" and not arguments.native:
-            # The build makes this Wine prefix.
-            wine = ["env", "WINEDEBUG=-all", f"WINEPREFIX={PROJECT / 'target/windows/build/wine'}", "wine"]
-            files += pack(build_for_windows(arguments.profile, Path(scratch, "windows")), "windows-x64", wine)
+            wheel = build_for_windows(arguments.profile, Path(scratch, "windows"))
+            files += pack(wheel, "windows-x64", [PROJECT / "tests/windows/run"], programs)
         for file in files:
             shutil.copy(file, out)
         lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files]
@@ -62,12 +63,16 @@ def build_native(profile: str, folder: Path) -> Path:
 
 def build_for_windows(profile: str, folder: Path) -> Path:
     """Builds the wheel for Windows on Linux, and gives its path."""
-    subprocess.run([PROJECT / "tests/windows/build", profile, "maturin", "build", "--out", folder], check=True)
+    cross = PROJECT / "tests/windows/cross"
+    subprocess.run([cross, "maturin", "build", "--profile", profile, "--out", folder], check=True)
     return next(folder.glob("*.whl"))
 
 
-def pack(wheel: Path, system: str, launcher: list[str]) -> list[Path]:
-    """Makes the archive and the extension from the program in the wheel, so that all three hold the same one."""
+def pack(wheel: Path, system: str, launcher: list[Path], programs: Path) -> list[Path]:
+    """Makes the archive and the extension from the program in the wheel, so that all three hold the same one.
+
+    A copy of the program goes into `programs`, for the judges.
+    """
     is_windows = system.startswith("windows")
     folder = wheel.with_name(f"wrlconv-{VERSION}-{system}")
     folder.mkdir()
@@ -75,6 +80,7 @@ def pack(wheel: Path, system: str, launcher: list[str]) -> list[Path]:
     with zipfile.ZipFile(wheel) as content:
         program.write_bytes(content.read(f"wrlconv-{VERSION}.data/scripts/{program.name}"))
     program.chmod(0o755)
+    shutil.copy(program, programs)
 
     def output_of(*arguments: str) -> bytes:
         return subprocess.run([*launcher, program, *arguments], stdout=subprocess.PIPE, check=True).stdout
@@ -83,8 +89,9 @@ def pack(wheel: Path, system: str, launcher: list[str]) -> list[Path]:
     extension.write_bytes(output_of("blender-addon", "-o", "-"))
     if not is_windows:
         (folder / "wrlconv.1").write_bytes(output_of("man-page"))
-    for document in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("LICENSE-*")]:
-        shutil.copy(document, folder)
+    for pattern in ["README.md", "CHANGELOG.md", "LICENSE-*", "THIRD-PARTY-NOTICES"]:
+        for document in PROJECT.glob(pattern):
+            shutil.copy(document, folder)
     shutil.copytree(PROJECT / "docs", folder / "docs")
     archive = shutil.make_archive(str(folder), "zip" if is_windows else "gztar", folder.parent, folder.name)
     return [Path(archive), extension, wheel]

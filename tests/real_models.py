@@ -1,11 +1,12 @@
 """Finds the public models that the tests use. They are other people's work, and so stay out of the repository.
 
 models.tsv lists them, and fetch_models.py fetches them into the folder that WRLCONV_MODELS names. Without them a test
-is skipped, unless WRLCONV_REQUIRE_MODELS is set.
+is skipped, unless WRLCONV_REQUIRE_MODELS is set. Run as a script, this fails if any model is missing.
 """
 
 import csv
 import os
+import sys
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -61,3 +62,11 @@ def is_left_out(path: Path) -> bool:
     if ARE_REQUIRED or path.exists():
         return False
     return any(MODELS / listing.name == path for listing in LISTINGS if not listing.commit)
+
+
+if __name__ == "__main__":
+    try:
+        for model_set in sorted({listing.name.split("/")[0] for listing in LISTINGS}):
+            real(model_set)
+    except (FileNotFoundError, SkipTest) as error:
+        sys.exit(f"error: {error}")

@@ -96,6 +96,13 @@ def test_the_archive_has_the_same_program_and_its_licences(unpacked):
     assert {file.name for file in unpacked.glob("LICENSE-*")} == {file.name for file in PROJECT.glob("LICENSE-*")}
 
 
+def test_every_file_has_the_notices_of_the_crates(tmp_path):
+    for file in DIST.glob("wrlconv-*"):
+        shutil.unpack_archive(file, tmp_path / file.name, "gztar" if file.suffix == ".gz" else "zip")
+        [notices] = (tmp_path / file.name).rglob("THIRD-PARTY-NOTICES")
+        assert notices.read_bytes() == (PROJECT / "THIRD-PARTY-NOTICES").read_bytes()
+
+
 if SYSTEM == "linux":
 
     def test_the_linux_program_needs_only_glibc_2_17(unpacked):

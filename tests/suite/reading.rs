@@ -1,8 +1,5 @@
 //! Files as people really have them: what is repaired, and what is refused rather than misread.
 
-use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use wrlconv::{Encoding, ErrorCode, Hint, Model, Options, WarningCode};
 
 use crate::support::*;
@@ -23,6 +20,8 @@ fn triangle(points: &str) -> String {
 #[test]
 #[cfg(unix)]
 fn a_file_that_is_replaced_while_it_is_read_gives_one_of_its_versions() {
+    use std::fs;
+    use std::sync::atomic::{AtomicBool, Ordering};
     let folder = Folder::new();
     for step in [1, 2] {
         let mebibyte = format!("Translation {{ translation {step} 0 0 }} # {}\n", "-".repeat(1 << 20));
