@@ -3,63 +3,99 @@ name: Release
 on:
   push:
     tags: ["v[0-9]*"]
+  # Started by hand, it builds and tests every file, and publishes nothing.
+  workflow_dispatch:
 
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   build:
     strategy:
+      fail-fast: false
       matrix:
-        system: [ubuntu-latest, windows-latest, macos-latest]
+        system: [ubuntu-24.04, windows-2025, macos-15, macos-15-intel]
     runs-on: ${{ matrix.system }}
-    defaults:
-      run:
-        shell: bash
+    timeout-minutes: 60
     steps:
-      - name: Keep the line ends of the fixtures
-        run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
       - name: Check that the tag names the crate's version
-        run: grep --fixed-strings --line-regexp "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - name: Install the libraries that Blender links to
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes libegl1 libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
-      - name: Install the tools
-        run: |
-          rustup toolchain install 1.95.0 --profile minimal
-          rustup default 1.95.0
-          python -m pip install --requirement .ci/requirements.txt
-      - run: cargo test --locked
-      - run: python .ci/release.py --native
-      - run: python -m pytest tests/release
-      - uses: actions/upload-artifact@v4
+        if: github.event_name == 'push'
+        run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - uses: ./.github/actions/toolchains
+      - run: .ci/run release-native
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.system }}
+          name: release-${{ matrix.system }}
           path: target/dist/wrlconv-*
           if-no-files-found: error
 
+  web:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/toolchains
+      - run: .ci/run web
+      - uses: actions/upload-artifact@v7
+        with:
+          name: release-web
+          path: |
+            target/web/wrlconv-*.html
+            target/web/wrlconv-*.tgz
+          if-no-files-found: error
+      - name: Make the page the front of a site
+        run: |
+          mkdir target/site
+          cp target/web/wrlconv-*.html target/site/index.html
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: target/site
+
   publish:
-    needs: build
-    runs-on: ubuntu-latest
+    if: github.event_name == 'push'
+    needs: [test, build, web]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
+          pattern: release-*
           merge-multiple: true
       - name: Attach the files and their checksums to the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
+        # Given the files, `create` publishes only once all are there. An immutable release takes none afterwards.
         run: |
           sha256sum wrlconv-* > SHA256SUMS
-          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
-          gh release upload "$GITHUB_REF_NAME" wrlconv-* SHA256SUMS --clobber
+          if gh release view "$GITHUB_REF_NAME"; then
+            gh release upload "$GITHUB_REF_NAME" wrlconv-* SHA256SUMS --clobber
+          else
+            gh release create "$GITHUB_REF_NAME" wrlconv-* SHA256SUMS --verify-tag --generate-notes
+          fi
+
+  pages:
+    needs: publish
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v5
