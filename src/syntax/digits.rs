@@ -59,7 +59,8 @@ pub(super) fn plain_real(text: &Window) -> Option<(f64, usize)> {
 #[inline(always)]
 pub(super) fn plain_hexadecimal(text: &Window) -> Option<(u32, usize)> {
     let digits = text.strip_prefix(b"0x")?;
-    let (mut value, mut count) = (0, 0);
+    let mut value = 0;
+    let mut count = 0;
     while count < 8 && digits[count].is_ascii_hexdigit() {
         // The low four bits of a digit are its value, and those of a letter are nine less.
         value = value << 4 | u32::from((digits[count] & 0x0F) + 9 * (digits[count] >> 6));
@@ -101,7 +102,8 @@ mod tests {
         for step in 0..20_000_u64 {
             let digits = format!("{:020}", step.wrapping_mul(0x9E37_79B9_7F4A_7C15));
             let sign = if step % 2 == 0 { "" } else { "-" };
-            let (whole, decimals) = (1 + step as usize % 7, step as usize % 9);
+            let whole = 1 + step as usize % 7;
+            let decimals = step as usize % 9;
             let real = format!("{sign}{}.{}", &digits[2..2 + whole], &digits[20 - decimals..]);
             let (value, length) = plain_real(&padded(&format!("{real}, 1"))).unwrap();
             assert_eq!((value.to_bits(), length), (real.parse::<f64>().unwrap().to_bits(), real.len()), "{real}");

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashMap;
 
+use super::commas::Notation;
 use super::dialect::{Dialect, Version};
 use super::header::declared_x3d_version;
 use super::items::{Item, Kind, Tree};
@@ -28,6 +30,8 @@ pub(crate) struct Document<'a> {
     pub(super) tree: Tree<'a>,
     /// The first place where two numbers were found to touch, or `u32::MAX`. Any thread may decode numbers.
     touching_numbers: AtomicU32,
+    /// Few files have a comma that raises the question.
+    notation: OnceLock<Notation>,
 }
 
 impl<'a> Document<'a> {
@@ -52,6 +56,7 @@ impl<'a> Document<'a> {
             source,
             tree,
             touching_numbers,
+            notation: OnceLock::new(),
         }
     }
 
@@ -115,6 +120,11 @@ impl<'a> Document<'a> {
             u32::MAX => {}
             offset => warn(Leniency::NumbersTouch, offset, 1),
         }
+    }
+
+    pub(super) fn notation(&self) -> Notation {
+        let values = self.tree.items.iter().filter(|item| matches!(item.kind, Kind::Numbers | Kind::NumberList));
+        *self.notation.get_or_init(|| Notation::of(values.map(|item| item.text(self.text))))
     }
 
     pub(super) fn note_touching_numbers(&self, offset: u32) {

@@ -7,6 +7,7 @@ use crate::report::WarningCode;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Leniency {
     SpareCloser,
+    NullMember,
     OddName,
     UnquotedString,
     WordTouchesNumber,
@@ -19,6 +20,7 @@ impl Leniency {
     pub fn warning(self) -> (WarningCode, &'static str) {
         let message = match self {
             Self::SpareCloser => "a `}` or `]` closes nothing, and was skipped",
+            Self::NullMember => "a list of nodes has a NULL, which was read as a node that draws nothing",
             Self::OddName => "a name holds a comma, a quotation mark or braces, which was kept as part of it",
             Self::UnquotedString => "a word has no quotation marks, and was read as one string",
             Self::WordTouchesNumber => "a word follows a number with no space between, and they were read apart",

@@ -143,6 +143,13 @@ impl<'a> Linker<'a> {
             Rule::connected_output if !self.text[..token.start as usize].trim_end().ends_with('}') => {
                 return Err(self.expected("a node, a field or `}`", token));
             }
+            Rule::null_member if self.inside != Some(Kind::List) => {
+                return Err(self.expected("a node or a field", token));
+            }
+            Rule::null_member => {
+                self.tree.leniencies.add(Leniency::NullMember, token.start);
+                self.add(Kind::Word, token);
+            }
             Rule::odd_def_name => {
                 self.tree.leniencies.add(Leniency::OddName, token.start);
                 self.add_name(token);

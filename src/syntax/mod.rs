@@ -22,6 +22,8 @@ mod phrases;
 mod points;
 mod routes;
 mod scopes;
+#[cfg(any(test, fuzzing))]
+mod shortcuts;
 mod text;
 mod value;
 
@@ -30,5 +32,7 @@ pub(crate) use document::{Document, NodeId};
 pub(crate) use node::{Node, Prototype};
 pub(crate) use points::Points;
 pub(crate) use routes::Route;
+#[cfg(fuzzing)]
+pub use shortcuts::assert_shortcuts_change_nothing;
 pub(crate) use text::{Chunk, Text};
 pub(crate) use value::Value;

@@ -174,14 +174,14 @@ impl<'a> Document<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// A node, or each of a list. NULL is none, and a USE without a DEF holds its place as `None`.
+    /// A node, or each of a list. NULL, or a USE without a DEF, holds its place in a list as `None`.
     pub fn node_slots(self) -> Result<Vec<Option<Node<'a>>>> {
         let mut slots = Vec::new();
         let mut parts = self.parts();
         while let Some(part) = parts.next() {
             match part.0.kind() {
                 Kind::Node | Kind::Use | Kind::Undefined => slots.push(Node::at(part.0)),
-                Kind::Word if part.source() == "NULL" => {}
+                Kind::Word if part.source() == "NULL" => slots.extend((part != self).then_some(None)),
                 Kind::Proto => {}
                 Kind::ExternProto => _ = parts.next(),
                 _ => return Err(part.mismatch("a node")),

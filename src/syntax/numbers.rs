@@ -9,7 +9,7 @@ use super::outline::line_end;
 use crate::parallel;
 
 /// Longer spans are decoded in pieces of about this size, side by side.
-const PIECE_BYTES: usize = 256 << 10;
+const PIECE_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 } else { 256 << 10 };
 
 /// Whether 32 bits hold a point no better than to about a hundredth of a unit.
 pub(super) fn is_far(point: &[f32]) -> bool {
@@ -144,7 +144,8 @@ fn read_integer(text: &[u8], version: Version) -> Option<(i64, usize)> {
 
 #[inline]
 fn read_digits<const RADIX: u32>(text: &[u8]) -> Option<(u32, usize)> {
-    let (mut value, mut length) = (0_u32, 0);
+    let mut value = 0_u32;
+    let mut length = 0;
     for digit in text.iter().map_while(|&byte| char::from(byte).to_digit(RADIX)) {
         value = value.checked_mul(RADIX)?.checked_add(digit)?;
         length += 1;
@@ -216,7 +217,9 @@ impl Decoder {
     /// Hands each number in `text` to `take`.
     #[inline]
     pub fn each<T: Number>(&mut self, text: &[u8], mut take: impl FnMut(T)) -> Result<(), usize> {
-        let (version, mut at, mut spare) = (self.dialect.version(), 0, Window::default());
+        let version = self.dialect.version();
+        let mut spare = Window::default();
+        let mut at = 0;
         while let Some(&byte) = text.get(at) {
             if is_blank(byte) {
                 at += 1;
@@ -298,7 +301,7 @@ mod tests {
 
     #[test]
     fn pieces_never_split_a_number_or_a_comment() {
-        let expected: Vec<i32> = (0..200_000).collect();
+        let expected: Vec<i32> = (0..2_000).collect();
         for separator in [" ", " # 1 2 3 not numbers\n"] {
             let text: String = expected.iter().map(|number| format!("{number}{separator}")).collect();
             assert_eq!(decode::<i32>(&text).as_ref(), Ok(&expected));

@@ -7,7 +7,7 @@ use super::dialect::Dialect;
 use super::document::Document;
 use super::encoding;
 use super::expected::{SyntaxError, explain};
-use super::grammar::parse_run;
+use super::grammar::{Token, parse_run};
 use super::header::{declared_dialect, guess_dialect};
 use super::link::Linker;
 use super::phrases::parse_phrases;
@@ -16,8 +16,10 @@ use crate::limits::Limits;
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Hint, Place, Result};
 
+type Parsed<T> = std::result::Result<T, SyntaxError>;
+
 /// Long enough for phrases to repeat, and short enough for the tokens to stay in the processor's cache.
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = if cfg!(any(test, fuzzing)) { 24 } else { 128 << 10 };
 
 impl Text {
     /// Parses the text. A file that is cut off gives its whole top-level nodes, with [`Document::cut_off`] set.
@@ -55,40 +57,44 @@ impl Text {
     }
 }
 
-fn link(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<(), SyntaxError> {
-    let linked = link_phrases(dialect, text, linker)?;
-    let rest = parse_run(dialect, text, linked..text.len());
-    linker.extend(&rest.tokens)?;
-    if rest.end < text.len() {
-        return Err(explain(dialect.version(), text, rest.end));
+fn link(dialect: Dialect, text: &str, linker: &mut Linker) -> Parsed<()> {
+    let end = for_each_run(dialect, text, |tokens| linker.extend(tokens))?;
+    if end < text.len() {
+        return Err(explain(dialect.version(), text, end));
     }
     linker.expect_end()
 }
 
-/// Links the text as far as it is made of whole phrases, and returns how far that is.
-fn link_phrases(dialect: Dialect, text: &str, linker: &mut Linker) -> std::result::Result<usize, SyntaxError> {
+/// Hands the tokens of the text to `take`, in order, and returns where its sound statements end.
+pub(super) fn for_each_run(
+    dialect: Dialect,
+    text: &str,
+    mut take: impl FnMut(&[Token]) -> Parsed<()> + Send,
+) -> Parsed<usize> {
     let next_piece = |last: &Range<usize>| (last.end < text.len()).then(|| piece_at(text, last.end));
     let pieces = std::iter::successors(Some(piece_at(text, 0)), next_piece);
     let parse = |piece: Range<usize>| (parse_phrases(dialect, &text[..piece.end], piece.clone()), piece);
-    let mut linked = 0;
+    let mut taken = 0;
     // The error `None` says that no more phrases follow.
     let outcome = parallel::in_order(pieces, parse, |(run, piece)| {
-        if piece.start == linked {
-            linker.extend(&run.tokens)?;
-            linked = run.end;
+        if piece.start == taken {
+            take(&run.tokens)?;
+            taken = run.end;
         }
-        if linked < piece.end {
+        if taken < piece.end {
             // The piece may start or end inside a string or a comment, so go on with the whole text in view.
-            let run = parse_phrases(dialect, text, linked..piece.end);
-            linker.extend(&run.tokens)?;
-            linked = run.end;
+            let run = parse_phrases(dialect, text, taken..piece.end);
+            take(&run.tokens)?;
+            taken = run.end;
         }
-        if linked < piece.end { Err(None) } else { Ok(()) }
+        if taken < piece.end { Err(None) } else { Ok(()) }
     });
-    match outcome {
-        Err(Some(error)) => Err(error),
-        _ => Ok(linked),
+    if let Err(Some(error)) = outcome {
+        return Err(error);
     }
+    let rest = parse_run(dialect, text, taken..text.len());
+    take(&rest.tokens)?;
+    Ok(rest.end)
 }
 
 /// At least [`PIECE_BYTES`] from `start`, up to and with the next `}`.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::dialect::Dialect;
 use super::grammar::{Rule, Run, Token, parse_run};
-use super::outline::Outline;
+use super::outline::{Guess, Outline};
 
 /// A token of an outline, with how many stand-ins come before its start and before its end.
 struct Pattern {
@@ -80,40 +80,15 @@ fn parse_phrase(dialect: Dialect, text: &str, range: Range<usize>) -> Option<Vec
 /// The tokens of an outline, if it is a phrase and the grammar finds numbers wherever numbers were left out.
 fn parse_outline(dialect: Dialect, outline: &Outline) -> Option<Vec<Pattern>> {
     let tokens = parse_phrase(dialect, &outline.text, 0..outline.text.len())?;
-    for stand_in in outline.stand_ins.iter().filter(|stand_in| !stand_in.is_in_word) {
+    for stand_in in outline.stand_ins.iter().filter(|stand_in| stand_in.guess != Guess::Digits) {
         let token = tokens.get(tokens.partition_point(|token| token.end <= stand_in.offset))?;
-        if token.start > stand_in.offset || !matches!(token.rule, Rule::numbers | Rule::list_numbers) {
+        let is_confirmed =
+            token.rule == Rule::list_numbers || token.rule == Rule::numbers && stand_in.guess == Guess::Numbers;
+        if token.start > stand_in.offset || !is_confirmed {
             return None;
         }
     }
     let before = |offset| outline.stand_ins.partition_point(|stand_in| stand_in.offset < offset) as u32;
     let pattern = |token: Token| Pattern { token, stand_ins_before: [before(token.start), before(token.end)] };
     Some(tokens.into_iter().map(pattern).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Statements, and pieces of them, in which an outline could take something else for numbers.
-    #[rustfmt::skip]
-    const PIECES: &[&str] = &[
-        "}", "Cube {", "DEF a1 Cube {", "DEF 12 Cube {", "DEF b-7.5 Cone {", "USE a1 ", "size 1 2 3", "size -1.5e-3,.5 ",
-        "size 2 2 2", "DEF x G {", "face 1 ", "image 1 1 3 0xFF00AA 0x1f ", "point [ 1 2, -3 ]", "point [ # 1 ]\n 2 #3\n 4 ]",
-        "point [ 1.#IND 2 ]", "point [ 1 #/* ]\n 2 */# 3 ]", "name \"a 1 } 2\" ", "name \"[ 1 \" n \" ]\" ", "name \"t12.jpg#3\" ",
-        "# 1 }\n", "#/* 1\n 2 } */#", "name 3d.jpg ", "ROUTE 12.face TO a1.e5 ", "UNIT length cm 0.01 ", "string [ 1, \"a 2\" ] ", " ",
-    ];
-
-    #[test]
-    fn outlines_give_the_tokens_of_the_full_text() {
-        for (a, b) in PIECES.iter().flat_map(|a| PIECES.iter().map(move |b| (a, b))) {
-            let text = format!("{a}{b}}}{b}{a}}}");
-            for dialect in [Dialect::Vrml1, Dialect::Vrml2, Dialect::X3d] {
-                let whole = parse_run(dialect, &text, 0..text.len());
-                let mut run = parse_phrases(dialect, &text, 0..text.len());
-                run.tokens.extend(parse_run(dialect, &text, run.end..text.len()).tokens);
-                assert_eq!(run.tokens, whole.tokens, "{dialect:?}: {text}");
-            }
-        }
-    }
 }

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::commas::has_point;
 use super::dialect::Dialect;
 use super::grammar::Rule;
 use super::header::declared_dialect;
@@ -86,11 +87,11 @@ fn decode_lines(dialect: Dialect, text: &str) -> Option<NumberLines> {
     Some(NumberLines { numbers, count: memchr::memchr_iter(b'\n', bytes).count() + lone_returns })
 }
 
-/// The numbers in `text`, unless something about them would need the text later, for a message.
+/// The numbers in `text`, unless the text will be needed again: for a message, or for the digits of a far point.
 fn decode(dialect: Dialect, text: &str, are_real: bool) -> Option<Decoded> {
     let mut decoder = Decoder::new(dialect);
     let numbers = if are_real {
-        Decoded::Reals(decoder.list(text.as_bytes()).ok()?)
+        Decoded::Reals(decoder.list(text.as_bytes()).ok().filter(|reals| !is_far(reals))?)
     } else {
         Decoded::Integers(decoder.list(text.as_bytes()).ok()?)
     };
@@ -136,7 +137,12 @@ impl Collector {
 
     /// Asks the grammar whether the text ends in a list, by closing it for a moment, and decodes what there is of it.
     fn open_list(&mut self) -> Option<DecodedList> {
-        let (dialect, string) = (self.dialect?, &mut self.text.string);
+        let dialect = self.dialect?;
+        let string = &mut self.text.string;
+        // Whether this starts a block comment may depend on text that is still to come.
+        if string[self.statement_start..].contains("#/*") {
+            return None;
+        }
         let end = string.len();
         string.push_str("]}");
         let run = parse_phrases(dialect, string, self.statement_start..string.len());
@@ -147,17 +153,14 @@ impl Collector {
             return None;
         }
         self.statement_start = field.start as usize;
-        let (name, head) = (field.text(string), list.text(string));
+        let name = field.text(string);
+        let head = list.text(string);
         // Real numbers without a decimal point may have decimal commas, which only their text can show.
-        let are_real = REAL_FIELDS.contains(&name) && head.contains('.');
-        if !(are_real || name.ends_with("Index")) || head.contains("#/*") {
+        let are_real = REAL_FIELDS.contains(&name) && has_point(head);
+        if !are_real && !name.ends_with("Index") {
             return None;
         }
         let numbers = decode(dialect, head, are_real)?;
-        // Points that are far from the origin are read again from their text, in 64 bits.
-        if matches!(&numbers, Decoded::Reals(reals) if reals.len() < 6 || is_far(&reals[..6])) {
-            return None;
-        }
         Some(DecodedList { start: list.start as usize, end, dropped_length: 0, numbers })
     }
 

@@ -131,12 +131,19 @@ impl<'a> Value<'a> {
         if numbers.len() % width != 0 {
             return Err(self.wrong_count(&format!("numbers in groups of {width}"), numbers.len()));
         }
+        self.refuse_decimal_commas(width)?;
+        Ok(numbers)
+    }
+
+    /// Fails if this list of real numbers, in groups of `width`, was written with decimal commas.
+    pub fn refuse_decimal_commas(self, width: usize) -> Result<()> {
         // Several numbers would need brackets, as `transparency [ 0,5 ]` has.
-        let lacks_brackets = width == 1 && numbers.len() > 1 && self.kind() == Kind::Numbers;
-        if lacks_brackets && commas::are_likely(self.source()) || commas::are_certain(self.source(), width) {
+        let lacks_brackets = width == 1 && self.kind() == Kind::Numbers && commas::explain_count(self.source());
+        let is_decimal = || commas::are_decimal(self.with_leading_comma(), width, || self.0.document.notation());
+        if lacks_brackets || self.is_number() && is_decimal() {
             return Err(Error::syntax(commas::ADVICE, self.place()));
         }
-        Ok(numbers)
+        Ok(())
     }
 
     /// Exactly `N` numbers, which must be finite.
@@ -144,6 +151,9 @@ impl<'a> Value<'a> {
         let numbers = self.exactly::<f64, N>()?;
         if numbers.iter().any(|&number| !(number as f32).is_finite()) {
             return Err(self.mismatch("finite numbers"));
+        }
+        if commas::start_a_fraction(self.with_leading_comma(), || self.0.document.notation()) {
+            return Err(Error::syntax(commas::ADVICE, self.place()));
         }
         Ok(numbers)
     }
@@ -204,7 +214,12 @@ impl<'a> Value<'a> {
         if !self.is_number() {
             return Err(self.mismatch(&wanted()));
         }
-        let (mut numbers, mut count) = ([T::default(); N], 0);
+        if self.kind() == Kind::NumberList {
+            let numbers = self.list::<T>()?;
+            return numbers.as_ref().try_into().map_err(|_| self.wrong_count(&wanted(), numbers.len()));
+        }
+        let mut numbers = [T::default(); N];
+        let mut count = 0;
         self.decode(T::NAME, 0, |decoder, text| {
             decoder.each(text, |number| {
                 if count < N {
@@ -235,6 +250,13 @@ impl<'a> Value<'a> {
         Ok(decoded)
     }
 
+    /// The value's text, from the comma that stands directly before it, as in `radius ,5`, if there is one.
+    fn with_leading_comma(self) -> &'a str {
+        let text = self.0.document.text;
+        let start = self.0.item().start as usize;
+        &text[start - usize::from(text[..start].ends_with(','))..self.0.item().end as usize]
+    }
+
     fn decoded_list(self) -> Option<&'a DecodedList> {
         let lists = &self.0.document.source.decoded_lists;
         lists.binary_search_by_key(&(self.0.item().start as usize), |list| list.start).ok().map(|index| &lists[index])
@@ -245,7 +267,7 @@ impl<'a> Value<'a> {
     }
 
     fn wrong_count(self, wanted: &str, count: usize) -> Error {
-        let cause = if commas::are_likely(self.source()) { format!(": {}", commas::ADVICE) } else { String::new() };
+        let cause = if commas::explain_count(self.source()) { format!(": {}", commas::ADVICE) } else { String::new() };
         Error::syntax(format!("expected {wanted}, found {count}{cause}"), self.place())
     }
 
