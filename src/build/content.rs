@@ -52,6 +52,13 @@ pub(super) struct Content {
     placements: Vec<Placement>,
 }
 
+impl Content {
+    /// How many objects its merged shapes need besides their own, because they lie far apart.
+    pub fn far_objects(&self) -> u64 {
+        self.parts.far_count() as u64
+    }
+}
+
 /// A mesh of the finished graph, and its place in its object.
 pub(super) type PlacedMesh = (usize, DAffine3);
 
@@ -73,6 +80,8 @@ pub(super) fn bytes_in_copy(mesh: &Mesh) -> u64 {
 pub(super) struct Contents<'a> {
     /// Whether each shape stays a mesh of its own.
     split: bool,
+    /// Whether the scene has no room for the objects that far shapes would get.
+    is_full: bool,
     contents: Vec<(Content, Place<'a>)>,
     by_origin: FxHashMap<Origin, Vec<usize>>,
     shapes: Vec<(Shape, Place<'a>)>,
@@ -97,7 +106,7 @@ impl<'a> Contents<'a> {
         if self.split {
             content.parts.add_apart(shape, appearance, at, size, &mut self.materials);
         } else {
-            content.parts.merge(shape, appearance, at * DAffine3::from_scale(size), &mut self.materials);
+            content.parts.merge(shape, appearance, at * DAffine3::from_scale(size), !self.is_full, &mut self.materials);
         }
     }
 
@@ -145,7 +154,7 @@ impl<'a> Contents<'a> {
             return Ok(Some(same));
         }
         if !variants.is_empty() {
-            let in_parts: u64 = content.parts.0.iter().map(|part| bytes_in_copy(&part.mesh)).sum();
+            let in_parts: u64 = content.parts.list.iter().map(|part| bytes_in_copy(&part.mesh)).sum();
             let in_placements = size_of_val(&content.placements[..]) as u64;
             budget.spend((in_parts + in_placements).max(BYTES_PER_MESH), Expense::Copies)?;
         }
@@ -156,6 +165,7 @@ impl<'a> Contents<'a> {
 
     /// Makes the meshes. Equal shapes share one only if the scene `has_room` for an object at each placement.
     pub fn into_meshes(mut self, has_room: bool, budget: &mut Budget) -> Result<Meshes<'a>> {
+        self.is_full = !has_room;
         let mut placement_counts = vec![0_u64; self.prototypes.len()];
         for placement in self.contents.iter().flat_map(|(content, _)| &content.placements) {
             placement_counts[placement.prototype] += 1;
@@ -191,8 +201,8 @@ impl<'a> Contents<'a> {
                 placed.push((mesh, at * DAffine3::from_scale(size) * DAffine3::from_translation(origin)));
             }
             let first_mesh = meshes.len();
-            placed.splice(0..0, (first_mesh..).zip(content.parts.0.iter().map(|part| part.at)));
-            meshes.extend(content.parts.0.into_iter().map(|part| (part.mesh, place)));
+            placed.splice(0..0, (first_mesh..).zip(content.parts.list.iter().map(|part| part.at)));
+            meshes.extend(content.parts.list.into_iter().map(|part| (part.mesh, place)));
             of_content.push(placed);
         }
         Ok(Meshes { meshes, materials: self.materials.into_list(), of_content })

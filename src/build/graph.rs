@@ -163,7 +163,11 @@ impl<'a> Graph<'a> {
             ShapeUse::Draw(appearance, at) => {
                 let triangles = shape.geometry.simplex_count() as u64;
                 self.grow(Size { objects: self.split.into(), triangles, ..Size::default() })?;
-                self.contents.add_shape(&mut self.current.content, shape, &appearance, at, DVec3::ONE);
+                let content = &mut self.current.content;
+                let far_objects_before = content.far_objects();
+                self.contents.add_shape(content, shape, &appearance, at, DVec3::ONE);
+                let objects = content.far_objects() - far_objects_before;
+                self.grow(Size { objects, ..Size::default() })?;
             }
         }
         Ok(())

@@ -1,20 +1,12 @@
 //! Merges the shapes of one object into as few meshes as keep their detail, which is nearly always one.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
 use super::materials::{self, Appearance};
 use crate::mesh::Shape;
-use crate::scene::{Bounds, Geometry, Material, MaterialId, Mesh, Primitive, Topology};
-
-/// From this distance on, 32-bit numbers are too coarse for a model in metres: their steps are 8 mm or more.
-const FAR: f64 = 65_536.0;
-
-/// A shape gains little from an origin of its own unless it is this many times as far away as it is large.
-const DISTANCE_OVER_SIZE: f64 = 16.0;
-
-/// Shapes that are scattered widely, as the stars of a sky are, would otherwise get an object each.
-const MOST_ORIGINS: usize = 16;
+use crate::scene::far::{Extent, FAR};
+use crate::scene::{Geometry, Material, MaterialId, Mesh, Primitive, Topology, largest_coordinate};
 
 /// An object with more primitives than this finds them through a map.
 const FEW_PRIMITIVES: usize = 8;
@@ -67,7 +59,8 @@ impl Part {
     }
 
     fn merge(&mut self, new: Primitive) {
-        let (key, primitives) = (merge_key(&new), &mut self.mesh.primitives);
+        let key = merge_key(&new);
+        let primitives = &mut self.mesh.primitives;
         let among_first = primitives.iter().take(FEW_PRIMITIVES).position(|known| merge_key(known) == key);
         match among_first.or_else(|| self.primitive_for.get(&key).copied()) {
             Some(index) => primitives[index].geometry.append(&new.geometry),
@@ -83,19 +76,34 @@ impl Part {
 
 /// All that one object draws.
 #[derive(Default, PartialEq)]
-pub(super) struct Parts(pub Vec<Part>);
+pub(super) struct Parts {
+    pub list: Vec<Part>,
+    /// The part that has the object's own origin.
+    near: Option<usize>,
+    /// The latest of the other parts in each cube of a grid whose step is [`FAR`].
+    far: FxHashMap<I64Vec3, usize>,
+    far_count: usize,
+}
 
 impl Parts {
-    /// Merges a shape into the part whose origin is nearest to it, or starts a part if all are too far.
-    pub fn merge(&mut self, shape: Shape, appearance: &Appearance, at: DAffine3, materials: &mut Materials) {
+    /// Merges a shape into the part whose origin is nearest to it. If all are too far, and the scene `has_room` for
+    /// another object, it starts a part.
+    pub fn merge(
+        &mut self,
+        mut shape: Shape,
+        appearance: &Appearance,
+        at: DAffine3,
+        has_room: bool,
+        materials: &mut Materials,
+    ) {
         let mut at = at * DAffine3::from_translation(shape.origin);
-        let origin = self.origin_for(&shape.geometry, &at);
-        let index = self.0.iter().position(|part| part.at.translation == origin).unwrap_or_else(|| {
-            self.0.push(Part { at: DAffine3::from_translation(origin), ..Part::default() });
-            self.0.len() - 1
-        });
-        at.translation -= origin;
-        self.0[index].add(shape, appearance, at, materials);
+        let index = if may_be_far(&shape.geometry, &at) {
+            self.part_for_far(&mut shape.geometry, &at, has_room)
+        } else {
+            self.near_part()
+        };
+        at.translation -= self.list[index].at.translation;
+        self.list[index].add(shape, appearance, at, materials);
     }
 
     /// Adds a shape as a part of its own, whose points are scaled by `size`.
@@ -108,24 +116,49 @@ impl Parts {
         materials: &mut Materials,
     ) {
         let at = at * DAffine3::from_translation(shape.origin * size);
-        self.0.push(Part { at, ..Part::of(shape, appearance, DAffine3::from_scale(size), materials) });
+        self.list.push(Part { at, ..Part::of(shape, appearance, DAffine3::from_scale(size), materials) });
     }
 
-    fn origin_for(&self, geometry: &Geometry, at: &DAffine3) -> DVec3 {
-        let position = at.transform_point3(geometry.points[0].as_dvec3());
-        let distance_to = |origin: DVec3| (position - origin).abs().max_element();
-        let mut nearest = DVec3::ZERO;
-        for part in &self.0 {
-            if distance_to(part.at.translation) < distance_to(nearest) {
-                nearest = part.at.translation;
-            }
-        }
-        let distance = distance_to(nearest);
-        if !(FAR..f64::from(f32::MAX)).contains(&distance) || self.0.len() >= MOST_ORIGINS {
-            return nearest;
-        }
-        let bounds = Bounds::around(geometry.points.iter().copied()).expect("there is a first point");
-        let size = at.transform_vector3((bounds.max - bounds.min).as_dvec3()).length();
-        if distance > DISTANCE_OVER_SIZE * size { position.round() } else { nearest }
+    /// How many parts have an origin of their own.
+    pub fn far_count(&self) -> usize {
+        self.far_count
     }
+
+    fn near_part(&mut self) -> usize {
+        *self.near.get_or_insert_with(|| {
+            self.list.push(Part::default());
+            self.list.len() - 1
+        })
+    }
+
+    fn part_for_far(&mut self, geometry: &mut Geometry, at: &DAffine3, has_room: bool) -> usize {
+        let extent = Extent::around(geometry.positions().map(|position| at.transform_point3(position)));
+        // Points that were far in their file need no less detail for having been scaled down.
+        let scale = at.matrix3.determinant().abs().cbrt();
+        let unit = if geometry.remainders.is_some() && scale.is_normal() { scale.min(1.0) } else { 1.0 };
+        if extent.reach_from(DVec3::ZERO) < FAR * unit {
+            return self.near_part();
+        }
+        geometry.keep_remainders();
+        let cell = (extent.center / FAR).floor().as_i64vec3();
+        let steps = (0..27).map(|step| I64Vec3::new(step % 3, step / 3 % 3, step / 9) - 1);
+        let neighbours = steps.filter_map(|step| self.far.get(&cell.wrapping_add(step)).copied());
+        let origin_of = |part: Option<usize>| part.map_or(DVec3::ZERO, |part| self.list[part].at.translation);
+        let reach = |part| extent.reach_from(origin_of(part));
+        let nearest = neighbours.map(Some).fold(None, |best, part| if reach(part) < reach(best) { part } else { best });
+        let origin = extent.origin(origin_of(nearest), unit);
+        if origin == origin_of(nearest) || !has_room {
+            return nearest.unwrap_or_else(|| self.near_part());
+        }
+        self.far_count += 1;
+        self.far.insert(cell, self.list.len());
+        self.list.push(Part { at: DAffine3::from_translation(origin), ..Part::default() });
+        self.list.len() - 1
+    }
+}
+
+/// A quick test, which nearly every shape fails.
+fn may_be_far(geometry: &Geometry, at: &DAffine3) -> bool {
+    let corner = DVec3::splat(largest_coordinate(&geometry.points).into());
+    geometry.remainders.is_some() || (at.translation.abs() + at.matrix3.abs() * corner).max_element() >= FAR
 }

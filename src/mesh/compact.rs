@@ -75,6 +75,7 @@ pub(crate) fn select(whole: &Geometry, elements: &[u32]) -> Geometry {
     let used_points;
     (used_points, part.corners) = compact_with(pick(whole, elements, &whole.corners), |point| point);
     part.points = gather(&whole.points, &used_points);
+    part.remainders = whole.remainders.as_ref().map(|remainders| gather(remainders, &used_points));
     part.point_ids = Some(used_points.iter().map(|&point| whole.point_id(point)).collect());
     let mut end = 0;
     for &element in elements {

@@ -1,17 +1,16 @@
 //! Extrusion: a cross-section swept along a spine, as section 6.18 of VRML97 describes it.
 
-use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
+use glam::{DMat3, DQuat, DVec2, DVec3, Vec2, Vec3};
 
 use super::GeneratedFaces;
+use crate::scene::far::{Extent, Points};
 use crate::scene::is_convex;
 
 pub(crate) struct Extrusion {
     /// At least two points, as X and Z.
-    pub section: Vec<Vec2>,
+    pub section: Vec<DVec2>,
     /// At least two points.
-    pub spine: Vec<Vec3>,
-    /// What the spine is relative to.
-    pub origin: DVec3,
+    pub spine: Vec<DVec3>,
     /// One for each spine point. Where there are too few, the last repeats.
     pub scales: Vec<Vec2>,
     pub orientations: Vec<DQuat>,
@@ -29,20 +28,22 @@ impl Extrusion {
     pub fn faces(&self) -> GeneratedFaces {
         let around = self.section.len();
         let along = self.spine.len();
-        let mut surface = GeneratedFaces::default();
+        let mut positions = Vec::with_capacity(around * along);
         for (joint, plane) in planes(&self.spine).into_iter().enumerate() {
-            let scale = nth_or_last(&self.scales, joint).unwrap_or(Vec2::ONE);
+            let scale = nth_or_last(&self.scales, joint).unwrap_or(Vec2::ONE).as_dvec2();
             let turn = plane * DMat3::from_quat(nth_or_last(&self.orientations, joint).unwrap_or(DQuat::IDENTITY));
-            let place = |flat: Vec2| (turn * Vec3::new(flat.x, 0.0, flat.y).as_dvec3()).as_vec3() + self.spine[joint];
-            surface.points.extend(self.section.iter().map(|&point| place(point * scale)));
+            let place = |flat: DVec2| turn * DVec3::new(flat.x, 0.0, flat.y) + self.spine[joint];
+            positions.extend(self.section.iter().map(|&point| place(point * scale)));
         }
-        let (us, vs) = (progress(&self.section, Vec2::distance), progress(&self.spine, Vec3::distance));
+        let origin = Extent::around(positions.iter().copied()).origin(DVec3::ZERO, 1.0);
+        let offsets: Vec<Vec3> = positions.iter().map(|position| (position - origin).as_vec3()).collect();
+        let mut surface = GeneratedFaces { points: Points::at(positions.into_iter()), ..GeneratedFaces::default() };
+        let (us, vs) = (progress(&self.section, DVec2::distance), progress(&self.spine, DVec3::distance));
         surface.uvs = vs.iter().flat_map(|&v| us.iter().map(move |&u| Vec2::new(u, v))).collect();
 
         // Where the surface closes on itself, its ends share points, so that it is smooth and tight there.
         let ring = around - usize::from(around > 2 && self.section[0] == self.section[around - 1]);
-        let rings =
-            along - usize::from(along > 2 && surface.points[..around] == surface.points[(along - 1) * around..]);
+        let rings = along - usize::from(along > 2 && offsets[..around] == offsets[(along - 1) * around..]);
         let wrap = |number: usize, count: usize| if number == count { 0 } else { number };
         let point = |joint: usize, corner: usize| (wrap(joint, rings) * around + wrap(corner, ring)) as i32;
         surface.index.reserve(5 * around * along);
@@ -53,7 +54,7 @@ impl Extrusion {
                 let points = quad.map(|(joint, corner)| point(joint, corner));
                 let uvs = quad.map(|(joint, corner)| (joint * around + corner) as i32);
                 // A side that is twisted over itself has no outline to fill, and is cut as viewers cut it.
-                let is_twisted = !is_convex(&surface.points, &points.map(|point| point as u32));
+                let is_twisted = !is_convex(&offsets, &points.map(|point| point as u32));
                 for (list, [a, b, c, d]) in [(&mut surface.index, points), (&mut surface.uv_index, uvs)] {
                     if is_twisted {
                         list.extend_from_slice(&[a, b, c, -1, a, c, d, -1])
@@ -82,23 +83,24 @@ fn nth_or_last<T: Copy>(values: &[T], nth: usize) -> Option<T> {
 }
 
 /// How far along the path each point lies, from 0 to 1.
-fn progress<P: Copy>(path: &[P], distance: fn(P, P) -> f32) -> Vec<f32> {
+fn progress<P: Copy>(path: &[P], distance: fn(P, P) -> f64) -> Vec<f32> {
     let mut lengths = vec![0.0];
     path.windows(2).for_each(|step| lengths.push(lengths[lengths.len() - 1] + distance(step[0], step[1])));
     let total = lengths[lengths.len() - 1];
-    lengths.into_iter().map(|length| length / total).collect()
+    lengths.into_iter().map(|length| (length / total) as f32).collect()
 }
 
 /// The cross-section, scaled alike in X and Z so that its longer side runs from 0 to 1.
-fn cap_uvs(section: &[Vec2]) -> impl Iterator<Item = Vec2> {
-    let (min, max) = section.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &point| (min.min(point), max.max(point)));
-    section.iter().map(move |&point| (point - min) / (max - min).max_element())
+fn cap_uvs(section: &[DVec2]) -> impl Iterator<Item = Vec2> {
+    let (min, max) =
+        section.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &point| (min.min(point), max.max(point)));
+    section.iter().map(move |&point| ((point - min) / (max - min).max_element()).as_vec2())
 }
 
 /// The axes of the spine-aligned cross-section plane at each joint. Joints in one place share a plane.
-fn planes(spine: &[Vec3]) -> Vec<DMat3> {
+fn planes(spine: &[DVec3]) -> Vec<DMat3> {
     let stops = || spine.chunk_by(|a, b| a == b);
-    let distinct: Vec<DVec3> = stops().map(|stop| stop[0].as_dvec3()).collect();
+    let distinct: Vec<DVec3> = stops().map(|stop| stop[0]).collect();
     stops().zip(distinct_planes(&distinct)).flat_map(|(stop, plane)| std::iter::repeat_n(plane, stop.len())).collect()
 }
 

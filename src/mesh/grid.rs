@@ -1,15 +1,16 @@
 //! ElevationGrid: heights over a regular grid.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::GeneratedFaces;
+use crate::scene::far::Points;
 
 pub(crate) struct Grid {
     /// The points along X and along Z.
     pub count: UVec2,
-    pub spacing: Vec2,
+    pub spacing: DVec2,
     /// One for each point, row after row.
-    pub heights: Vec<f32>,
+    pub heights: Vec<f64>,
 }
 
 impl Grid {
@@ -17,15 +18,16 @@ impl Grid {
     pub fn faces(&self) -> GeneratedFaces {
         let Self { count, spacing, .. } = *self;
         let cells = || (0..count.y).flat_map(|row| (0..count.x).map(move |column| UVec2::new(column, row)));
-        let point =
-            |(cell, &height): (UVec2, &f32)| Vec3::new(cell.x as f32 * spacing.x, height, cell.y as f32 * spacing.y);
+        let point = |(cell, &height): (UVec2, &f64)| {
+            DVec3::new(f64::from(cell.x) * spacing.x, height, f64::from(cell.y) * spacing.y)
+        };
         let quad = |cell: UVec2| {
             let near = (cell.x + cell.y * count.x) as i32;
             let row = count.x as i32;
             [near, near + row, near + row + 1, near + 1, -1]
         };
         GeneratedFaces {
-            points: cells().zip(&self.heights).map(point).collect(),
+            points: Points::at(cells().zip(&self.heights).map(point)),
             index: cells().filter(|&cell| (cell + 1).cmplt(count).all()).flat_map(quad).collect(),
             uvs: cells().map(|cell| cell.as_vec2() / (count - 1).as_vec2()).collect(),
             uv_index: Vec::new(),

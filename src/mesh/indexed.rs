@@ -1,14 +1,17 @@
 //! Makes a shape from an indexed set, with its normals, texture coordinates and colours.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::index_list::{Binding, IndexList, Repairs, Split};
 use super::{Shape, compact, default_uvs, normals};
+use crate::scene::far::{Extent, is_far};
 use crate::scene::{Attribute, Geometry, Topology};
 
 /// Faces, lines or points, with all that is bound to them.
 pub(crate) struct IndexedSet<'s> {
     pub elements: IndexList<'s>,
+    /// The elements' points in 64 bits, if any of them is far.
+    pub exact_points: Option<&'s [DVec3]>,
     /// How colours are bound, and how many there are.
     pub colors: Option<(Binding<'s>, usize)>,
     pub normals: (Binding<'s>, &'s [Vec3]),
@@ -57,6 +60,7 @@ impl IndexedSet<'_> {
         // Making the normals is when a large mesh takes the most memory.
         drop(elements.index);
         compact::keep_used_points(&mut geometry, elements.points);
+        let origin = self.exact_points.map_or(DVec3::ZERO, |exact| restore_detail(&mut geometry, exact));
         geometry.normals = match normals {
             _ if geometry.ends.is_empty() || !has_faces => None,
             Some(values) => {
@@ -75,8 +79,20 @@ impl IndexedSet<'_> {
         };
         let uvs = uvs.map(|values| values.into_attribute(&geometry));
         geometry.uvs = uvs.or_else(|| self.uvs.and_then(|_| default_uvs(&geometry.points)));
-        (Shape { slots, ..geometry.into() }, flaws)
+        (Shape { geometry, slots, origin }, flaws)
     }
+}
+
+/// Gives the points their `exact` positions if any that is used is far, and returns the origin that they then have.
+fn restore_detail(geometry: &mut Geometry, exact: &[DVec3]) -> DVec3 {
+    let points = 0..geometry.points.len() as u32;
+    let used: Vec<DVec3> = points.map(|point| exact[geometry.point_id(point) as usize]).collect();
+    if !used.iter().copied().any(is_far) {
+        return DVec3::ZERO;
+    }
+    let origin = Extent::around(used.iter().copied()).origin(DVec3::ZERO, 1.0);
+    geometry.set_positions(used.into_iter().map(|position| position - origin));
+    origin
 }
 
 /// A list of values, tied to a set's corners.

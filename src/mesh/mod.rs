@@ -16,6 +16,7 @@ pub(crate) mod text;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use crate::scene::far::Points;
 use crate::scene::{Attribute, Bounds, Geometry};
 
 /// Geometry that has no material yet.
@@ -37,7 +38,7 @@ impl From<Geometry> for Shape {
 /// A surface that is made from a description, in the form of an IndexedFaceSet's fields.
 #[derive(Default)]
 pub(crate) struct GeneratedFaces {
-    pub points: Vec<Vec3>,
+    pub points: Points<'static>,
     pub index: Vec<i32>,
     pub uvs: Vec<Vec2>,
     pub uv_index: Vec<i32>,

@@ -9,7 +9,7 @@ use std::f32::consts::PI;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use glam::{Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A};
 
 use crate::grouping::UnionFind;
 use crate::parallel;
@@ -62,6 +62,11 @@ pub(crate) fn generate(geometry: &Geometry, crease_angle: f32) -> Attribute<Vec3
 #[inline]
 pub(super) fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     let face = &geometry.corners[geometry.element(face)];
+    if geometry.remainders.is_some() {
+        let spoke = |corner: u32| geometry.position(corner) - geometry.position(face[0]);
+        let area: DVec3 = face[1..].windows(2).map(|pair| spoke(pair[0]).cross(spoke(pair[1]))).sum();
+        return area.normalize_or_zero().as_vec3();
+    }
     if let [a, b, c] | [a, b, c, _] = *face {
         // The cross product of the diagonals, where a triangle is a quad that ends at its first corner.
         let [a, b, c, d] =

@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::{Item, List};
 use crate::report::Result;
-use crate::syntax::{NodeId, Points};
+use crate::scene::far::Points;
+use crate::syntax::NodeId;
 
 /// Shorter lists are quicker to decode again than to keep.
 const LONG_BYTES: usize = 256;
@@ -47,7 +48,9 @@ pub(super) enum LazyPoints<'a> {
 impl LazyPoints<'_> {
     pub fn decode(&self) -> Result<Points<'_>> {
         match self {
-            Self::Decoded(points) => Ok(Points { origin: points.origin, offsets: Cow::Borrowed(&points.offsets) }),
+            Self::Decoded(points) => {
+                Ok(Points { rounded: Cow::Borrowed(&points.rounded), exact: points.exact.clone() })
+            }
             Self::Written(list) => list.points(),
         }
     }

@@ -5,12 +5,14 @@
 
 use std::borrow::Cow;
 
+use bytemuck::Pod;
 use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::scope::{Argument, Scoped};
 use super::values::axis_angle;
 use crate::report::Result;
-use crate::syntax::{Points, Value};
+use crate::scene::far::Points;
+use crate::syntax::Value;
 
 /// Declares the nodes of one version of VRML. An entry has one of these forms:
 ///
@@ -219,9 +221,20 @@ impl<'a, T: Item> List<'a, T> {
     }
 }
 
+impl<T: Item + Pod> List<'_, T> {
+    /// The items as vectors `V` of 64-bit numbers, in which those that are far keep their detail.
+    pub fn precise<V: Pod>(self) -> Result<Vec<V>> {
+        let numbers = match self.written {
+            Some(value) => value.precise_groups(size_of::<V>() / size_of::<f64>())?,
+            None => bytemuck::cast_slice::<T, f32>(self.default).iter().map(|&number| number.into()).collect(),
+        };
+        Ok(bytemuck::pod_collect_to_vec(&numbers))
+    }
+}
+
 impl<'a> List<'a, Vec3> {
     pub fn points(self) -> Result<Points<'a>> {
-        self.written.map_or(Ok(Points { origin: DVec3::ZERO, offsets: self.default.into() }), Value::points)
+        self.written.map_or(Ok(Points { rounded: self.default.into(), exact: None }), Value::points)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Serialize, Serializer};
 
 use super::animation::MorphTarget;
@@ -36,6 +36,9 @@ pub struct Geometry {
     pub topology: Topology,
     /// Positions.
     pub points: Vec<Vec3>,
+    /// What 32 bits cut off each point. Only geometry that lies far from the origin has these, and
+    /// [`position`](Self::position) adds them.
+    pub remainders: Option<Vec<Vec3>>,
     /// Each point's number in the list that it came from, if that is not its number here. Where several materials or
     /// shapes use one point, its copies have the same id and the same position.
     pub point_ids: Option<Vec<u32>>,
@@ -95,6 +98,7 @@ impl Geometry {
         Self {
             topology,
             points: Vec::new(),
+            remainders: None,
             point_ids: None,
             corners: Vec::new(),
             ends: Vec::new(),
@@ -103,6 +107,31 @@ impl Geometry {
             colors: None,
             targets: Vec::new(),
         }
+    }
+
+    /// Where a point is, with all the detail that the input gave it.
+    #[inline]
+    pub fn position(&self, point: u32) -> DVec3 {
+        let remainder = self.remainders.as_ref().map_or(Vec3::ZERO, |remainders| remainders[point as usize]);
+        self.points[point as usize].as_dvec3() + remainder.as_dvec3()
+    }
+
+    /// The [`position`](Self::position) of each point.
+    pub fn positions(&self) -> impl Iterator<Item = DVec3> + Clone {
+        (0..self.points.len() as u32).map(|point| self.position(point))
+    }
+
+    /// Gives the points these positions, with their remainders.
+    pub(crate) fn set_positions(&mut self, positions: impl Iterator<Item = DVec3>) {
+        let split = |position: DVec3| (position.as_vec3(), (position - position.as_vec3().as_dvec3()).as_vec3());
+        let (points, remainders) = positions.map(split).unzip();
+        self.points = points;
+        self.remainders = Some(remainders);
+    }
+
+    /// From now on, the points keep their detail wherever they are moved.
+    pub(crate) fn keep_remainders(&mut self) -> &mut Vec<Vec3> {
+        self.remainders.get_or_insert_with(|| vec![Vec3::ZERO; self.points.len()])
     }
 
     /// The number that a point had in the list that it came from.
@@ -157,6 +186,11 @@ impl Geometry {
         let (first_point, first_corner) = (self.points.len() as u32, self.corners.len() as u32);
         let ids = self.point_ids.get_or_insert_with(|| (0..first_point).collect());
         ids.extend((0..other.points.len() as u32).map(|point| other.point_id(point)));
+        if self.remainders.is_some() || other.remainders.is_some() {
+            let remainders = self.keep_remainders();
+            remainders.extend(other.remainders.iter().flatten());
+            remainders.resize(first_point as usize + other.points.len(), Vec3::ZERO);
+        }
         self.points.extend_from_slice(&other.points);
         self.corners.extend(other.corners.iter().map(|point| point + first_point));
         self.ends.extend(other.ends.iter().map(|end| end + first_corner));
@@ -167,7 +201,12 @@ impl Geometry {
         if *matrix == DAffine3::IDENTITY {
             return;
         }
-        for points in self.targets.iter_mut().map(|target| &mut target.points).chain([&mut self.points]) {
+        if self.remainders.is_some() {
+            let moved: Vec<_> = self.positions().map(|position| matrix.transform_point3(position)).collect();
+            self.set_positions(moved.into_iter());
+        }
+        let rounded = self.remainders.is_none().then_some(&mut self.points);
+        for points in self.targets.iter_mut().map(|target| &mut target.points).chain(rounded) {
             for point in points {
                 *point = matrix.transform_point3(point.as_dvec3()).as_vec3();
             }

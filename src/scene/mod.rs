@@ -19,6 +19,7 @@ mod animation;
 mod camera;
 mod check;
 mod environment;
+pub(crate) mod far;
 mod geometry;
 mod ids;
 mod light;

@@ -30,7 +30,6 @@ mod value;
 pub use dialect::Version;
 pub(crate) use document::{Document, NodeId};
 pub(crate) use node::{Node, Prototype};
-pub(crate) use points::Points;
 pub(crate) use routes::Route;
 #[cfg(fuzzing)]
 pub use shortcuts::assert_shortcuts_change_nothing;

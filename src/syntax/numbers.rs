@@ -11,11 +11,6 @@ use crate::parallel;
 /// Longer spans are decoded in pieces of about this size, side by side.
 const PIECE_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 } else { 256 << 10 };
 
-/// Whether 32 bits hold a point no better than to about a hundredth of a unit.
-pub(super) fn is_far(point: &[f32]) -> bool {
-    point.iter().any(|coordinate| coordinate.abs() >= 65536.0)
-}
-
 /// Numbers that were decoded while the file was read.
 pub(crate) enum Decoded {
     Reals(Vec<f32>),

@@ -72,7 +72,10 @@ fn describe_item(document: &Document, index: u32) -> Result<String> {
     Ok(match item.kind() {
         Kind::NumberList if field.ends_with("Index") => format!("{:?}", value.list::<i32>()?),
         Kind::NumberList if field == "height" => format!("{:?}", value.finite::<1>()?),
-        Kind::NumberList => format!("{:?} in {} bytes", value.vectors::<glam::Vec3>()?, value.written_length()),
+        Kind::NumberList => {
+            let points = value.points()?;
+            format!("{:?} or {:?}, in {} bytes", points.rounded, points.exact, value.written_length())
+        }
         _ => item.text().into(),
     })
 }

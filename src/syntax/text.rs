@@ -9,10 +9,11 @@ use super::commas::has_point;
 use super::dialect::Dialect;
 use super::grammar::Rule;
 use super::header::declared_dialect;
-use super::numbers::{Decoded, Decoder, is_far};
+use super::numbers::{Decoded, Decoder};
 use super::phrases::parse_phrases;
 use crate::parallel;
 use crate::report::Result;
+use crate::scene::far::is_any_far;
 
 /// The fields whose lists are decoded ahead as real numbers. Those that end in `Index` hold whole numbers.
 const REAL_FIELDS: [&str; 7] = ["point", "vector", "color", "vertex", "normal", "height", "diffuseColor"];
@@ -91,7 +92,7 @@ fn decode_lines(dialect: Dialect, text: &str) -> Option<NumberLines> {
 fn decode(dialect: Dialect, text: &str, are_real: bool) -> Option<Decoded> {
     let mut decoder = Decoder::new(dialect);
     let numbers = if are_real {
-        Decoded::Reals(decoder.list(text.as_bytes()).ok().filter(|reals| !is_far(reals))?)
+        Decoded::Reals(decoder.list(text.as_bytes()).ok().filter(|reals| !is_any_far(reals))?)
     } else {
         Decoded::Integers(decoder.list(text.as_bytes()).ok()?)
     };

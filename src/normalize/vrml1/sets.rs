@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec4, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::cells::{BoundList, Cells};
 use super::nodes::{self, Kind};
 use super::state::{Attributes, BindingMode};
 use crate::build::ShapeJob;
-use crate::mesh::Shape;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::normalize::context::Context;
@@ -19,7 +18,8 @@ use crate::normalize::lists::{LazyPoints, corners_in};
 use crate::normalize::table::List;
 use crate::report::Result;
 use crate::scene::Topology;
-use crate::syntax::{Node, Points, Value};
+use crate::scene::far::Points;
+use crate::syntax::{Node, Value};
 
 /// What a set needs to know of its appearance.
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ impl<'a> HomogeneousPoints<'a> {
         if let Some(known) = self.0.get(&list) {
             return Ok(Arc::clone(known));
         }
-        let offsets = list.vectors::<Vec4>()?.into_iter().map(Vec4::project).collect();
-        let points = Arc::new(Points { origin: DVec3::ZERO, offsets });
+        let numbers = list.precise_groups(4)?;
+        let points = Arc::new(Points::at(numbers.chunks(4).map(|point| DVec4::from_slice(point).project())));
         self.0.insert(list, Arc::clone(&points));
         Ok(points)
     }
@@ -167,8 +167,8 @@ pub(super) fn job<'a>(
     ];
     let hints = attributes.hints;
     let crease_angle = crease_angle(kind, node, attributes);
-    Ok(ShapeJob::new(corners, move || {
-        let (Points { origin, offsets: points }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
+    Ok(cx.shape_job(corners, move || {
+        let (Points { rounded: points, exact }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
         let (mut index, mut bound) = (vertices.index(points.len())?, vertices.bind(modes)?);
         let cells = match (kind, &vertices) {
             (Kind::TriangleStripSet | Kind::IndexedTriangleStripSet, _) => Some(Cells::of_strips(&index)),
@@ -188,11 +188,11 @@ pub(super) fn job<'a>(
             normals: (binding(&bound[1], normals.len(), &elements), &normals),
             uvs: is_textured.then(|| (binding(&bound[2], uvs.len(), &elements), &*uvs)),
             elements,
+            exact_points: exact.as_deref(),
             crease_angle,
             double_sided: hints.is_double_sided(),
         };
-        let (shape, flaws) = set.into_shape();
-        Ok((Shape { origin, ..shape }, flaws))
+        Ok(set.into_shape())
     }))
 }
 

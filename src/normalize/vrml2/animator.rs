@@ -17,7 +17,7 @@ use crate::normalize::table::List;
 use crate::normalize::values::axis_angle;
 use crate::report::{Error, Result, WarningCode, quote};
 use crate::scene::{Clock, ClockId, Keys, Property, Track};
-use crate::syntax::{NodeId, Points, Value};
+use crate::syntax::{NodeId, Value};
 
 /// About what is kept for each output that is followed, with the scope of the instance that it lies in.
 const BYTES_PER_OUTPUT: u64 = 512;
@@ -317,12 +317,15 @@ impl<'a> Animator<'a> {
             return Ok(known.clone());
         }
         let mut origin = DVec3::ZERO;
-        let mut values = fields.key_value.decode()?;
-        if matches!(value_type, ValueType::Numbers(3) | ValueType::Vectors)
-            && let Some(Ok(Points { origin: far, offsets })) = fields.key_value.written.map(|value| value.points())
-        {
-            origin = far;
-            values = bytemuck::pod_collect_to_vec(&offsets);
+        let mut values = Vec::new();
+        if let Some(written) = fields.key_value.written {
+            values = written.numbers()?;
+            written.refuse_decimal_commas(value_type.group_width())?;
+            if matches!(value_type, ValueType::Numbers(3) | ValueType::Vectors) && values.len().is_multiple_of(3) {
+                let offsets;
+                (origin, offsets) = written.offsets()?;
+                values = bytemuck::pod_collect_to_vec(&offsets);
+            }
         }
         let angle_scale = fields.key_value.written.map_or(1.0, Value::angle_scale);
         if value_type == ValueType::Rotation {

@@ -20,6 +20,17 @@ pub(super) enum ValueType {
     Vectors,
 }
 
+impl ValueType {
+    /// How many numbers make one value, or one vector of a list.
+    pub fn group_width(self) -> usize {
+        match self {
+            Self::Numbers(width) => width,
+            Self::Color | Self::Vectors => 3,
+            Self::Rotation => 4,
+        }
+    }
+}
+
 /// How the numbers of an interpolator's values are dealt to its keys.
 pub(super) struct Pairing {
     /// How many numbers each key gets.
@@ -31,12 +42,10 @@ pub(super) struct Pairing {
 impl Pairing {
     /// Lists of vectors go to a field that holds `rest_length` of them at rest.
     pub fn of(value_type: ValueType, key_count: usize, number_count: usize, rest_length: usize) -> Self {
-        let width = match value_type {
-            ValueType::Numbers(width) => width,
-            ValueType::Color => 3,
-            ValueType::Rotation => 4,
-            ValueType::Vectors => return Self::of_lists(key_count, number_count / 3, rest_length),
-        };
+        if value_type == ValueType::Vectors {
+            return Self::of_lists(key_count, number_count / 3, rest_length);
+        }
+        let width = value_type.group_width();
         Self { width, is_exact: key_count.checked_mul(width) == Some(number_count) }
     }
 

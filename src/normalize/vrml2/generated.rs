@@ -1,6 +1,6 @@
 //! Geometry whose faces are worked out from a description: ElevationGrid and Extrusion.
 
-use glam::{DVec3, UVec2, Vec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::context::Vrml2Context;
 use super::geometry::Geometry;
@@ -11,7 +11,6 @@ use crate::mesh::extrusion::Extrusion;
 use crate::mesh::grid::Grid;
 use crate::normalize::context::Context;
 use crate::report::{Error, Result, WarningCode};
-use crate::syntax::Points;
 
 pub(super) fn elevation_grid<'a>(
     cx: &mut Vrml2Context<'a, '_, '_>,
@@ -29,7 +28,7 @@ pub(super) fn elevation_grid<'a>(
     set.ccw = fields.ccw;
     set.solid = fields.solid;
     set.crease_angle = fields.crease_angle;
-    let elements = Elements::generated(4 * grid.heights.len(), DVec3::ZERO, move || grid.faces());
+    let elements = Elements::generated(4 * grid.heights.len(), move || grid.faces());
     indexed_set(cx, elements, set, is_textured)
 }
 
@@ -44,7 +43,7 @@ pub(super) fn extrusion<'a>(
     set.ccw = fields.ccw;
     set.solid = fields.solid;
     set.crease_angle = fields.crease_angle;
-    let elements = Elements::generated(extrusion.work(), extrusion.origin, move || extrusion.faces());
+    let elements = Elements::generated(extrusion.work(), move || extrusion.faces());
     indexed_set(cx, elements, set, is_textured)
 }
 
@@ -56,7 +55,7 @@ fn read_grid(cx: &mut Context, node: ResolvedNode, fields: &nodes::ElevationGrid
     }
     let count = UVec2::new(fields.x_dimension as u32, fields.z_dimension as u32);
     let needed = count_cells(cx, node, count.x as usize, count.y as usize)?;
-    let heights = fields.height.decode()?;
+    let heights = fields.height.written.map_or(Ok(Vec::new()), |heights| heights.precise_numbers(needed))?;
     if count.min_element() < 2 {
         return Ok(None);
     }
@@ -65,13 +64,13 @@ fn read_grid(cx: &mut Context, node: ResolvedNode, fields: &nodes::ElevationGrid
         cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.place());
         return Ok(None);
     }
-    let spacing = Vec2::new(fields.x_spacing as f32, fields.z_spacing as f32);
+    let spacing = DVec2::new(fields.x_spacing, fields.z_spacing);
     Ok(Some(Grid { count, spacing, heights }))
 }
 
 fn read_extrusion(cx: &mut Context, node: ResolvedNode, fields: &nodes::Extrusion) -> Result<Option<Extrusion>> {
-    let section = fields.cross_section.decode()?;
-    let Points { origin, offsets: spine } = fields.spine.points()?;
+    let section = fields.cross_section.precise()?;
+    let spine = fields.spine.precise::<DVec3>()?;
     count_cells(cx, node, section.len(), spine.len())?;
     if section.len() < 2 || spine.len() < 2 || !spine.iter().all(|joint| joint.is_finite()) {
         let message = "an Extrusion needs two sound points in its spine and in its cross-section; it was left out";
@@ -80,8 +79,7 @@ fn read_extrusion(cx: &mut Context, node: ResolvedNode, fields: &nodes::Extrusio
     }
     Ok(Some(Extrusion {
         section,
-        spine: spine.into_owned(),
-        origin,
+        spine,
         scales: fields.scale.decode()?,
         orientations: fields.orientation.decode()?,
         begin_cap: fields.begin_cap,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::appearance::Coloring;
 use super::context::Vrml2Context;
@@ -10,29 +10,29 @@ use super::geometry::Geometry;
 use super::morph::Morph;
 use super::nodes::{self, IndexedFaceSet, Kind};
 use super::prototypes::ResolvedNode;
+use crate::mesh::GeneratedFaces;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::mesh::morph::{PoseNormals, add_targets};
-use crate::mesh::{GeneratedFaces, Shape};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
 use crate::normalize::values::unit_color;
 use crate::report::{Result, WarningCode};
 use crate::scene::Topology;
-use crate::syntax::Points;
+use crate::scene::far::Points;
 
 /// Where the faces, lines or points of a set come from.
 pub(super) enum Elements {
     Faces,
     Lines,
     Points,
-    Generated { corners: usize, origin: DVec3, make: Box<dyn FnOnce() -> GeneratedFaces + Send> },
+    Generated { corners: usize, make: Box<dyn FnOnce() -> GeneratedFaces + Send> },
 }
 
 impl Elements {
-    /// Faces of about this many `corners`, which are made later, as offsets from `origin`.
-    pub fn generated(corners: usize, origin: DVec3, make: impl FnOnce() -> GeneratedFaces + Send + 'static) -> Self {
-        Self::Generated { corners, origin, make: Box::new(make) }
+    /// Faces of about this many `corners`, which are made later.
+    pub fn generated(corners: usize, make: impl FnOnce() -> GeneratedFaces + Send + 'static) -> Self {
+        Self::Generated { corners, make: Box::new(make) }
     }
 }
 
@@ -114,7 +114,7 @@ pub(super) fn indexed_set<'a>(
     let normals = cx.lists.get_lazy(normals, corners)?;
     let uvs = cx.lists.get_lazy(uvs, corners)?;
     let job = cx.shape_job(corners, move || {
-        let Points { mut origin, offsets: mut points } = points.decode()?;
+        let mut points = points.decode()?;
         let mut normals = normals.decode()?;
         let mut uvs = uvs.decode()?;
         let mut index = coord_index.items()?;
@@ -123,10 +123,10 @@ pub(super) fn indexed_set<'a>(
         if let Some(morph) = &morph
             && let Some(first) = morph.poses().next()
         {
-            let lacks_points = topology == Topology::Points || points.is_empty() || reaches_past(&index, points.len());
-            if lacks_points && first.points.len() > points.len() {
-                origin = morph.origin;
-                points = first.points.into();
+            let count = points.rounded.len();
+            let lacks_points = topology == Topology::Points || count == 0 || reaches_past(&index, count);
+            if lacks_points && first.points.len() > count {
+                points = Points::at(first.points.iter().map(|offset| morph.origin + offset.as_dvec3()));
             }
             if let PoseNormals::Written(written) = first.normals
                 && written.len() > normals.len()
@@ -136,11 +136,10 @@ pub(super) fn indexed_set<'a>(
         }
         match elements {
             Elements::Faces | Elements::Lines => {}
-            Elements::Points => index = point_index(0..points.len()).into(),
-            Elements::Generated { origin: own_origin, make, .. } => {
+            Elements::Points => index = point_index(0..points.rounded.len()).into(),
+            Elements::Generated { make, .. } => {
                 let faces = make();
-                origin = own_origin;
-                points = faces.points.into();
+                points = faces.points;
                 index = faces.index.into();
                 uv_index = faces.uv_index.into();
                 if !has_own_uvs {
@@ -151,7 +150,9 @@ pub(super) fn indexed_set<'a>(
         let color_index = fields.color_index.items()?;
         let normal_index = fields.normal_index.items()?;
         let binding = |per_vertex, list| if per_vertex { Binding::PerPoint(list) } else { Binding::PerElement(list) };
+        let Points { rounded: points, exact } = points;
         let set = IndexedSet {
+            exact_points: exact.as_deref(),
             elements: IndexList { topology, points, index, clockwise: !fields.ccw, split_segments: false },
             colors: (color_count > 0).then_some((binding(fields.color_per_vertex, &color_index), color_count)),
             normals: (binding(fields.normal_per_vertex, &normal_index), &normals),
@@ -162,9 +163,9 @@ pub(super) fn indexed_set<'a>(
         let normal_of_corner = morph.is_some().then(|| set.elements.bind(set.normals.0, false).indices);
         let (mut shape, flaws) = set.into_shape();
         if let Some((morph, normal_of_corner)) = morph.as_ref().zip(normal_of_corner) {
-            add_targets(&mut shape.geometry, morph.poses(), origin - morph.origin, &normal_of_corner);
+            add_targets(&mut shape.geometry, morph.poses(), shape.origin - morph.origin, &normal_of_corner);
         }
-        Ok((Shape { origin, ..shape }, flaws))
+        Ok((shape, flaws))
     });
     Ok(Some(Geometry { job, coloring: Coloring { colors, double_sided: !fields.solid }, tracks }))
 }

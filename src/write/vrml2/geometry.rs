@@ -2,12 +2,13 @@
 
 use std::io;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec4};
 
 use super::output::Output;
 use super::routes::Values;
 use super::values::boolean;
 use crate::scene::{Attribute, Geometry, Material, Topology, Track, is_convex};
+use crate::write::far;
 use crate::write::text::TextFile;
 
 /// `morphs` are the tracks that change the geometry's shape.
@@ -35,7 +36,7 @@ pub(super) fn write<'w>(
             // A PointSet has no indices, so each corner is written out.
             out.file.put("PointSet {\n");
             start_morphing_field(out, "coord", Values::Points(geometry), "point");
-            list(&mut out.file, "Coordinate { point", corners, |point| points[point as usize].to_array())?;
+            coordinate(&mut out.file, geometry, corners.len(), |row| corners[row])?;
             if let Some(colors) = colors {
                 let color = |index| tinted(colors.values[index as usize]);
                 list(&mut out.file, "color Color { color", colors.indices(corners), color)?;
@@ -66,9 +67,24 @@ pub(super) fn write<'w>(
         own_indices(&mut out.file, "colorIndex", geometry, colors)?;
     }
     start_morphing_field(out, "coord", Values::Points(geometry), "point");
-    list(&mut out.file, "Coordinate { point", points, |point: Vec3| point.to_array())?;
+    coordinate(&mut out.file, geometry, points.len(), |row| row as u32)?;
     indices(&mut out.file, "coordIndex", geometry, corners)?;
     out.file.put("}\n");
+    Ok(())
+}
+
+/// Writes a Coordinate node of `count` rows, each with one of the geometry's points.
+fn coordinate(
+    file: &mut TextFile,
+    geometry: &Geometry,
+    count: usize,
+    point_in_row: impl Fn(usize) -> u32 + Sync,
+) -> io::Result<()> {
+    file.put("Coordinate { point [\n");
+    file.rows(count, |row, text| {
+        far::put_point(text, geometry, point_in_row(row), DVec3::ZERO).put(",\n");
+    })?;
+    file.put("] }\n");
     Ok(())
 }
 
