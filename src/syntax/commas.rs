@@ -111,7 +111,9 @@ impl Punctuation {
         let Reading { width, count, inside, between } = self.as_decimals;
         let parts_numbers = self.as_whole.inside.has(Gap::Comma) && self.as_whole.inside.has(Gap::Tight);
         let parts_groups = !inside.has(Gap::Comma) && !inside.has(Gap::LineEnd) && !between.has(Gap::Blank);
-        parts_numbers || count > width && (width == 1 || parts_groups)
+        let joins_numbers = count < self.as_whole.count;
+        let parts_lone_numbers = width == 1 && (joins_numbers || between.has(Gap::Blank));
+        parts_numbers || count > width && (parts_lone_numbers || joins_numbers && parts_groups)
     }
 }
 
@@ -190,8 +192,8 @@ fn entries(numbers: &str) -> impl Iterator<Item = Entry<'_>> {
         }
         let gap = match (&bytes[gap_start..at], bytes[at]) {
             (b",", b'0'..=b'9') if gap_start > 0 => Gap::Tight,
-            (b",", _) => Gap::BeforeSign,
             ([.., b','], b'0'..=b'9') => Gap::Leading,
+            (b",", _) => Gap::BeforeSign,
             _ => gap,
         };
         let length = bytes[at..].iter().position(|byte| matches!(byte, 0..=b' ' | b',' | b'#'));
