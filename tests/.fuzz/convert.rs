@@ -1,10 +1,12 @@
 //! Any bytes give an error or a sound scene, every writer takes that scene, and its VRML reads back.
+//! The parser's shortcuts, which here work in pieces of a few bytes, change nothing.
 
 #![no_main]
 
 use wrlconv::{Format, Model, Options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    wrlconv::assert_shortcuts_change_nothing(&String::from_utf8_lossy(bytes));
     // Low limits keep each run short, so that the time goes into new paths.
     let mut options = Options::default();
     options.limits.input_bytes = 1 << 20;
@@ -13,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     options.limits.image_pixels = 10_000;
     let Ok(model) = Model::from_bytes(bytes, &options) else { return };
     model.scene.check().unwrap();
-    for format in [Format::Glb, Format::Obj] {
+    for &format in Format::ALL {
         model.write(format, std::io::sink()).unwrap();
     }
     if model.scene.counts().triangles < 500 {

@@ -1,6 +1,6 @@
 //! Small files that ask for too much.
 
-use wrlconv::{ErrorCode, Limits, Model, Options, WarningCode};
+use wrlconv::{ErrorCode, Format, Limits, Model, Options, WarningCode};
 
 use crate::support::*;
 
@@ -30,7 +30,7 @@ fn the_deepest_nesting_converts_and_one_more_level_does_not() {
         let depth = Limits::default().nesting - own_depth;
         let model = read(nested(depth));
         assert_near(model.scene.bounds().unwrap().center(), [depth as f32, 0.0, 0.0]);
-        FORMATS.into_iter().for_each(|format| assert!(!written(&model, format).is_empty()));
+        Format::ALL.iter().for_each(|&format| assert!(!written(&model, format).is_empty()));
         assert_too_many(nested(depth + 1), "nested nodes");
     }
     assert_too_many(format!("{V1}{}", "Separator {".repeat(100_000)), "nested nodes");

@@ -84,7 +84,7 @@ proptest! {
         let mut words: Vec<&str> = text.split_inclusive([' ', ',', '[']).flat_map(|word| <[_; 2]>::from(word.split_at(word.len() - 1))).collect();
         let numbers: Vec<_> = (0..words.len()).filter(|&at| words[at].parse::<f32>().is_ok()).collect();
         changes.into_iter().for_each(|(place, number)| words[*place.get(&numbers)] = number);
-        assert_harmless(words.concat().as_bytes(), &FORMATS);
+        assert_harmless(words.concat().as_bytes(), Format::ALL);
     }
 
     #[test]

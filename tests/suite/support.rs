@@ -13,7 +13,6 @@ use wrlconv::{Error, Format, Model, Options, WarningCode};
 pub const V1: &str = "#VRML V1.0 ascii\n";
 pub const V2: &str = "#VRML V2.0 utf8\n";
 pub const CUBE: &str = "#VRML V1.0 ascii\nCube { }";
-pub const FORMATS: [Format; 4] = [Format::Glb, Format::Gltf, Format::Obj, Format::Vrml2];
 pub const FIXTURES: [&str; 4] =
     ["halo/arena_errors.wrl", "halo/later_errors.wrl", "models/lamp_v1.wrl", "models/park_v2.wrl"];
 
