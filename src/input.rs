@@ -34,16 +34,26 @@ pub struct FileInfo {
     pub version: Option<Version>,
     /// How many nodes of each type it has written in it.
     pub nodes: BTreeMap<String, usize>,
+    /// Whether its opening comments name KiCad's StepUp, which writes lengths in [`Units::Kicad`](crate::Units::Kicad).
+    pub is_from_stepup: bool,
 }
 
 impl FileInfo {
     pub(crate) fn of(document: &Document, profile: Profile) -> Self {
-        Self { path: None, profile, version: Some(document.version), nodes: document.node_counts() }
+        let is_from_stepup = names_stepup(document.text);
+        Self { path: None, profile, version: Some(document.version), nodes: document.node_counts(), is_from_stepup }
     }
 
     pub(crate) fn of_level() -> Self {
-        Self { path: None, profile: Profile::Halo, version: None, nodes: BTreeMap::new() }
+        Self { path: None, profile: Profile::Halo, version: None, nodes: BTreeMap::new(), is_from_stepup: false }
     }
+}
+
+fn names_stepup(text: &str) -> bool {
+    const START_BYTES: usize = 1024;
+    let lines = text[..text.floor_char_boundary(START_BYTES)].split(['\n', '\r']).map(str::trim);
+    let mut comments = lines.take_while(|line| line.is_empty() || line.starts_with('#'));
+    comments.any(|comment| comment.to_lowercase().contains("kicad stepup"))
 }
 
 /// The bytes of a file.

@@ -18,7 +18,8 @@ pub struct Options {
     pub profile: Option<Profile>,
     /// What every length is multiplied by. It must be above zero.
     pub scale: f64,
-    /// The input's unit. With it, the scene is in metres and STL in millimetres. Without it, lengths are unchanged.
+    /// The input's unit. With it, the scene is in metres and STL and 3MF in millimetres. Without it, lengths are
+    /// unchanged.
     pub units: Option<Units>,
     /// The input's up axis. Without one, it is Z under the Halo profile and Y otherwise.
     pub up: Option<UpAxis>,
@@ -66,7 +67,7 @@ impl Options {
     }
 
     /// Turns the input's axes and units into the scene's.
-    pub(crate) fn axes(&self, profile: Profile) -> DMat3 {
+    pub fn axes(&self, profile: Profile) -> DMat3 {
         let usual_up = if profile == Profile::Halo { UpAxis::Z } else { UpAxis::Y };
         let turn = match self.up.unwrap_or(usual_up) {
             UpAxis::Y => DMat3::IDENTITY,
@@ -104,6 +105,11 @@ impl Default for Options {
 pub struct WriteOptions {
     /// How bright glTF's lights are.
     pub lights: LightUnits,
+    /// Whether lit flat faces get normals in glTF, which some game engines need. Without them the file is smaller, and
+    /// its faces stay joined in Blender's own importer.
+    pub flat_normals: bool,
+    /// Whether OBJ gets only triangles, in place of the polygons that are flat and convex.
+    pub triangulate: bool,
     /// How many keys a glTF animation may gain by repeating quick cycles beside a slow one. Past this, the animation is
     /// cut short, with a warning.
     pub repeated_keys: u64,
@@ -114,7 +120,13 @@ pub struct WriteOptions {
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { lights: LightUnits::default(), repeated_keys: 2_000_000, polygons: false }
+        Self {
+            lights: LightUnits::default(),
+            flat_normals: true,
+            triangulate: false,
+            repeated_keys: 2_000_000,
+            polygons: false,
+        }
     }
 }
 
@@ -130,7 +142,7 @@ pub enum Profile {
 
 choices!(Profile { Halo = "halo", Plain = "plain" });
 
-/// The axis that points up in an input. Outputs have Y up, but STL has Z up if the input's axis is known: from
+/// The axis that points up in an input. Outputs have Y up, but STL and 3MF have Z up if the input's axis is known: from
 /// [`Options::up`], or because it is a Halo file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpAxis {

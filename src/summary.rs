@@ -12,7 +12,7 @@ use crate::options::{Options, Profile, WriteOptions};
 use crate::report::{Error, Result, Warning};
 use crate::scene::{Bounds, Counts, Material};
 use crate::syntax::Version;
-use crate::write::{Animation, animations};
+use crate::write::{Animation, animations, material_names};
 
 /// What became of one input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -147,7 +147,7 @@ impl Description {
             size: scene.size().map(|size| size.as_vec3().into()),
             unit: scene.is_in_metres.then_some("m"),
             animations: animations(scene, WriteOptions::default().repeated_keys),
-            materials: scene.materials.iter().map(MaterialRow::of).collect(),
+            materials: scene.materials.iter().zip(material_names(scene)).map(MaterialRow::of).collect(),
             references: ReferenceRow::all_of(&model),
             source,
             notes: [notes, model.notes].concat(),
@@ -164,6 +164,8 @@ impl Description {
 pub struct MaterialRow {
     /// Its name in the input.
     pub name: Option<String>,
+    /// Its name in glTF output. One without a name in the input is called after its texture or its colour.
+    pub output_name: String,
     /// Its display colour.
     pub color: [f32; 3],
     /// How opaque it is.
@@ -173,9 +175,10 @@ pub struct MaterialRow {
 }
 
 impl MaterialRow {
-    fn of(material: &Material) -> Self {
+    fn of((material, output_name): (&Material, String)) -> Self {
         Self {
             name: material.name.as_deref().map(str::to_owned),
+            output_name,
             color: material.color.into(),
             alpha: material.alpha,
             textured: material.texture.is_some(),

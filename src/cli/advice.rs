@@ -3,7 +3,7 @@
 //! Errors and warnings stay as the library gave them, and get these words only as they are printed.
 
 use wrlconv::summary::Outcome;
-use wrlconv::{Error, Hint, Input, Options, Profile, Warning};
+use wrlconv::{Error, Format, Hint, Input, Model, Options, Profile, Warning, WriteOptions};
 
 /// The error with its hint put into words.
 pub fn error(error: Error) -> Error {
@@ -59,6 +59,24 @@ pub fn unused_options(options: &Options, input: &Input) -> Vec<String> {
         if real.is_none() || input.references().iter().all(|reference| reference.path != real) {
             notes.push(format!("--allow {} has no effect, since no such file was asked for", file.display()));
         }
+    }
+    notes
+}
+
+/// Notes on how `model` is about to be written.
+pub fn on_writing(model: &Model, format: Format, options: &WriteOptions) -> Vec<String> {
+    let mut notes = Vec::new();
+    if format.is_for_printing() && model.file.is_from_stepup && !model.scene.is_in_metres {
+        notes.push(
+            "KiCad's StepUp wrote this file, in units of 2.54 mm; pass --units kicad to print it at its real size"
+                .into(),
+        );
+    }
+    if options.triangulate && format == Format::Vrml2 {
+        notes.push("--triangulate has no effect on VRML; it is for OBJ".into());
+    }
+    if !options.flat_normals && !matches!(format, Format::Glb | Format::Gltf) {
+        notes.push(format!("--flat-normals has no effect on {format}; it is for glTF"));
     }
     notes
 }

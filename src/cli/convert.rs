@@ -71,6 +71,7 @@ impl<'c> Converter<'c> {
         let input = read(&options)?;
         outcome.notes = advice::unused_options(&options, &input);
         let mut model = input.into_model(&options)?;
+        outcome.notes.extend(advice::on_writing(&model, self.format, &self.write_options));
         outcome.take_findings(&mut model, &self.write_options);
 
         if *output == *STREAM {

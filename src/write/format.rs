@@ -18,9 +18,11 @@ pub enum Format {
     Vrml2,
     /// Binary STL: only the triangles.
     Stl,
+    /// 3MF: triangles with their colours and textures, for printing.
+    ThreeMf,
 }
 
-choices!(Format { Glb = "glb", Gltf = "gltf", Obj = "obj", Vrml2 = "vrml2", Stl = "stl" });
+choices!(Format { Glb = "glb", Gltf = "gltf", Obj = "obj", Vrml2 = "vrml2", Stl = "stl", ThreeMf = "3mf" });
 
 impl Format {
     /// The extension of the format's main file, without the dot.
@@ -34,9 +36,14 @@ impl Format {
     /// Whether its main file is something other than text.
     pub fn is_binary(self) -> bool {
         match self {
-            Self::Glb | Self::Stl => true,
+            Self::Glb | Self::Stl | Self::ThreeMf => true,
             Self::Gltf | Self::Obj | Self::Vrml2 => false,
         }
+    }
+
+    /// Whether it is for printers, and so has millimetres and Z up where the input's unit and up axis are known.
+    pub fn is_for_printing(self) -> bool {
+        matches!(self, Self::Stl | Self::ThreeMf)
     }
 
     /// The format that a path's extension stands for, in any letter case.

@@ -10,11 +10,25 @@ use crate::scene::{Image, ImageFormat};
 
 /// Writes each image beside the main file, and gives their names.
 pub(super) fn write_copies(images: &[Image], sidecars: &mut dyn Sidecars) -> io::Result<Vec<String>> {
-    let mut write = |image: &Image| {
-        let extension = if image.format == ImageFormat::Png { "png" } else { "jpg" };
-        write_named(&stem(image), extension, &image.bytes, sidecars)
-    };
-    images.iter().map(&mut write).collect()
+    images.iter().map(|image| write_copy(image, sidecars)).collect()
+}
+
+pub(super) fn write_copy(image: &Image, sidecars: &mut dyn Sidecars) -> io::Result<String> {
+    write_named(&stem(image), extension(image), &image.bytes, sidecars)
+}
+
+pub(super) fn extension(image: &Image) -> &'static str {
+    match image.format {
+        ImageFormat::Png => "png",
+        ImageFormat::Jpeg => "jpg",
+    }
+}
+
+pub(super) fn media_type(image: &Image) -> &'static str {
+    match image.format {
+        ImageFormat::Png => "image/png",
+        ImageFormat::Jpeg => "image/jpeg",
+    }
 }
 
 /// Writes an image's alpha as an image of its own, and gives its name. The alpha is both its brightness, which MTL

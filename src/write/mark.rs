@@ -28,8 +28,14 @@ pub(super) const BUFFER: &[u8; 8] = b"wrlconv\0";
 /// The length of [`Trailer::Binary`], which a glTF buffer counts as its own.
 pub(super) const BINARY_TRAILER_BYTES: usize = 16;
 
-const STL_LABEL: &str = "Written by wrlconv, checksum ";
+/// What comes before the checksum in the header of an STL file and in the comment of a zip file.
+const LABEL: &str = "Written by wrlconv, checksum ";
 const STL_HEADER_BYTES: usize = 80;
+
+/// The comment that ends a zip file. Its zeros stand where [`Trailer::Binary`] goes.
+pub(super) fn zip_comment() -> String {
+    format!("{LABEL}{}", Trailer::Binary.text(0))
+}
 
 /// How a file ends in its checksum.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +82,7 @@ pub(super) fn write_stl(out: &mut Sink, write_body: &mut dyn FnMut(&mut Sink) ->
 }
 
 fn stl_header(checksum: u64) -> String {
-    format!("{:STL_HEADER_BYTES$}", format!("{STL_LABEL}{checksum:016x}"))
+    format!("{:STL_HEADER_BYTES$}", format!("{LABEL}{checksum:016x}"))
 }
 
 /// A writer that hashes what passes through it.
@@ -132,14 +138,14 @@ fn has_mark(path: &Path) -> io::Result<bool> {
             names_generator(start[GLB_JSON_START..].chain(rest).take(json_length.into()))
         }
         [b'{', ..] => names_generator(start.chain(rest)),
-        // The Blender extension is a zip file, whose comment comes last.
+        // 3MF and the Blender extension are zip files, whose comment comes last.
         [b'P', b'K', ..] => {
             let mut end = Vec::new();
             rest.seek(SeekFrom::End(-64))?;
             rest.read_to_end(&mut end)?;
             String::from_utf8_lossy(&end).contains("Written by wrlconv")
         }
-        _ => start.starts_with(BUFFER) || start.starts_with(STL_LABEL.as_bytes()) || has_comment(&start),
+        _ => start.starts_with(BUFFER) || start.starts_with(LABEL.as_bytes()) || has_comment(&start),
     })
 }
 
@@ -159,7 +165,7 @@ fn names_generator(json: impl Read) -> bool {
 fn matches_checksum(path: &Path) -> io::Result<bool> {
     let (start, mut file) = open(path)?;
     if let Some(header) = start.get(..STL_HEADER_BYTES)
-        && header.starts_with(STL_LABEL.as_bytes())
+        && header.starts_with(LABEL.as_bytes())
     {
         let (checksum, _) = hash_all_but(0, start[STL_HEADER_BYTES..].chain(file), false)?;
         return Ok(header == stl_header(checksum).as_bytes());

@@ -5,15 +5,19 @@ mod far;
 mod format;
 mod gltf;
 mod images;
+mod joins;
 mod mark;
 mod mtl;
 mod names;
 mod obj;
 mod polygons;
 mod shading;
+mod shells;
 mod simplices;
+mod solids;
 mod stl;
 mod text;
+mod three_mf;
 mod vertices;
 mod vrml2;
 
@@ -23,14 +27,13 @@ pub use animations::Animation;
 pub(crate) use animations::animations;
 pub use format::Format;
 pub use mark::{is_own_output, is_unedited_output};
+pub(crate) use names::material_names;
 
 use self::gltf::Container;
 use self::mark::{Trailer, with_trailer};
 use crate::options::WriteOptions;
 use crate::report::{Warning, WarningCode, Warnings};
 use crate::scene::{CheckedScene, Scene};
-
-type Settings = WriteOptions;
 
 pub(crate) type Sink<'s> = dyn Write + Send + 's;
 
@@ -61,9 +64,10 @@ pub(crate) fn write(
             let container = sidecars.map_or(Container::Text, Container::Files);
             with_trailer(out, Trailer::Json, |out| gltf::write(scene, options, container, out, losses))?;
         }
-        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, out, sidecars, losses))?,
+        Format::Obj => with_trailer(out, Trailer::Comment, |out| obj::write(scene, options, out, sidecars, losses))?,
         Format::Vrml2 => with_trailer(out, Trailer::Comment, |out| vrml2::write(scene, out, sidecars, losses))?,
         Format::Stl => stl::write(scene, out, losses)?,
+        Format::ThreeMf => with_trailer(out, Trailer::Binary, |out| three_mf::write(scene, out, losses))?,
     }
     out.flush()?;
     Ok(all_losses.0.into_vec())
@@ -77,6 +81,23 @@ impl Losses {
     /// A count of 0 adds nothing.
     fn add(&mut self, message: &str, count: usize) {
         self.0.add_counted(WarningCode::FormatLoss, message, None, count);
+    }
+
+    /// For a format that has only faces.
+    fn add_lines_and_points(&mut self, format: &str, scene: &Scene) {
+        let counts = scene.counts();
+        self.add(&format!("{format} has no lines; they were left out"), counts.lines);
+        self.add(&format!("{format} has no points; they were left out"), counts.points);
+    }
+
+    /// For a format that has the model, and nothing of how it is viewed.
+    fn add_surroundings(&mut self, format: &str, scene: &Scene) {
+        let cameras = scene.walk().filter(|(node, _)| node.camera.is_some());
+        self.add(&format!("{format} has no cameras; they were left out"), cameras.count());
+        let lights = scene.walk().filter(|(node, _)| node.light.is_some());
+        self.add(&format!("{format} has no lights; they were left out"), lights.count());
+        self.add(&format!("{format} has no background; it was left out"), scene.environment.background.iter().len());
+        self.add(&format!("{format} has no fog; it was left out"), scene.environment.fog.iter().len());
     }
 
     /// For a format in which nothing moves.

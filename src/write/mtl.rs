@@ -1,12 +1,13 @@
 //! The MTL file and the images that go beside an OBJ.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::names::{Alphabet, Namer};
 use super::text::{Text, TextFile};
 use super::{Sidecars, Sink, images, mark};
 use crate::report::printable;
-use crate::scene::{Material, Opacity, Scene};
+use crate::scene::{ImageId, Material, Opacity, Scene};
 
 pub(super) struct Library {
     pub file_name: String,
@@ -20,10 +21,14 @@ struct Maps {
 }
 
 pub(super) fn write(scene: &Scene, sidecars: &mut dyn Sidecars) -> io::Result<Library> {
-    let mut maps = Vec::new();
-    for (image, color) in scene.images.iter().zip(images::write_copies(&scene.images, sidecars)?) {
+    // The pictures of a background are on no material.
+    let used: BTreeSet<_> = scene.materials.iter().filter_map(|material| Some(material.texture?.image)).collect();
+    let mut maps = BTreeMap::new();
+    for id in used {
+        let image = &scene.images[id];
+        let color = images::write_copy(image, sidecars)?;
         let alpha = if image.opacity == Opacity::Solid { None } else { Some(images::write_alpha(image, sidecars)?) };
-        maps.push(Maps { color, alpha });
+        maps.insert(id, Maps { color, alpha });
     }
     let mut namer = Namer::new(Alphabet::Word);
     let material_names: Vec<_> = scene.materials.iter().map(|material| namer.material(material, scene)).collect();
@@ -39,7 +44,7 @@ pub(super) fn write(scene: &Scene, sidecars: &mut dyn Sidecars) -> io::Result<Li
     Ok(Library { file_name, material_names })
 }
 
-fn write_material(text: &mut Text, material: &Material, maps: &[Maps]) {
+fn write_material(text: &mut Text, material: &Material, maps: &BTreeMap<ImageId, Maps>) {
     let &Material { color, alpha, ambient, specular, emissive, shininess, .. } = material;
     for (keyword, color) in [("\nKd", color), ("\nKa", ambient), ("\nKs", specular), ("\nKe", emissive)] {
         text.put(keyword).floats(color);
@@ -47,7 +52,7 @@ fn write_material(text: &mut Text, material: &Material, maps: &[Maps]) {
     text.put("\nNs").floats([128.0 * shininess]).put("\nd").floats([alpha]);
     text.put(if material.unlit { "\nillum 0\n" } else { "\nillum 2\n" });
     if let Some(texture) = material.texture {
-        let Maps { color, alpha } = &maps[texture.image.index()];
+        let Maps { color, alpha } = &maps[&texture.image];
         let options = if texture.repeat == [false; 2] { " -clamp on " } else { " " };
         text.put("map_Kd").put(options).put(color).put("\n");
         if let Some(alpha) = alpha {

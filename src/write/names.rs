@@ -69,6 +69,12 @@ impl Namer {
     }
 }
 
+/// The name that each material has in glTF.
+pub(crate) fn material_names(scene: &Scene) -> Vec<String> {
+    let mut namer = Namer::new(Alphabet::Text);
+    scene.materials.iter().map(|material| namer.material(material, scene)).collect()
+}
+
 /// What a node is called before its name is made legal and unique. Geometry that has no name takes the file's.
 pub(super) fn node_name<'s>(node: &'s Node, scene: &'s Scene) -> &'s str {
     match node {

@@ -1,37 +1,43 @@
-//! Keeps flat faces flat beside smooth ones.
+//! The normals of flat faces, which a scene leaves out.
 //!
-//! Faces without normals are flat in every format. But once any face of an object has normals, Blender smooths those
-//! that have none.
-
-use std::borrow::Cow;
+//! Faces without normals are flat in every format. But several game engines draw them dark or smooth, and once any face
+//! of an object has normals, Blender smooths those that have none.
 
 use glam::Vec3;
 
 use crate::scene::{Attribute, Geometry, Mesh, Topology, area_vector};
 
-/// The geometry of each of a mesh's primitives. Either all the faces have normals, or none has.
-pub(super) fn geometries(mesh: &Mesh) -> impl Iterator<Item = Cow<'_, Geometry>> {
-    let geometries = mesh.primitives.iter().map(|primitive| &primitive.geometry);
-    let has_normals = geometries.clone().any(|geometry| geometry.normals.is_some());
-    geometries.map(move |geometry| match geometry {
-        Geometry { topology: Topology::Faces, normals: None, .. } if has_normals => {
-            Cow::Owned(with_face_normals(geometry))
-        }
-        _ => Cow::Borrowed(geometry),
-    })
+/// One normal for each face of a geometry.
+pub(super) struct FaceNormals {
+    pub at_rest: Attribute<Vec3>,
+    pub in_targets: Vec<Vec<Vec3>>,
 }
 
-fn with_face_normals(flat: &Geometry) -> Geometry {
-    let face_normals = |points: &[Vec3]| -> Vec<Vec3> {
-        let normal =
-            |face| area_vector(points, &flat.corners[face]).try_normalize().map_or(Vec3::Y, |unit| unit.as_vec3());
-        flat.elements().map(normal).collect()
-    };
-    let face_of_corner = (0..).zip(flat.elements()).flat_map(|(face, corners)| corners.map(move |_| face));
-    let mut geometry = flat.clone();
-    geometry.normals = Some(Attribute { values: face_normals(&flat.points), indices: Some(face_of_corner.collect()) });
-    for target in &mut geometry.targets {
-        target.normals = face_normals(&target.points);
+impl FaceNormals {
+    pub fn of(geometry: &Geometry) -> Self {
+        let normals = |points: &[Vec3]| {
+            let area = |face| area_vector(points, &geometry.corners[face]);
+            let mut normals = Vec::with_capacity(geometry.ends.len());
+            normals.extend(geometry.elements().map(|face| area(face).normalize_or(glam::DVec3::Y).as_vec3()));
+            normals
+        };
+        let mut face_of_corner = Vec::with_capacity(geometry.corners.len());
+        for (face, &end) in (0..).zip(&geometry.ends) {
+            face_of_corner.resize(end as usize, face);
+        }
+        Self {
+            at_rest: Attribute { values: normals(&geometry.points), indices: Some(face_of_corner) },
+            in_targets: geometry.targets.iter().map(|target| normals(&target.points)).collect(),
+        }
     }
-    geometry
+}
+
+/// Whether the geometry has faces, and no normals for them.
+pub(super) fn lacks_normals(geometry: &Geometry) -> bool {
+    geometry.topology == Topology::Faces && geometry.normals.is_none()
+}
+
+/// Whether some of the mesh has normals, so that Blender needs them on all its faces.
+pub(super) fn has_normals(mesh: &Mesh) -> bool {
+    mesh.primitives.iter().any(|primitive| primitive.geometry.normals.is_some())
 }

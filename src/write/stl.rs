@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, Write};
 use byteorder::{ByteOrder, LittleEndian, WriteBytesExt};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::far::is_far;
 use super::simplices::simplices;
 use super::{Losses, Sink, mark};
 use crate::parallel;
@@ -18,27 +17,21 @@ const TRIANGLES_PER_PIECE: usize = 2048;
 
 /// The triangles of one primitive.
 struct Triangles<'s> {
-    points: &'s [Vec3],
+    geometry: &'s Geometry,
     corners: Vec<[u32; 3]>,
 }
 
 pub(super) fn write(scene: &Scene, out: &mut Sink, losses: &mut Losses) -> io::Result<()> {
     let meshes = parallel::map(&scene.meshes, 1, triangles_of_mesh);
-    let counts = scene.counts();
-    losses.add("STL has no lines; they were left out", counts.lines);
-    losses.add("STL has no points; they were left out", counts.points);
+    losses.add_lines_and_points("STL", scene);
     losses.add_clocks("STL", scene);
 
-    // STL has no unit and no up axis, but every slicer takes it to be in millimetres, with Z up.
-    let turn = if scene.is_upright { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
-    let to_output = DAffine3::from_mat3(turn * if scene.is_in_metres { 1000.0 } else { 1.0 });
+    let to_output = printer_frame(scene);
     let placed = || {
         let with_meshes = scene.walk().filter_map(|(node, world)| Some((&meshes[node.mesh?.index()], world)));
         with_meshes.flat_map(|(of_mesh, world)| of_mesh.iter().map(move |triangles| (triangles, world)))
     };
-    let far = placed().filter(|(_, world)| is_far(world.translation));
-    losses
-        .add("STL has only 32-bit numbers, so a part that lies far from the origin may have lost detail", far.count());
+    losses.add_bent_faces("STL", scene, to_output);
     let count: usize = placed().map(|(triangles, _)| triangles.corners.len()).sum();
     let count =
         u32::try_from(count).map_err(|_| io::Error::other(Error::limit("triangles for an STL file", u32::MAX)))?;
@@ -47,15 +40,24 @@ pub(super) fn write(scene: &Scene, out: &mut Sink, losses: &mut Losses) -> io::R
         let mut out = BufWriter::with_capacity(64 << 10, out);
         out.write_u32::<LittleEndian>(count)?;
         let pieces = placed().flat_map(|(triangles, world)| {
-            triangles.corners.chunks(TRIANGLES_PER_PIECE).map(move |piece| (triangles.points, piece, to_output * world))
+            triangles
+                .corners
+                .chunks(TRIANGLES_PER_PIECE)
+                .map(move |piece| (triangles.geometry, piece, to_output * world))
         });
         parallel::in_order(
             pieces,
-            |(points, triangles, matrix)| records(points, triangles, &matrix),
+            |(geometry, triangles, matrix)| records(geometry, triangles, &matrix),
             |bytes| out.write_all(&bytes),
         )?;
         out.flush()
     })
+}
+
+/// From the scene's space to a slicer's, which is in millimetres with Z up.
+pub(super) fn printer_frame(scene: &Scene) -> DAffine3 {
+    let turn = if scene.is_upright { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
+    DAffine3::from_mat3(turn * if scene.is_in_metres { 1000.0 } else { 1.0 })
 }
 
 fn triangles_of_mesh(mesh: &Mesh) -> Vec<Triangles<'_>> {
@@ -80,15 +82,15 @@ fn triangles_of(geometry: &Geometry) -> Triangles<'_> {
         let is_inside = |point: &Vec3| bounds.is_some_and(|Bounds { min, max }| point.clamp(min, max) == *point);
         triangles.extend(collapsed.into_iter().filter(|triangle| !positions(triangle).iter().all(is_inside)));
     }
-    Triangles { points, corners: triangles }
+    Triangles { geometry, corners: triangles }
 }
 
-fn records(points: &[Vec3], triangles: &[[u32; 3]], matrix: &DAffine3) -> Vec<u8> {
+fn records(geometry: &Geometry, triangles: &[[u32; 3]], matrix: &DAffine3) -> Vec<u8> {
     let mirrors = matrix.matrix3.determinant() < 0.0;
     let mut bytes = vec![0; triangles.len() * TRIANGLE_BYTES];
     for (&[a, b, c], record) in triangles.iter().zip(bytes.chunks_exact_mut(TRIANGLE_BYTES)) {
         let triangle = if mirrors { [a, c, b] } else { [a, b, c] };
-        let [a, b, c] = triangle.map(|point| matrix.transform_point3(points[point as usize].as_dvec3()));
+        let [a, b, c] = triangle.map(|point| matrix.transform_point3(geometry.position(point)));
         let normal = (b - a).cross(c - a).normalize_or_zero();
         // Adding zero turns -0 into 0, for readers that compare corners by their bytes.
         let vectors = [normal, a, b, c].map(|vector| (vector.as_vec3() + 0.0).clamp(Vec3::MIN, Vec3::MAX).to_array());

@@ -1,4 +1,4 @@
-//! Quick text output for OBJ and VRML. Long lists are formatted in pieces, side by side, while others are written.
+//! Quick text output for OBJ, VRML and 3MF. Long lists are formatted in pieces, side by side, while others are written.
 
 use std::io;
 
@@ -23,10 +23,15 @@ impl Text {
         self.put(itoa::Buffer::new().format(number))
     }
 
-    /// Each number after a space, in the fewest digits that give it back exactly.
+    /// A number in the fewest digits that give it back exactly. Adding zero turns -0 into 0.
+    #[inline]
+    pub fn float(&mut self, number: f32) -> &mut Self {
+        self.number(number + 0.0)
+    }
+
+    /// Each number after a space.
     #[inline]
     pub fn floats<const N: usize>(&mut self, numbers: impl Into<[f32; N]>) -> &mut Self {
-        // Adding zero turns -0 into 0.
         self.numbers(numbers.into().map(|number| number + 0.0))
     }
 
@@ -37,12 +42,17 @@ impl Text {
 
     #[inline]
     fn numbers<const N: usize>(&mut self, numbers: [impl zmij::Float; N]) -> &mut Self {
-        let mut buffer = zmij::Buffer::new();
         for number in numbers {
-            let digits = buffer.format_finite(number);
-            self.put(" ").put(digits.strip_suffix(".0").unwrap_or(digits));
+            self.put(" ").number(number);
         }
         self
+    }
+
+    #[inline]
+    fn number(&mut self, number: impl zmij::Float) -> &mut Self {
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format_finite(number);
+        self.put(digits.strip_suffix(".0").unwrap_or(digits))
     }
 }
 

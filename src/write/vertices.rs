@@ -2,10 +2,15 @@
 
 use std::borrow::Cow;
 
+use glam::Vec3;
+
 use crate::scene::{Attribute, Geometry};
 
 /// How many of a point's vertices are searched for one that fits. Past that, a repeated vertex only wastes a little.
 const VERTICES_COMPARED: usize = 8;
+
+/// Faces whose normals differ by less than this lie in one plane, but for the rounding of their points.
+const ONE_PLANE: f32 = 2e-4;
 
 const NONE: u32 = u32::MAX;
 
@@ -44,27 +49,48 @@ impl Lookup<'_> {
 pub(super) struct Varying<'g> {
     indices: &'g [u32],
     value_count: usize,
-    /// The bits of the values and how many numbers make one, if equal values count as the same.
-    bits: Option<(&'g [u32], usize)>,
+    likeness: Likeness<'g>,
+}
+
+/// When two values with different indices count as the same.
+enum Likeness<'g> {
+    Never,
+    /// `width` numbers make one value.
+    SameBits {
+        bits: &'g [u32],
+        width: usize,
+    },
+    SameDirection(&'g [Vec3]),
 }
 
 impl<'g> Varying<'g> {
     /// Two corners agree if their values are equal.
-    pub fn by_value<T: bytemuck::Pod>(attribute: &'g Option<Attribute<T>>) -> Option<Self> {
-        let bits = bytemuck::cast_slice(&attribute.as_ref()?.values);
-        Some(Self { bits: Some((bits, size_of::<T>() / size_of::<u32>())), ..Self::by_index(attribute)? })
+    pub fn by_value<T: bytemuck::Pod>(attribute: Option<&'g Attribute<T>>) -> Option<Self> {
+        let bits = bytemuck::cast_slice(&attribute?.values);
+        let width = size_of::<T>() / size_of::<u32>();
+        Some(Self { likeness: Likeness::SameBits { bits, width }, ..Self::by_index(attribute)? })
+    }
+
+    /// Two corners agree if their faces, whose normals these are, lie in one plane.
+    pub fn by_plane(normals: &'g Attribute<Vec3>) -> Option<Self> {
+        Some(Self { likeness: Likeness::SameDirection(&normals.values), ..Self::by_index(Some(normals))? })
     }
 
     /// Two corners agree only if they have the same index.
-    pub fn by_index<T>(attribute: &'g Option<Attribute<T>>) -> Option<Self> {
-        let Attribute { values, indices } = attribute.as_ref()?;
-        Some(Self { indices: indices.as_ref()?, value_count: values.len(), bits: None })
+    pub fn by_index<T>(attribute: Option<&'g Attribute<T>>) -> Option<Self> {
+        let Attribute { values, indices } = attribute?;
+        Some(Self { indices: indices.as_ref()?, value_count: values.len(), likeness: Likeness::Never })
     }
 
     #[inline]
     fn agrees(&self, corner: usize, other: usize) -> bool {
         let (a, b) = (self.indices[corner] as usize, self.indices[other] as usize);
-        a == b || self.bits.is_some_and(|(bits, width)| (0..width).all(|i| bits[a * width + i] == bits[b * width + i]))
+        a == b
+            || match self.likeness {
+                Likeness::Never => false,
+                Likeness::SameBits { bits, width } => (0..width).all(|i| bits[a * width + i] == bits[b * width + i]),
+                Likeness::SameDirection(normals) => normals[a].distance_squared(normals[b]) < ONE_PLANE * ONE_PLANE,
+            }
     }
 }
 

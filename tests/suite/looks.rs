@@ -75,9 +75,9 @@ fn a_highlight_on_black_is_as_bright_as_vrmls() {
 }
 
 #[test]
-fn flat_faces_get_normals_only_beside_smooth_ones() {
+fn flat_faces_stay_flat_beside_smooth_ones() {
     let flat = shape("", &format!("IndexedFaceSet {{ {TRIANGLE} }}"));
-    assert!(Glb::of(&v2(&flat)).root["meshes"][0]["primitives"][0]["attributes"].get("NORMAL").is_none());
+    assert!(records(&saved(&v2(&flat), "a.obj").text("a.obj"), "vn").is_empty());
     let mixed = v2(&(flat + &shape("diffuseColor 1 0 0", "Sphere { }")));
     assert_eq!(Glb::of(&mixed).attribute("NORMAL"), [0.0, 0.0, 1.0].repeat(3));
     let text = saved(&mixed, "a.obj").text("a.obj");

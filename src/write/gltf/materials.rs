@@ -17,7 +17,7 @@ use super::{extras, linear, use_extension};
 use crate::scene::{Material, MaterialId, Opacity, Property, Scene, Texture, UvTransform};
 use crate::write::Losses;
 use crate::write::animations::{material_tracks, visible_tracks};
-use crate::write::names::{Alphabet, Namer};
+use crate::write::names::material_names;
 
 /// The share of light that a glTF non-metal reflects head on, before `KHR_materials_specular` multiplies it.
 const PLAIN_REFLECTANCE: f32 = 0.04;
@@ -35,7 +35,7 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root, losses: &mut Losses
         .filter(|primitive| primitive.geometry.has_clear_corners())
         .map(|primitive| primitive.material)
         .collect();
-    let mut namer = Namer::new(Alphabet::Text);
+    let names = material_names(scene);
     let mut textures = FxHashMap::default();
     for (index, (material, tracks)) in scene.materials.iter().zip(material_tracks(scene)).enumerate() {
         losses.add(
@@ -66,7 +66,7 @@ pub(super) fn describe(scene: &Scene, root: &mut json::Root, losses: &mut Losses
         let highlight = Highlight::new(material.specular, material.shininess, material.color);
         let missing_texture = material.missing_texture.as_deref();
         let described = json::Material {
-            name: Some(namer.material(material, scene)),
+            name: Some(names[index].clone()),
             alpha_mode: Valid(alpha_mode),
             double_sided: material.double_sided,
             emissive_factor: EmissiveFactor(linear(material.emissive).into()),

@@ -3,7 +3,6 @@
 //! The JSON comes first in a GLB, and needs each primitive's counts and bounds. So the vertices are worked out first,
 //! and their values are gathered only as the buffer is written.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -15,22 +14,42 @@ use json::validation::Checked::Valid;
 use super::buffer::{AccessorId, Array, Buffer};
 use super::{linear, materials};
 use crate::parallel;
-use crate::scene::{Attribute, Bounds, Geometry, Material, MorphTarget, Scene, Topology};
+use crate::scene::{Attribute, Bounds, Geometry, Material, Primitive, Scene, Topology};
+use crate::write::shading::{self, FaceNormals};
 use crate::write::simplices::simplices;
 use crate::write::vertices::{Lookup, Varying, Vertices};
 
 /// How one primitive's geometry becomes vertices and indices.
 pub(super) struct Layout<'g> {
     geometry: &'g Geometry,
+    face_normals: Option<&'g FaceNormals>,
     vertices: Vertices<'g>,
     /// The vertices of the triangles or segments, unless the geometry's elements are those already.
     cut: Option<Vec<u32>>,
     bounds: Bounds,
 }
 
-/// The geometries are those of all the scene's primitives, in order.
-pub(super) fn lay_out<'g>(geometries: &'g [Cow<Geometry>]) -> Vec<Layout<'g>> {
-    parallel::map(geometries, 1, |geometry| Layout::new(geometry))
+/// A primitive's geometry, and the normals that its flat faces are given.
+pub(super) struct Shaded<'s> {
+    geometry: &'s Geometry,
+    face_normals: Option<FaceNormals>,
+}
+
+/// All the scene's primitives, in order. Without `flat_normals`, flat faces get normals only beside smooth ones.
+pub(super) fn shade(scene: &Scene, flat_normals: bool) -> Vec<Shaded<'_>> {
+    parallel::flat_map(&scene.meshes, 1, |mesh| {
+        let is_lit = |primitive: &Primitive| !scene.materials[primitive.material].unlit;
+        let has_lit_faces = mesh.primitives.iter().any(is_lit);
+        let needs_normals = shading::has_normals(mesh) || (flat_normals && has_lit_faces);
+        parallel::map(&mesh.primitives, 1, move |Primitive { geometry, .. }| {
+            let face_normals = (needs_normals && shading::lacks_normals(geometry)).then(|| FaceNormals::of(geometry));
+            Shaded { geometry, face_normals }
+        })
+    })
+}
+
+pub(super) fn lay_out<'g>(primitives: &'g [Shaded]) -> Vec<Layout<'g>> {
+    parallel::map(primitives, 1, |primitive| Layout::new(primitive.geometry, primitive.face_normals.as_ref()))
 }
 
 pub(super) fn describe<'g>(scene: &Scene, layouts: &'g [Layout], root: &mut json::Root, buffer: &mut Buffer<'g>) {
@@ -49,17 +68,27 @@ pub(super) fn describe<'g>(scene: &Scene, layouts: &'g [Layout], root: &mut json
 }
 
 impl<'g> Layout<'g> {
-    fn new(geometry: &'g Geometry) -> Self {
+    fn new(geometry: &'g Geometry, face_normals: Option<&'g FaceNormals>) -> Self {
         let Geometry { points, normals, uvs, colors, targets, .. } = geometry;
         let split = || {
-            // Normals that are equal at rest may differ in a morph target.
-            let normals = if targets.is_empty() { Varying::by_value(normals) } else { Varying::by_index(normals) };
-            let vertices = Vertices::new(geometry, [normals, Varying::by_value(uvs), Varying::by_value(colors)]);
+            let flat = face_normals.map(|normals| &normals.at_rest);
+            let normals = match flat {
+                // Normals that are equal at rest may differ in a morph target.
+                _ if !targets.is_empty() => Varying::by_index(flat.or(normals.as_ref())),
+                Some(flat) => Varying::by_plane(flat),
+                None => Varying::by_value(normals.as_ref()),
+            };
+            let vertices =
+                Vertices::new(geometry, [normals, Varying::by_value(uvs.as_ref()), Varying::by_value(colors.as_ref())]);
             let cut = simplices(geometry, &vertices.of_corners);
             (vertices, cut)
         };
         let ((vertices, cut), bounds) = parallel::both(points.len(), split, || bounds(points.iter().copied()));
-        Self { geometry, vertices, cut, bounds }
+        Self { geometry, face_normals, vertices, cut, bounds }
+    }
+
+    fn normals(&self) -> Option<&'g Attribute<Vec3>> {
+        self.face_normals.map(|normals| &normals.at_rest).or(self.geometry.normals.as_ref())
     }
 
     pub fn vertex_of(&self, corner: u32) -> u32 {
@@ -67,13 +96,13 @@ impl<'g> Layout<'g> {
     }
 
     fn add(&'g self, material: &Material, buffer: &mut Buffer<'g>) -> json::mesh::Primitive {
-        let Geometry { topology, points, normals, uvs, colors, targets, .. } = self.geometry;
+        let Geometry { topology, points, uvs, colors, targets, .. } = self.geometry;
         let mut attributes = BTreeMap::new();
         let mut add =
             |semantic, array| attributes.insert(Valid(semantic), buffer.add(array, Some(Target::ArrayBuffer)));
         let positions = self.vectors(points, self.vertices.points());
         add(Semantic::Positions, positions.between(self.bounds.min.to_array(), self.bounds.max.to_array()));
-        if let Some(normals) = normals {
+        if let Some(normals) = self.normals() {
             add(Semantic::Normals, self.vectors(&normals.values, self.vertices.values(normals)));
         }
         if let Some(uvs) = uvs {
@@ -96,7 +125,7 @@ impl<'g> Layout<'g> {
             mode: Valid(mode),
             material: None,
             targets: (!targets.is_empty())
-                .then(|| targets.iter().map(|target| self.add_target(target, buffer)).collect()),
+                .then(|| (0..targets.len()).map(|target| self.add_target(target, buffer)).collect()),
             extensions: None,
             extras: None,
         }
@@ -131,7 +160,7 @@ impl<'g> Layout<'g> {
     }
 
     /// glTF's morph targets are offsets from the mesh at rest.
-    fn add_target(&'g self, target: &'g MorphTarget, buffer: &mut Buffer<'g>) -> json::mesh::MorphTarget {
+    fn add_target(&'g self, index: usize, buffer: &mut Buffer<'g>) -> json::mesh::MorphTarget {
         let offset = |to: Vec3, from: Vec3| (to - from).clamp(Vec3::MIN, Vec3::MAX);
         let offsets = |to: &'g [Vec3], from: &'g [Vec3], lookup: Lookup<'g>| {
             Array::computed(self.vertices.count(), move |vertex| {
@@ -140,14 +169,16 @@ impl<'g> Layout<'g> {
             })
         };
         let mut add = |array| -> AccessorId { buffer.add(array, Some(Target::ArrayBuffer)) };
-        let Geometry { points, normals, .. } = self.geometry;
+        let points = &self.geometry.points;
+        let target = &self.geometry.targets[index];
+        let normals = self.face_normals.map_or(&target.normals, |normals| &normals.in_targets[index]);
         let Bounds { min, max } = bounds(target.points.iter().zip(points).map(|(&to, &from)| offset(to, from)));
         let positions = offsets(&target.points, points, self.vertices.points()).between(min.to_array(), max.to_array());
         json::mesh::MorphTarget {
             positions: Some(add(positions)),
-            normals: normals
-                .as_ref()
-                .map(|at_rest| add(offsets(&target.normals, &at_rest.values, self.vertices.values(at_rest)))),
+            normals: self
+                .normals()
+                .map(|at_rest| add(offsets(normals, &at_rest.values, self.vertices.values(at_rest)))),
             tangents: None,
         }
     }

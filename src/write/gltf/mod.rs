@@ -22,9 +22,10 @@ use serde::Serialize;
 use self::buffer::{Buffer, PIECE_BYTES};
 use self::color::linear;
 use super::names::{Alphabet, Namer};
-use super::{Losses, Settings, Sidecars, Sink, animations, images, mark, shading};
+use super::{Losses, Sidecars, Sink, animations, images, mark};
+use crate::options::WriteOptions;
 use crate::report::Error;
-use crate::scene::{ImageFormat, Scene};
+use crate::scene::Scene;
 
 /// Where the buffer and the images go.
 pub(super) enum Container<'c> {
@@ -48,16 +49,17 @@ struct Document<'s> {
 /// Writes all but the checksum that ends the main file.
 pub(super) fn write(
     scene: &Scene,
-    settings: &Settings,
+    options: &WriteOptions,
     container: Container,
     out: &mut Sink,
     losses: &mut Losses,
 ) -> io::Result<()> {
-    let geometries: Vec<_> = scene.meshes.iter().flat_map(shading::geometries).collect();
-    let layouts = meshes::lay_out(&geometries);
+    // The extension reads the polygons, and tells Blender itself which faces are flat.
+    let primitives = meshes::shade(scene, options.flat_normals && !options.polygons);
+    let layouts = meshes::lay_out(&primitives);
     let mut buffer =
         if matches!(container, Container::Binary) { Buffer::default() } else { Buffer::starting_with(mark::BUFFER) };
-    let mut document = describe(scene, settings, &layouts, &mut buffer, losses);
+    let mut document = describe(scene, options, &layouts, &mut buffer, losses);
     let root = &mut document.root;
     match container {
         Container::Binary => {
@@ -91,7 +93,7 @@ pub(super) fn write(
 /// Everything but where the images and the buffer are, which depends on the container.
 fn describe<'s>(
     scene: &'s Scene,
-    settings: &Settings,
+    options: &WriteOptions,
     layouts: &'s [meshes::Layout],
     buffer: &mut Buffer<'s>,
     losses: &mut Losses,
@@ -103,14 +105,15 @@ fn describe<'s>(
         let name = image.name.as_deref().map(|name| namer.unique(name));
         root.push(json::Image { name, buffer_view: None, mime_type: None, uri: None, extensions: None, extras: None });
     }
+    losses.add_bent_meshes("glTF", scene);
     materials::describe(scene, &mut root, losses);
     meshes::describe(scene, layouts, &mut root, buffer);
-    if settings.polygons {
+    if options.polygons {
         polygons::describe(scene, layouts, &mut root, buffer);
     }
-    let (nodes, moving) = nodes::describe(scene, settings.lights, &mut root);
+    let (nodes, moving) = nodes::describe(scene, options.lights, &mut root);
 
-    let animations = animations(scene, settings.repeated_keys);
+    let animations = animations(scene, options.repeated_keys);
     if let Some(first) = animations.first() {
         let cut_short = first.clocks.iter().filter(|&&clock| scene.clocks[clock].cycle > first.duration);
         losses.add(
@@ -162,8 +165,7 @@ fn write_bin(buffer: &Buffer, out: &mut Sink) -> io::Result<()> {
 
 fn embed_images<'s>(scene: &'s Scene, root: &mut json::Root, buffer: &mut Buffer<'s>) {
     for (image, described) in scene.images.iter().zip(&mut root.images) {
-        let mime_type = if image.format == ImageFormat::Png { "image/png" } else { "image/jpeg" };
-        described.mime_type = Some(json::image::MimeType(mime_type.into()));
+        described.mime_type = Some(json::image::MimeType(images::media_type(image).into()));
         described.buffer_view = Some(buffer.add_image(&image.bytes));
     }
 }

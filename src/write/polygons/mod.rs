@@ -2,8 +2,6 @@
 //!
 //! Such a program also has rules that VRML lacks. A face uses no point twice, and no two faces have the same points.
 
-mod joins;
-mod shells;
 mod twins;
 
 use std::ops::Range;
@@ -11,6 +9,8 @@ use std::ops::Range;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+use super::joins::{Among, Goal, Joins};
+use super::shells::{Shells, edges_of};
 use crate::parallel;
 use crate::scene::{Geometry, Material, Mesh, Topology, Triangulator};
 
@@ -29,14 +29,23 @@ pub(super) struct Polygons {
 
 /// The polygons of each primitive. Lines and points have none.
 pub(super) fn of_mesh(mesh: &Mesh, materials: &[Material]) -> Vec<Polygons> {
-    let mut polygons = PolygonMesh::new(mesh);
-    joins::join_copies(&mut polygons);
-    joins::close_seams(&mut polygons);
+    let mut polygons = PolygonMesh::new(mesh, &joins_of(mesh));
     polygons.cut_faces_that_touch_themselves();
     let coincident = polygons.coincident_faces();
     twins::keep_one_of_each(&mut polygons, &coincident, materials);
     polygons.separate_repeated_faces(&coincident);
     polygons.into_polygons()
+}
+
+fn joins_of(mesh: &Mesh) -> Joins<'_> {
+    let mut joins = Joins::new([mesh]);
+    joins.join(Among::Copies, Goal::Anything);
+    // Points that lie together at rest may part as the mesh changes shape.
+    if mesh.primitives.iter().all(|primitive| primitive.geometry.targets.is_empty()) {
+        joins.join(Among::OnePrimitive, Goal::ClosedShell);
+        joins.join(Among::OneMesh, Goal::ClosedShell);
+    }
+    joins
 }
 
 /// All the faces of a mesh, over one list of points.
@@ -64,32 +73,31 @@ impl Face {
 }
 
 impl<'m> PolygonMesh<'m> {
-    fn new(mesh: &'m Mesh) -> Self {
-        let mut polygons = Self { mesh, faces: Vec::new(), corners: Vec::new(), points: Vec::new(), point_count: 0 };
+    fn new(mesh: &'m Mesh, joins: &Joins) -> Self {
+        let point_count = joins.point_count() as u32;
+        let mut polygons = Self { mesh, faces: Vec::new(), corners: Vec::new(), points: Vec::new(), point_count };
         for (index, primitive) in mesh.primitives.iter().enumerate() {
             if primitive.geometry.topology == Topology::Faces {
-                polygons.add(index, &primitive.geometry);
+                polygons.add(index, &primitive.geometry, joins.leaders(index));
             }
         }
         polygons
     }
 
-    fn add(&mut self, primitive: usize, geometry: &Geometry) {
+    fn add(&mut self, primitive: usize, geometry: &Geometry, leaders: &[u32]) {
         let offset = self.corners.len();
         self.faces.extend(geometry.elements().map(|face| Face::new(primitive, offset + face.start..offset + face.end)));
         self.corners.extend(0..geometry.corners.len() as u32);
-        self.points.extend(geometry.corners.iter().map(|point| self.point_count + point));
-        self.point_count += geometry.points.len() as u32;
+        self.points.extend(geometry.corners.iter().map(|&point| leaders[point as usize]));
     }
 
     fn geometry(&self, face: &Face) -> &'m Geometry {
         &self.mesh.primitives[face.primitive].geometry
     }
 
-    /// Those that have faces, in the order of their points.
-    fn geometries(&self) -> impl Iterator<Item = &'m Geometry> {
-        let all = self.mesh.primitives.iter().map(|primitive| &primitive.geometry);
-        all.filter(|geometry| geometry.topology == Topology::Faces)
+    fn shells(&self) -> Shells {
+        let kept = self.faces.iter().filter(|face| !face.is_left_out);
+        Shells::new(kept.flat_map(|face| edges_of(&self.points[face.range.clone()])), self.point_count as usize)
     }
 
     /// Replaces each face that comes back to one of its points, as one that reaches round a hole does, by triangles.

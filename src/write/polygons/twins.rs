@@ -4,7 +4,6 @@
 use glam::{Vec2, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shells::Shells;
 use super::{Face, PolygonMesh, bits};
 use crate::scene::{Attribute, Geometry, Material};
 
@@ -23,7 +22,7 @@ pub(super) fn keep_one_of_each(polygons: &mut PolygonMesh, coincident: &[usize],
     if groups.is_empty() {
         return;
     }
-    let shells = Shells::new(&polygons.faces, &polygons.points, polygons.point_count);
+    let shells = polygons.shells();
     let shell_of: Vec<usize> = polygons.faces.iter().map(|face| shells.of(polygons.points[face.range.start])).collect();
     let copies = copied_shells(&polygons.faces, &groups, &shell_of);
     let is_in_solid = |twin: &Twin| shells.is_closed(shell_of[twin.face]) && !copies.contains(&shell_of[twin.face]);

@@ -1,5 +1,9 @@
 //! What each format is given.
 
+mod flat_normals;
+mod solids;
+mod three_mf;
+
 use std::f32::consts::PI;
 
 use glam::Vec3;
