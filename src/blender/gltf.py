@@ -12,13 +12,16 @@ from .program import Json
 
 Array = NDArray[Any]
 
-POINTS, LINES, TRIANGLES = 0, 1, 4
+POINTS = 0
+LINES = 1
+TRIANGLES = 4
 FLOAT = 5126
 COMPONENTS = {5121: "u1", 5123: "<u2", 5125: "<u4", FLOAT: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
-# The file's header and that of its JSON chunk, and the header of its binary chunk.
-FIRST_HEADERS, BINARY_HEADER = 20, 8
+# The length of the file's header together with that of its JSON chunk.
+FIRST_HEADERS = 20
+BINARY_HEADER = 8
 
 
 class Gltf:

@@ -9,13 +9,17 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringPrope
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
-from .halo.loading import HaloOptions, open_file
+from .halo.displays import DISPLAYS
+from .halo.loading import HaloOptions, Opening, open_file
+from .halo.report import Report
 from .model import add_model
 from .model.options import ModelOptions, draw_model_options
-from .program import PATH_FOR_ONE_IMPORT, ConversionError, convert
+from .program import PATH_FOR_ONE_IMPORT, Conversion, ConversionError, Options, convert
 
 # Blender knows a dropped file by its last extension alone, so .wrl.gz is listed as .gz.
-EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz", ".jms")
+EXTENSIONS = (".wrl", ".wrz", ".vrml", ".iv", ".gz")
+LEVEL_EXTENSION = ".jms"
+FILTER = ";".join(f"*{extension}" for extension in (*EXTENSIONS, LEVEL_EXTENSION))
 
 NOT_AN_OPTION = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
@@ -43,7 +47,8 @@ class Importer(HaloOptions, ModelOptions):
         """`allowed` lists the files outside the asset folder that the user has agreed to."""
         waiting: list[Path] = []
         outside: set[str] = set()
-        selected, result = [], {"CANCELLED"}
+        selected = []
+        result = {"CANCELLED"}
         for path in paths:
             try:
                 selected += self.import_file(context, path, allowed)
@@ -65,18 +70,20 @@ class Importer(HaloOptions, ModelOptions):
         """Returns the objects to select."""
         if os.path.isdir(path):
             raise ConversionError("Choose one or more files to import")
-        if self.profile != "PLAIN" and (
-            opened := open_file(context.scene, path, self, self.display, self.profile.lower())
-        ):
-            self.report({"INFO"}, f"{path.name}: {opened.problems.summary()}. See the Halo tab of the sidebar (N)")
-            for warning in opened.problems.warnings:
-                self.report({"WARNING"}, warning)
-            return []
+        opening = Opening(context.scene, path, DISPLAYS[self.display])
         arguments = [f"--profile={self.profile.lower()}", *self.arguments(), *self.model_arguments()]
         arguments += [f"--allow={file}" for file in allowed]
         if self.asset_root:
             arguments.append(f"--asset-root={bpy.path.abspath(self.asset_root)}")
-        with convert(path, arguments) as conversion:
+        # A script that gives a scale means it. A person's dialog gives one whether or not they have looked at it.
+        finds_scale = has_person(self) or not self.properties.is_property_set("scale")
+        with convert(path, [*arguments, *opening.arguments()]) as conversion:
+            if conversion.is_halo():
+                announce(self, opening.finish(conversion, self, finds_scale))
+                return []
+            if self.profile == "AUTO" and opening.known and is_empty(conversion):
+                announce(self, open_file(context.scene, path, self, opening.display, finds_scale))
+                return []
             add_model(conversion, path, self)
         for warning in conversion.warnings():
             self.report({"WARNING"}, warning)
@@ -94,21 +101,42 @@ class Importer(HaloOptions, ModelOptions):
         )
 
 
+def is_empty(conversion: Conversion) -> bool:
+    """With no errors in it, nothing tells Tool's file from a model."""
+    return not conversion.outcome["counts"]["objects"]
+
+
+def announce(operator: Operator, report: Report) -> None:
+    operator.report({"INFO"}, f"{report.path.name}: {report.found.summary()}. See the Halo tab of the sidebar (N)")
+    for warning in report.found.warnings:
+        operator.report({"WARNING"}, warning)
+
+
 def has_person(operator: Operator) -> bool:
     """Whether a person started the operator, and not a script."""
     return operator.options.is_invoke and not bpy.app.background
 
 
-class Import(Operator, ImportHelper, Importer):
+class ChosenFiles:
+    """The files that were dropped, or chosen in the file browser."""
+
+    directory: StringProperty(subtype="DIR_PATH", options=NOT_AN_OPTION)
+    files: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
+
+    def paths(self: Operator) -> list[Path]:
+        folder = self.directory or os.path.dirname(self.filepath)
+        names = [os.path.join(folder, file.name) for file in self.files if file.name] or [self.filepath]
+        return [Path(os.path.abspath(bpy.path.abspath(name))) for name in names]
+
+
+class Import(Operator, ImportHelper, ChosenFiles, Importer):
     """Import VRML and Open Inventor models, or the error files of Halo's Tool"""
 
     bl_idname = "import_scene.wrlconv"
     bl_label = "Import VRML"
     bl_options = {"REGISTER", "UNDO", "PRESET"}
 
-    filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options={"HIDDEN"})
-    directory: StringProperty(subtype="DIR_PATH", options=NOT_AN_OPTION)
-    files: CollectionProperty(type=OperatorFileListElement, options=NOT_AN_OPTION)
+    filter_glob: StringProperty(default=FILTER, options={"HIDDEN"})
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         # A script that does not say gets objects.
@@ -117,7 +145,8 @@ class Import(Operator, ImportHelper, Importer):
         return self.invoke_popup(context)
 
     def draw(self, _context: Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
         for name in ("profile", "scale", "up"):
             self.layout.prop(self, name)
         header, model = self.layout.panel("wrlconv_model")
@@ -132,10 +161,27 @@ class Import(Operator, ImportHelper, Importer):
             self.draw_halo_options(halo)
 
     def execute(self, context: Context) -> set[str]:
-        folder = self.directory or os.path.dirname(self.filepath)
-        names = [os.path.join(folder, file.name) for file in self.files if file.name] or [self.filepath]
-        paths = [Path(os.path.abspath(bpy.path.abspath(name))) for name in names]
-        return self.import_files(context, paths, allowed=[])
+        return self.import_files(context, self.paths(), allowed=[])
+
+
+class CheckLevel(Operator, ChosenFiles, Options):
+    """Find the problems of a Halo 1 level in its JMS file, and show them over your mesh"""
+
+    bl_idname = "wrlconv.check_level"
+    bl_label = "Check Halo Level for Problems"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: StringProperty(subtype="FILE_PATH", options=NOT_AN_OPTION)
+
+    def execute(self, context: Context) -> set[str]:
+        result = {"CANCELLED"}
+        for path in self.paths():
+            try:
+                announce(self, open_file(context.scene, path, self, DISPLAYS["OVERLAY"], finds_scale=True))
+                result = {"FINISHED"}
+            except ConversionError as error:
+                self.report({"ERROR"}, str(error))
+        return result
 
 
 class AllowFiles(Operator, Importer):
@@ -178,8 +224,21 @@ class Drop(bpy.types.FileHandler):
         return poll_file_object_drop(context)
 
 
+class DropLevel(bpy.types.FileHandler):
+    """A level needs no options, so it gets no dialog. Blender's menu for a drop shows the operator's label."""
+
+    bl_idname = "WRLCONV_FH_drop_level"
+    bl_label = "Halo Level"
+    bl_import_operator = CheckLevel.bl_idname
+    bl_file_extensions = LEVEL_EXTENSION
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return poll_file_object_drop(context)
+
+
 def draw_menu_entry(menu: bpy.types.Menu, _context: Context) -> None:
     menu.layout.operator(Import.bl_idname, text="VRML, Halo Errors (.wrl, .iv, .jms)")
 
 
-CLASSES = (Import, AllowFiles, Drop)
+CLASSES = (Import, CheckLevel, AllowFiles, Drop, DropLevel)

@@ -21,13 +21,13 @@ Json = dict[str, Any]
 # The options of a path that the dialog does not remember, and that may be relative to the .blend.
 PATH_FOR_ONE_IMPORT = {"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else {"SKIP_SAVE"}
 
-# The program's advice names its flags, and Blender's users know the options of the import dialog.
-ADVICE = {
-    "pass --asset-root": "set Asset Folder (asset_root in a script) to",
-    "use --profile plain": "set Read As to Model",
-    "with --source": "in the Source option",
-    "with --encoding": "in the Encoding option",
-    "'--encoding <LABEL>'": "Encoding",
+# The cure for each of the program's hints, in the words of the import dialog.
+CURES = {
+    "asset-root": "if you trust this model, set Asset Folder (asset_root in a script) to {asset_root}",
+    "plain-profile": "set Read As to Model",
+    "source": "name it in the Source option",
+    "encoding": "name the file's encoding in the Encoding option, such as windows-1252 or shift_jis",
+    "check": "give it the extension .JMS to find its problems",
 }
 
 
@@ -36,7 +36,7 @@ class Options:
 
     scale: FloatProperty(
         name="Scale",
-        description="Multiplies every length. Use 0.01 for a Halo level that was exported in world units",
+        description="Multiplies every length. For a Halo level it is found from your mesh, or is 0.01 for world units",
         default=1.0,
         min=1e-9,
         soft_min=0.001,
@@ -64,13 +64,14 @@ class Options:
     )
 
     def arguments(self) -> list[str]:
-        return [
-            f"--scale={self.scale:.7g}",
-            f"--markers={'on' if self.markers else 'off'}",
-            *[f"--up={self.up}"] * (self.up != "AUTO"),
-            *["--with-level"] * self.with_level,
-            *[f"--source={bpy.path.abspath(self.source)}"] * bool(self.source),
-        ]
+        arguments = [f"--scale={self.scale:.7g}", f"--markers={'on' if self.markers else 'off'}"]
+        if self.up != "AUTO":
+            arguments.append(f"--up={self.up}")
+        if self.with_level:
+            arguments.append("--with-level")
+        if self.source:
+            arguments.append(f"--source={bpy.path.abspath(self.source)}")
+        return arguments
 
 
 class ConversionError(Exception):
@@ -82,12 +83,25 @@ class ConversionError(Exception):
 
 @dataclass
 class Conversion:
+    """What the program has made of one file: a model, or Halo problems."""
+
+    path: Path
+    stamp: str
+    """The file's stamp just before it was read."""
     outcome: Json
     """The program's line of JSON."""
-    glb: Path
+    folder: Path
+    """It holds the files that the program wrote."""
+
+    @property
+    def glb(self) -> Path:
+        return self.folder / "model.glb"
+
+    def is_halo(self) -> bool:
+        return self.outcome["profile"] == "halo"
 
     def warnings(self) -> list[str]:
-        return [describe(warning, self.outcome["input"]) for warning in self.outcome["warnings"]]
+        return [describe(warning, self.path) for warning in self.outcome["warnings"]]
 
 
 def stamp_of(path: Path) -> str:
@@ -101,21 +115,22 @@ def stamp_of(path: Path) -> str:
 
 @contextmanager
 def convert(path: Path, arguments: list[str]) -> Iterator[Conversion]:
-    """Converts to a temporary file, so that nothing appears beside the input."""
+    """Converts into a temporary folder, so that nothing appears beside the input."""
     with tempfile.TemporaryDirectory(prefix="wrlconv-", ignore_cleanup_errors=True) as folder:
-        glb = Path(folder, "model.glb")
-        outcome = run([str(path), f"--output={glb}", *arguments])
-        if error := outcome["error"]:
-            raise ConversionError(describe(error, str(path)), error["code"], error.get("files", ()))
-        yield Conversion(outcome, glb)
+        stamp = stamp_of(path)
+        outcome = run(["blender-import", str(path), f"--into={folder}", *arguments])
+        if error := outcome.get("error"):
+            raise ConversionError(describe(error, path), error["code"], error.get("files", ()))
+        yield Conversion(path, stamp, outcome, Path(folder))
 
 
 def run(arguments: list[str]) -> Json:
-    finished = run_program([*arguments, "--json"])
+    finished = run_program(arguments)
     try:
         return json.loads(finished.stdout)
     except ValueError as cause:
-        raise failure_of(finished) from cause
+        message = finished.stderr.decode(errors="replace").strip()
+        raise ConversionError(f"wrlconv ended with status {finished.returncode}. {message}") from cause
 
 
 def run_program(arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
@@ -133,22 +148,14 @@ def run_program(arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
         raise ConversionError(f"Cannot run {PROGRAM}: {cause.strerror}. Install the extension again") from cause
 
 
-def failure_of(finished: subprocess.CompletedProcess[bytes]) -> ConversionError:
-    # After a blank line comes only a pointer to the program's help.
-    message = for_blender(finished.stderr.decode(errors="replace").strip().partition("\n\n")[0])
-    return ConversionError(f"wrlconv ended with status {finished.returncode}. {message}")
-
-
-def describe(message: Json, path: str) -> str:
+def describe(message: Json, path: Path) -> str:
     """A warning or an error, on one line."""
-    place = Path(message.get("file") or path).name
+    text = Path(message.get("file") or path).name
     if "line" in message:
-        place += f":{message['line']}:{message['column']}"
-    repeats = f" ({message['count']} times)" if message.get("count", 1) > 1 else ""
-    return f"{place}: {for_blender(message['message'])}{repeats}"
-
-
-def for_blender(text: str) -> str:
-    for with_flag, with_option in ADVICE.items():
-        text = text.replace(with_flag, with_option)
+        text += f":{message['line']}:{message['column']}"
+    text += f": {message['message']}"
+    if message.get("hint") in CURES:
+        text += "; " + CURES[message["hint"]].format(asset_root=message.get("asset_root"))
+    if message.get("count", 1) > 1:
+        text += f" ({message['count']} times)"
     return text

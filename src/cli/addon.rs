@@ -23,7 +23,11 @@ const MODULES: &[(&str, &str)] = &embedded![
     "attributes.py",
     "gltf.py",
     "halo/__init__.py",
+    "halo/changes.py",
+    "halo/displays.py",
+    "halo/files.py",
     "halo/fitting.py",
+    "halo/fixing.py",
     "halo/glb.py",
     "halo/keeping.py",
     "halo/loading.py",
@@ -41,6 +45,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "halo/selecting.py",
     "halo/shortcuts.py",
     "halo/steps.py",
+    "halo/text.py",
     "halo/toolset.py",
     "halo/view.py",
     "halo/watch.py",
@@ -98,6 +103,7 @@ fn pack(program: &[u8]) -> io::Result<Vec<u8>> {
     add("LICENSE-MIT", include_bytes!("../../LICENSE-MIT"), 0o644)?;
     add("LICENSE-APACHE", include_bytes!("../../LICENSE-APACHE"), 0o644)?;
     add("LICENSE-DEJAVU", include_bytes!("../../LICENSE-DEJAVU"), 0o644)?;
+    add("THIRD-PARTY-NOTICES", include_bytes!("../../THIRD-PARTY-NOTICES"), 0o644)?;
     add(&format!("bin/wrlconv{EXE_SUFFIX}"), program, 0o755)?;
     let mut bytes = archive.finish()?.into_inner();
     bytes.truncate(bytes.len() - placeholder.len());

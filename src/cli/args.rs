@@ -175,7 +175,7 @@ pub struct RepairArgs {
 /// `check` shares its groups of options with the other commands, but some of them mean nothing for a JMS file.
 fn narrow_for_check(option: clap::Arg) -> clap::Arg {
     const USED: &str = "file kind_of_source output to force codes json quiet scale units up encoding markers with_level \
-        flat_normals triangulate all overlay";
+        flat_normals triangulate all";
     match option.get_id().as_str() {
         "kind" => option.value_parser(wrlconv::halo::kind_names()).ignore_case(true).hide_possible_values(true),
         id if USED.split(' ').any(|name| name == id) => option,
@@ -192,9 +192,6 @@ pub struct ListArgs {
     /// List every problem, and not only the first few of each kind
     #[arg(long)]
     pub all: bool,
-    /// Write what the Blender extension draws into this folder
-    #[arg(long, value_name = "DIR", hide = true)]
-    pub overlay: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -228,6 +225,12 @@ pub struct BlenderArgs {
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     pub into: PathBuf,
+    /// The file that keeps the level's earlier problems from one run to the next
+    #[arg(long, value_name = "FILE")]
+    pub history: PathBuf,
+    /// The encoding as a person typed it, so that a mistake is reported in JSON
+    #[arg(long, value_name = "LABEL")]
+    pub encoding_label: Option<String>,
     /// Also draw Halo problems into model.glb
     #[arg(long)]
     pub objects: bool,
@@ -271,9 +274,6 @@ pub struct ReadArgs {
     /// How bright glTF's lights are: unitless suits web viewers, and physical Blender's own importer
     #[arg(long, default_value = "unitless", ignore_case = true)]
     lights: LightChoice,
-    /// List each mesh's polygons beside its triangles, for the Blender extension
-    #[arg(long, hide = true)]
-    polygons: bool,
     /// The input's up axis: y or z [default: z for Halo, otherwise y]
     #[arg(long, value_name = "AXIS", value_parser = one_of(UpAxis::ALL, UpAxis::name), ignore_case = true, hide_possible_values = true)]
     up: Option<UpAxis>,
@@ -354,7 +354,7 @@ impl ReadArgs {
 
     pub fn write_options(&self) -> WriteOptions {
         let lights = if self.lights == LightChoice::Physical { LightUnits::Physical } else { LightUnits::Unitless };
-        WriteOptions { lights, polygons: self.polygons, ..WriteOptions::default() }
+        WriteOptions { lights, ..WriteOptions::default() }
     }
 }
 

@@ -6,9 +6,9 @@ use wrlconv::scene::Bounds;
 use wrlconv::summary::{Description, MaterialRow, ReferenceRow};
 use wrlconv::{Animation, Error, Options, Profile, Result, UpAxis, halo, printable};
 
-use super::args::{InspectArgs, ListArgs, usage_error};
+use super::args::{InspectArgs, ListArgs};
 use super::console::{self, HEADING, counted, listed, shown};
-use super::halo::{blender, problems};
+use super::halo::problems;
 use super::inputs::{self, Input};
 use super::open::{catch_bugs, open};
 use super::{advice, links, workers};
@@ -29,12 +29,6 @@ impl Printout {
 
 pub fn run(args: &InspectArgs) -> bool {
     let single = inputs::single(&args.input);
-    if let Some(folder) = &args.list.overlay {
-        let input = single.unwrap_or_else(|| usage_error("--overlay takes one file"));
-        return blender::run_overlay(input, folder, || {
-            open(input, &Options { skip_outside_files: true, ..args.read.options(None) })
-        });
-    }
     workers::start(None, single);
     let inputs = inputs::from_args(&args.input);
     let mut has_failed = false;

@@ -33,16 +33,19 @@ impl LevelFiles {
     pub fn errors(&self) -> PathBuf {
         let usual = format!("{}{ERRORS_SUFFIX}.wrl", self.name());
         let short = format!("{}.wrl", self.name());
-        let entries = std::fs::read_dir(folder_of(&self.base)).into_iter().flatten().flatten();
-        let present: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-        let on_disk = |wanted: &str| {
-            let wanted = wanted.to_lowercase();
-            present.iter().find(|name| name.to_string_lossy().to_lowercase() == wanted)
-        };
-        match on_disk(&usual).or_else(|| on_disk(&short)) {
-            Some(name) => self.base.with_file_name(name),
-            None => self.base.with_file_name(usual),
-        }
+        self.on_disk(&usual).or_else(|| self.on_disk(&short)).unwrap_or_else(|| self.base.with_file_name(usual))
+    }
+
+    /// The level's JMS file, if it is on disk.
+    pub fn jms(&self) -> Option<PathBuf> {
+        self.on_disk(&format!("{}.jms", self.name()))
+    }
+
+    fn on_disk(&self, name: &str) -> Option<PathBuf> {
+        let wanted = name.to_lowercase();
+        let mut entries = std::fs::read_dir(folder_of(&self.base)).ok()?.flatten();
+        let entry = entries.find(|entry| entry.file_name().to_string_lossy().to_lowercase() == wanted)?;
+        Some(self.base.with_file_name(entry.file_name()))
     }
 
     fn name(&self) -> String {

@@ -4,6 +4,7 @@ import pytest
 
 import install
 from levels import clear_scene, export_jms
+from real_models import real
 from scene import Level, load_overlay
 
 
@@ -21,9 +22,7 @@ def extension(archive):
 
 @pytest.fixture
 def corpus():
-    if not install.CORPUS.is_dir():
-        pytest.skip("set WRLCONV_CORPUS to the folder of real models")
-    return install.CORPUS
+    return real("corpus")
 
 
 @pytest.fixture

@@ -33,7 +33,8 @@ class Engine(bpy.types.RenderEngine):
 
 
 def on_graphics_card(work):
-    Engine.work, Engine.results = work, []
+    Engine.work = work
+    Engine.results = []
     bpy.context.scene.render.engine = Engine.bl_idname
     bpy.context.scene.render.resolution_percentage = 1
     bpy.ops.render.render()
@@ -89,7 +90,9 @@ def calls_in_a_frame():
 def look(level):
     open_lines(level, [(-20, -90, -20, 90), (20, -90, 20, 90), (40, 0, 40.01, 0)])
     pixels = picture()
-    chosen, other, hidden = across(pixels, -20, 0), across(pixels, 20, 0), across(pixels, 20, 70)
+    chosen = across(pixels, -20, 0)
+    other = across(pixels, 20, 0)
+    hidden = across(pixels, 20, 70)
     assert chosen[10, :3].tolist() == [255, 0, 0]
     assert (chosen[:, :3].min(axis=1) > 240).sum() >= 2, "the chosen problem has a white border"
     assert not other[:, 1].any()

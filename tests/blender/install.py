@@ -17,7 +17,7 @@ from real_models import MODELS  # noqa: E402
 CORPUS = MODELS / "corpus"
 
 # Blender reads this as it is imported.
-PROFILE = Path(tempfile.mkdtemp(prefix="wrlconv profile é "))
+PROFILE = Path(tempfile.mkdtemp(prefix="wrlconv profile é ")).resolve()
 os.environ["BLENDER_USER_RESOURCES"] = str(PROFILE)
 atexit.register(shutil.rmtree, PROFILE, ignore_errors=True)
 
@@ -42,7 +42,7 @@ def install_from_tree():
     manifest = folder / "blender_manifest.toml"
     manifest.write_text(f'version = "0.0.0"\n{manifest.read_text()}')
     (folder / "bin").mkdir()
-    (folder / "bin/wrlconv").symlink_to(PROGRAM)
+    shutil.copy(PROGRAM, folder / f"bin/wrlconv{PROGRAM.suffix}")
     bpy.ops.preferences.addon_enable(module=MODULE)
 
 
@@ -54,5 +54,5 @@ def new_file():
 def quit_blender():
     """Blender 4.2's module crashes as Python shuts down, whatever it was used for."""
     sys.stdout.flush()
-    shutil.rmtree(PROFILE)
+    shutil.rmtree(PROFILE, ignore_errors=True)
     os._exit(0)

@@ -1,5 +1,7 @@
 """Levels as Blender objects, and the JMS files that an exporter would make of them."""
 
+from collections import Counter
+
 import numpy as np
 
 from install import bpy
@@ -23,7 +25,7 @@ def read_jms(path):
     return [(materials[int(each[1])][0], [points[int(corner)] for corner in each[2:]]) for each in triangles]
 
 
-def export_jms(path, scale=1):
+def export_jms(path, scale=1, name_of=lambda material: material.name):
     """Writes what is parented to the frame, or else the visible meshes. `scale` is the import's option."""
     triangles = []
     bpy.context.view_layer.update()
@@ -33,7 +35,7 @@ def export_jms(path, scale=1):
             each.update_from_editmode()
             for triangle in each.data.loop_triangles:
                 corners = [each.matrix_world @ each.data.vertices[at].co / scale for at in triangle.vertices]
-                name = each.data.materials[triangle.material_index].name
+                name = name_of(each.data.materials[triangle.material_index])
                 triangles.append((name, corners[::-1] if each.matrix_world.is_negative else corners))
     names = list(dict.fromkeys(name for name, _ in triangles))
     lines = ["8200", "3251", "1", "frame", "-1", "-1", "0\t0\t0\t1", "0\t0\t0", len(names)]
@@ -115,13 +117,12 @@ def parent_to_frame(*objects):
 
 
 def normals_by_face(each):
-    """The normals of each face's corners as an exporter gets them, by where those corners are."""
+    """The normals of each face's corners as an exporter gets them, by their places. Doubled faces are left out."""
     mesh = each.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     normals = np.array([normal.vector for normal in mesh.corner_normals])
-    return {
-        tuple(mesh.vertices[at].co.to_tuple(3) for at in face.vertices): normals[face.loop_indices]
-        for face in mesh.polygons
-    }
+    places = [tuple(mesh.vertices[at].co.to_tuple(3) for at in face.vertices) for face in mesh.polygons]
+    counts = Counter(places)
+    return {at: normals[face.loop_indices] for at, face in zip(places, mesh.polygons, strict=True) if counts[at] == 1}
 
 
 def clear_scene():

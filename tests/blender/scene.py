@@ -98,6 +98,11 @@ def summary():
     return shown().problems.summary()
 
 
+def verdict():
+    said = halo().panel.verdict(shown())
+    return said and said[0]
+
+
 def names():
     """Of everything that an import could leave behind."""
     kinds = ("objects", "meshes", "materials", "images", "collections", "node_groups")

@@ -199,6 +199,7 @@ def test_fix_is_one_undo_step(check, fault, editing):
     assert bpy.ops.wrlconv.fix.poll()
     bpy.ops.ed.redo()
     assert shape() == after
+    assert not bpy.ops.wrlconv.fix.poll()
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -234,10 +235,11 @@ def test_fix_does_not_change_other_users_of_the_mesh(check):
         bpy.ops.wrlconv.fix()
 
 
-def test_no_fix_is_offered_for_a_sheet_that_stands_free(check):
-    build([*FAULTS["hole"], ("banner", [(200, 200, 200), (300, 200, 200), (200, 300, 200)])])
+def test_the_filter_lists_what_fix_can_repair(check):
+    crossing = [("banner%", [(200, 200, 50), (300, 200, 200), (200, 300, 200)])]
+    build([*FAULTS["hole"], *crossing])
     check()
-    for name, has_fix in (("open-edge: loose", False), (halo().report.FIXABLE, True)):
+    for name, has_fix in (("intersecting-triangles", False), (halo().report.FIXABLE, True)):
         bpy.ops.wrlconv.filter(name=name)
         bpy.ops.wrlconv.step()
         assert (listed(), bpy.ops.wrlconv.fix.poll()) == ([chosen()], has_fix)

@@ -123,8 +123,7 @@ def test_the_other_faces_keep_their_normals_and_attributes(check, fault, in_edit
     after = normals_by_face(made)
     untouched = [face for face in before if face in after]
     assert len(untouched) >= len(room()) - 2
-    # A face and its copy have one key, and either may be left.
-    assert max(np.abs(before[face] - after[face]).max() for face in untouched[: len(room()) - 2]) < 0.01
+    assert max(np.abs(before[face] - after[face]).max() for face in untouched) < 0.01
     regions = dict(zip(after, (each.value for each in mesh.attributes["region"].data), strict=True))
     assert [regions[face] for face in untouched] == [list(before).index(face) for face in untouched]
     assert attributes <= set(mesh.attributes.keys())

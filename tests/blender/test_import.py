@@ -89,7 +89,7 @@ def test_warnings_are_reported(tmp_path, capfd):
 
 
 def printed(capfd):
-    ctypes.CDLL(None).fflush(None)
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
     return "".join(capfd.readouterr()).splitlines()
 
 
@@ -191,3 +191,18 @@ def test_real_vrml1_model_with_a_texture(corpus):
 def test_real_vrml2_model(corpus):
     load(corpus / "vrml2/kicad/Connectors_JST.3dshapes/JST_EH_B04B-EH-A_04x2.50mm_Straight.wrl")
     assert sum(len(each.data.polygons) for each in bpy.context.selected_objects if each.type == "MESH") > 100
+
+
+@pytest.mark.parametrize("name", ["crate.wrl", "arena_errors.wrl", "arena.JMS"])
+def test_a_file_is_read_once(level, name, monkeypatch):
+    box(level.path.parent, "crate")
+    commands = []
+    run = subprocess.run
+
+    def spy(command, **options):
+        commands.append(command)
+        return run(command, **options)
+
+    monkeypatch.setattr(subprocess, "run", spy)
+    load(level.path.with_name(name))
+    assert len(commands) == 1

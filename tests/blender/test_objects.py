@@ -36,7 +36,8 @@ def test_a_second_import_replaces_the_first(level):
 
 def test_what_the_user_made_of_the_errors_stays(level):
     collection = load_objects(level.path)
-    objects, cube = bpy.data.objects, bpy.data.objects["Cube"]
+    objects = bpy.data.objects
+    cube = objects["Cube"]
     copy = objects["open-edge 1"].copy()
     for each in (copy, cube):
         collection.objects.link(each)

@@ -32,6 +32,7 @@ def test_holds_the_program_and_its_licences(archive):
             "LICENSE-MIT",
             "LICENSE-APACHE",
             "LICENSE-DEJAVU",
+            "THIRD-PARTY-NOTICES",
         }
         assert content.read(f"bin/{PROGRAM.name}") == PROGRAM.read_bytes()
         manifest = tomllib.loads(content.read("blender_manifest.toml").decode())
@@ -69,7 +70,8 @@ def test_says_when_the_program_is_gone(extension, level, monkeypatch):
 
 
 def test_asks_windows_for_no_console(extension, level, monkeypatch):
-    flags, run = [], subprocess.run
+    flags = []
+    run = subprocess.run
 
     def spy(*arguments, creationflags, **options):
         flags.append(creationflags)

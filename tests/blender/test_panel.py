@@ -4,7 +4,21 @@ import numpy as np
 import pytest
 
 from install import bpy
-from scene import PORTAL, choose, chosen, halo, listed, load_overlay, shown, summary, viewport
+from levels import build, clear_scene, export_jms, room_with
+from scene import (
+    PORTAL,
+    choose,
+    chosen,
+    halo,
+    let_timer_run,
+    listed,
+    load,
+    load_overlay,
+    shown,
+    summary,
+    verdict,
+    viewport,
+)
 
 
 def walk(steps, forward=True):
@@ -41,7 +55,8 @@ def test_the_next_problem_takes_the_place_of_a_fixed_one(level):
 
 @pytest.mark.parametrize("options", [{}, {"scale": 0.01}, {"up": "Y"}])
 def test_choosing_frames_the_problem(level, options):
-    report, view = load_overlay(level.path, **options), viewport().region_3d
+    report = load_overlay(level.path, **options)
+    view = viewport().region_3d
     for index, name in enumerate(listed()):
         view.view_perspective = "CAMERA"
         choose(name)
@@ -127,3 +142,55 @@ def test_next_and_previous_have_keys():
     items = bpy.context.window_manager.keyconfigs.addon.keymaps["3D View"].keymap_items
     keys = {(item.type, bool(item.alt), item.properties.forward) for item in items if item.idname == "wrlconv.step"}
     assert keys == {("PAGE_DOWN", True, True), ("PAGE_UP", True, False)}
+
+
+def test_only_what_stops_the_compile_has_the_verdicts_icon(level):
+    report = load_overlay(level.path)
+    text, icon = halo().panel.verdict(report)
+    stoppers = [index for index in report.listed if report.problems.cause(index)["stops_compile"]]
+    assert 1 < len(stoppers) < len(listed())
+    assert text == f"{len(stoppers)} problems stop the compile"
+    assert [index for index in report.listed if halo().panel.state_of(report, index)[1] == icon] == stoppers
+    bpy.ops.wrlconv.ignore()
+    assert verdict() == text
+
+
+def test_a_compile_that_is_under_way_gets_no_verdict(level):
+    load_overlay(level.path)
+    for text in (level.HEADER, level.HEADER + level.blocks[0] + level.blocks[1][:60]):
+        level.write(text)
+        bpy.ops.wrlconv.reload()
+        assert verdict() is None
+
+
+@pytest.mark.parametrize("display", ["OVERLAY", "OBJECTS"])
+@pytest.mark.parametrize("scale", [1, 0.01, 1 / 3, 40])
+def test_scale_is_found_from_the_mesh(tmp_path, scale, display):
+    clear_scene()
+    build(room_with(), scale=scale)
+    load(export_jms(tmp_path / "room.JMS", scale), display=display)
+    assert halo().saved.shown_in(bpy.context.scene).scale == pytest.approx(scale)
+    assert viewport().region_3d.view_location[:] == pytest.approx((550 * scale, 550 * scale, 100 * scale))
+    if display == "OBJECTS":
+        assert bpy.data.objects["open-edge 1"].location.x == pytest.approx(550 * scale)
+    bpy.ops.wrlconv.fix()
+
+
+def test_scale_follows_an_export_at_another(level):
+    clear_scene()
+    build(room_with())
+    report = load_overlay(export_jms(level.source))
+    level.touch(export_jms(level.source, scale=0.5))
+    let_timer_run()
+    assert shown().file_to_world.median_scale == pytest.approx(0.5)
+    bpy.ops.wrlconv.step()
+    bpy.ops.wrlconv.fix()
+    assert report.repaired == [0]
+
+
+def test_a_dropped_level_needs_no_dialog(extension, level):
+    handlers = [each for each in extension.importing.CLASSES if ".jms" in getattr(each, "bl_file_extensions", "")]
+    assert [each.bl_import_operator for each in handlers] == ["wrlconv.check_level"]
+    bpy.ops.wrlconv.check_level(directory=str(level.source.parent), files=[{"name": level.source.name}])
+    assert "open-edge 1" in listed()
+    assert "open-edge 1" not in bpy.data.objects

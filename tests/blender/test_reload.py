@@ -20,6 +20,7 @@ from scene import (
     reload,
     shown,
     summary,
+    verdict,
     viewport,
 )
 
@@ -42,7 +43,8 @@ def test_neither_an_import_nor_a_reload_adds_anything(level):
 
 def test_the_menu_and_a_dropped_file_give_an_overlay(extension):
     class Dialog:
-        display, properties = "OBJECTS", bpy.context.window_manager.operator_properties_last("import_scene.wrlconv")
+        display = "OBJECTS"
+        properties = bpy.context.window_manager.operator_properties_last("import_scene.wrlconv")
 
         def invoke_popup(self, _context):
             return self.display
@@ -91,7 +93,7 @@ def test_an_error_file_without_a_source_vanishes(level):
     load_overlay(level.path)
     level.path.unlink()
     let_timer_run()
-    assert (listed(), summary()) == ([], "0 problems")
+    assert (listed(), summary(), verdict()) == ([], "0 problems", None)
 
 
 @pytest.mark.parametrize("damage", [lambda level: level.write("junk"), lambda level: shutil.rmtree(level.path.parent)])
@@ -240,3 +242,53 @@ def test_messages_name_no_flag(level):
         messages += load_overlay(level.path).problems.warnings
     assert len(messages) >= 2
     assert not [message for message in messages if "--" in message]
+
+
+def test_an_export_is_checked_although_tools_errors_were_opened(level):
+    clear_scene()
+    report = load_overlay(level.path)
+    build(room_with())
+    level.touch(export_jms(level.source))
+    let_timer_run()
+    assert (report.found.is_check, verdict()) == (True, "1 problem stops the compile")
+    assert report.found.changes["new"] == 1
+
+    bpy.ops.wrlconv.switch(to_check=False)
+    assert not report.found.is_check
+    assert verdict() == "1 problem stops the compile in the last export"
+    let_timer_run()
+    assert not report.found.is_check
+    bpy.ops.wrlconv.switch(to_check=True)
+    assert report.found.is_check
+
+
+def test_errors_are_found_under_each_name_that_tool_gives_them(level):
+    errors = level.path.read_text()
+    level.path.unlink()
+    report = load_overlay(level.source)
+    level.path = level.path.with_name("ARENA_errors.wrl")
+    level.write(errors)
+    let_timer_run()
+    assert "leaky-portal 1" in listed()
+    level.path = level.path.rename(level.path.with_name("arena.wrl"))
+    reload()
+    assert load_overlay(level.path) is report
+
+
+def test_a_model_with_the_name_of_the_level_is_not_taken_for_its_errors(level):
+    level.path.unlink()
+    level.path = level.path.with_name("arena.wrl")
+    level.write("#VRML V2.0 utf8\nShape { geometry Box { } }")
+    report = load_overlay(level.source)
+    level.touch(level.path)
+    let_timer_run()
+    assert (report.found.is_check, report.failure) == (True, "")
+
+
+def test_a_saved_file_follows_the_level_after_a_clean_compile(level):
+    load_overlay(level.path)
+    bpy.ops.wm.save_as_mainfile(filepath=str(level.path.with_name("level.blend")))
+    level.path.unlink()
+    bpy.ops.wm.revert_mainfile()
+    assert shown().found.is_check
+    assert "open-edge 1" in listed()

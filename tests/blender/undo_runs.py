@@ -52,7 +52,8 @@ def seeded(level, display):
         let_timer_run()
         assert display == "OBJECTS" or (names(), len(listed())) == (before, 6)
 
-    chance, operators = random.Random(14), bpy.ops.wrlconv
+    chance = random.Random(14)
+    operators = bpy.ops.wrlconv
 
     def compile_again():
         level.compile(chance.choice([None, PORTAL, CLIPPED]))
@@ -64,7 +65,8 @@ def seeded(level, display):
         if bpy.context.edit_object:
             move_vertex()
 
-    buttons = [operators.reload, operators.step, operators.select_in_mesh, operators.fix, operators.ignore]
+    buttons = [operators.reload, operators.step, operators.select_in_mesh, operators.ignore]
+    buttons += [operators.fix, operators.fix_all]
     actions = [compile_again, edit, *buttons, bpy.ops.object.editmode_toggle, bpy.ops.ed.undo, bpy.ops.ed.undo]
     done = Counter()
     for action in chance.choices([*actions, bpy.ops.ed.redo, bpy.ops.ed.redo], k=400):

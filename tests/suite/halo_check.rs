@@ -423,19 +423,20 @@ fn only_what_would_be_lost_gets_a_locator_and_it_stays_clear_of_its_neighbours()
 
 #[test]
 fn the_overlay_gets_geometry_guides_and_the_same_changes_for_the_same_file() {
+    let import = |file: &str| format!("blender-import {file} --into state --history state/history.json");
     let folder = Folder::new();
     folder.put("state/keep", "").put("a.JMS", Level::room(4).without(&[8, 9, 42]).jms());
-    assert!(folder.run("check a.JMS --overlay state", 0).json()[0]["changes"].is_null());
+    assert!(folder.run(&import("a.JMS"), 0).json()[0]["changes"].is_null());
     let level = Level::room(4).without(&[42]);
     folder.put("a.JMS", level.jms()).put("a_errors.wrl", level.errors()).put("cube.wrl", CUBE);
     for _ in 0..2 {
-        let summary = folder.run("check a.JMS --overlay state", 0).json().remove(0);
+        let summary = folder.run(&import("a.JMS"), 0).json().remove(0);
         assert_eq!(
             (&summary["changes"]["fixed"][0]["name"], &summary["changes"]["left"]),
             (&"open-edge 1".into(), &1.into())
         );
     }
-    let summary = folder.run("inspect a_errors.wrl --overlay state --json", 0).json().remove(0);
+    let summary = folder.run(&import("a_errors.wrl"), 0).json().remove(0);
     assert_eq!((&summary["names"][0], &summary["causes"][0]["opening"]), (&"open-edge 2".into(), &"hole".into()));
     assert_eq!([folder.bytes("state/problems.bin").len(), folder.bytes("state/lines.bin").len()], [48, 6 * 20]);
     let details: serde_json::Value = serde_json::from_str(&folder.text("state/details.jsonl")).unwrap();
@@ -446,7 +447,7 @@ fn the_overlay_gets_geometry_guides_and_the_same_changes_for_the_same_file() {
     let plan: serde_json::Value = serde_json::from_str(&folder.text("state/plan.json")).unwrap();
     assert_eq!(plan["stoppers"], serde_json::json!({ "before": 1, "after_small": 1, "after_large": 0 }));
     assert_eq!(plan["changes"][0]["steps"][0]["op"], "fill");
-    assert_eq!(folder.run("inspect cube.wrl --overlay state", 0).column("profile"), ["plain"]);
+    assert_eq!(folder.run(&import("cube.wrl"), 0).column("profile"), ["plain"]);
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import loading, operators, overlay, panel, saved, shortcuts, watch
+from . import fixing, loading, operators, overlay, panel, saved, shortcuts, watch
 
 register_classes, unregister_classes = bpy.utils.register_classes_factory(
-    (saved.SavedFile, *operators.CLASSES, *panel.CLASSES, shortcuts.Preferences)
+    (saved.SavedFile, *operators.CLASSES, *fixing.CLASSES, *panel.CLASSES, shortcuts.Preferences)
 )
 
 HANDLERS = (
@@ -14,7 +14,8 @@ HANDLERS = (
     (bpy.app.handlers.save_pre, panel.drop_rows),
     (bpy.app.handlers.save_post, loading.after_saving),
     (bpy.app.handlers.save_post_fail, loading.after_saving),
-    (bpy.app.handlers.undo_post, operators.after_undo),
+    (bpy.app.handlers.undo_post, fixing.after_undo),
+    (bpy.app.handlers.redo_post, fixing.after_redo),
 )
 
 

@@ -11,7 +11,8 @@ from .matching import WELD, Point, coordinates_of, in_file, level_objects, meshe
 from .problems import Problems, Records
 
 # How many problems, and how many corners of each, the scale is judged by.
-PROBLEMS_TRIED, CORNERS_TRIED = 12, 4
+PROBLEMS_TRIED = 12
+CORNERS_TRIED = 4
 
 # How many of those corners suggest scales. The first may have been moved since the export.
 CORNERS_THAT_SUGGEST = 3

@@ -42,9 +42,9 @@ class Glb(Gltf):
             points.append(z_up(self.array(primitive["attributes"]["POSITION"])))
             if mode == TRIANGLES:
                 slots.append(np.full(len(indices[mode][-1]) // 3, slot, np.int32))
-        ends, corners, slot_of_face = (
-            np.concatenate([np.empty(0, np.int32), *parts]) for parts in (indices[LINES], indices[TRIANGLES], slots)
-        )
+        ends = joined(indices[LINES])
+        corners = joined(indices[TRIANGLES])
+        slot_of_face = joined(slots)
 
         mesh = bpy.data.meshes.new(name)
         mesh.vertices.add(sum(map(len, points)))
@@ -59,6 +59,10 @@ class Glb(Gltf):
         set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", np.ones_like(slot_of_face, bool))
         mesh.update(calc_edges=True)
         return mesh
+
+
+def joined(lists: list[Array]) -> Array:
+    return np.concatenate([np.empty(0, np.int32), *lists])
 
 
 def make_material(described: Json) -> bpy.types.Material:

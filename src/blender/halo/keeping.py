@@ -1,7 +1,8 @@
 """Takes a mesh out of an object for a repair, and puts it back with the other faces' order and shading as they were.
 
 Blender works out a corner's normal from all the faces that are smoothly joined around it, and stores a custom normal
-relative to that. So joining two faces turns the normals of their neighbours, unless the new joint is sharp.
+relative to that. So joining two faces turns the normals of their neighbours, unless the new joint is sharp. Where
+that is not enough, as beside a face that was deleted, custom normals hold them.
 """
 
 import math
@@ -14,10 +15,12 @@ from .matching import copy_of_mesh
 from .problems import Records
 
 # The layers that the mesh has while it is out.
-NORMAL, WAS_OPEN, ORDER = "wrlconv_normal", "wrlconv_was_open", "wrlconv_order"
+NORMAL = "wrlconv_normal"
+WAS_OPEN = "wrlconv_was_open"
+ORDER = "wrlconv_order"
 
 # Two normals count as the same if their dot product is above this.
-SAME = math.cos(math.radians(0.5))
+SAME = math.cos(math.radians(1))
 
 
 def take_out(each: bpy.types.Object) -> BMesh:
@@ -30,17 +33,16 @@ def take_out(each: bpy.types.Object) -> BMesh:
         edge[was_open] = not edge.is_contiguous
     for index, face in enumerate(mesh.faces):
         face[order] = index
-    if needs_custom_normals(each):
+    if has_final_normals(each):
         loops = (loop for face in mesh.faces for loop in face.loops)
         for loop, value in zip(loops, corner_normals(each.data).tolist(), strict=True):
             loop[normal] = value
     return mesh
 
 
-def needs_custom_normals(each: bpy.types.Object) -> bool:
-    """A mesh that is smooth all over has one normal for each vertex, and its first sharp edge ends that everywhere."""
-    evaluated = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    return each.data.has_custom_normals or evaluated.data.normals_domain == "POINT"
+def has_final_normals(each: bpy.types.Object) -> bool:
+    """Whether the mesh's own normals are the exported ones. A Smooth by Angle modifier works them out anew."""
+    return each.data.has_custom_normals or not any(modifier.type == "NODES" for modifier in each.modifiers)
 
 
 def corner_normals(mesh: bpy.types.Mesh) -> Records:

@@ -1,20 +1,21 @@
 """Opens Halo files, and reads them again."""
 
-import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
 import bpy
 from bpy.props import EnumProperty
 
-from ..program import ConversionError, Options, stamp_of
-from . import objects, ownership, problems, view
-from .problems import Problems, is_jms
+from ..program import Conversion, ConversionError, Options, convert, stamp_of
+from . import view
+from .displays import DISPLAYS, Display, display_of
+from .files import time_of
+from .fitting import scale_correction
+from .problems import Problems
 from .report import Report, report_of, reports
-from .saved import SavedFile, absolute, object_file, overlay_files, relative
+from .saved import SavedFile, absolute, overlay_files, relative
 
-GONE = "There is no error file now. Tool is running, or the compile was clean."
+NOT_HALO = "not-halo"
 
 
 class HaloOptions(Options):
@@ -34,159 +35,138 @@ class HaloOptions(Options):
 
     def draw_halo_options(self, layout: bpy.types.UILayout) -> None:
         layout.prop(self, "display")
-        layout.prop(self, "source")
-        for_objects = layout.column()
-        for_objects.active = self.display == "OBJECTS"
-        for_objects.prop(self, "markers")
-        for_objects.prop(self, "with_level")
+        for name in ("source", "markers", "with_level"):
+            row = layout.row()
+            row.active = name in DISPLAYS[self.display].options
+            row.prop(self, name)
 
 
-def open_file(scene: bpy.types.Scene, path: Path, options: Options, display: str, profile: str) -> Report | None:
-    """Shows an error file or a JMS file in the Halo tab. Under the profile `auto`, a model gives None."""
-    known = overlay_file(scene, path) if display == "OVERLAY" else object_file(path)
-    report = report_of(known) if known else Report(path)
-    stamps = stamps_of([path, errors_of(path)])
-    try:
-        found = read(report, path, options, profile)
-    except ConversionError as error:
-        if is_jms(path):
-            raise
-        if profile == "halo":
-            advice = "; set Read As to Model" if error.code == problems.NOT_HALO else ""
-            raise ConversionError(f"{error}{advice}", error.code) from error
-        if not (known and error.code == problems.NOT_HALO):
-            return None
-        # With no errors in it, nothing tells Tool's file from a model.
-        found = read(report, path, options, "halo")
-        if not found.is_empty:
-            return None
-    glb = objects.draw_as_glb(path, options.arguments()) if display == "OBJECTS" else None
+class Opening:
+    """The opening of a file that may turn out to be a model. Blender's data changes only in `finish`."""
 
-    saved = known or (objects.new_collection(path) if glb else new_overlay_file(scene))
-    for name in Options.__annotations__:
-        setattr(saved, name, getattr(options, name))
-    scene.wrlconv_shown = saved.key()
-    reports[saved.key()], report.path, report.file_to_world = report, path, saved.file_to_world()
-    report.outdated_errors = stamps[errors_of(path)] if is_jms(path) else ""
+    def __init__(self, scene: bpy.types.Scene, path: Path, display: Display) -> None:
+        self.scene = scene
+        self.path = path
+        self.display = display
+        self.known = next((saved for saved in display.files(scene) if self.replaces(saved)), None)
+        self.report = report_of(self.known) if self.known else Report(path)
+        self.stamps = self.report.files.stamps_now() | {path: stamp_of(path)}
+
+    def replaces(self, saved: SavedFile) -> bool:
+        """Where the extension follows a level, its JMS file and its error file have one entry."""
+        files = report_of(saved).files
+        return files.has(self.path) if self.display.is_live else files.was_opened_as(self.path)
+
+    def arguments(self) -> list[str]:
+        """What to give the program besides the user's options."""
+        return [f"--history={self.report.history}", *self.display.arguments]
+
+    def finish(self, conversion: Conversion, options: Options, finds_scale: bool) -> Report:
+        found = Problems.of(conversion)
+        saved = self.known or self.display.add(self.scene, self.path)
+        for name in Options.__annotations__:
+            setattr(saved, name, getattr(options, name))
+        report = self.report
+        report.files.opened = self.path
+        report.better_scale.clear()
+        if finds_scale and (correction := scale_correction(self.scene, found, saved.file_to_world())) != 1:
+            saved.scale *= correction
+            # Objects are drawn at their scale by the program.
+            if found.glb:
+                found = read(saved, report, self.path)
+        self.display.open(self.scene, saved, self.path, found)
+        self.scene.wrlconv_shown = saved.key()
+        reports[saved.key()] = report
+        accept(saved, report, found, self.stamps)
+        report.files.prefer(self.path)
+        if not self.known:
+            report_of(saved).step(forward=True)
+            view.go_to(found, report.chosen, report.file_to_world)
+            view.open_sidebar()
+        view.redraw()
+        return report
+
+
+def open_file(scene: bpy.types.Scene, path: Path, options: Options, display: Display, finds_scale: bool) -> Report:
+    """Shows an error file or a JMS file in the Halo tab."""
+    opening = Opening(scene, path, display)
+    with convert(path, ["--profile=halo", *options.arguments(), *opening.arguments()]) as conversion:
+        return opening.finish(conversion, options, finds_scale)
+
+
+def read(saved: SavedFile, report: Report, path: Path) -> Problems:
+    arguments = ["--profile=halo", "--reload", f"--history={report.history}", *display_of(saved).arguments]
+    with convert(path, [*arguments, *saved.arguments()]) as conversion:
+        return Problems.of(conversion)
+
+
+def accept(saved: SavedFile, report: Report, found: Problems, stamps: dict[Path, str]) -> None:
+    """Makes `found` the report's problems. `stamps` were taken before it was read, so that no change is missed."""
+    files = report.files
+    files.learn(found)
+    files.stamps = files.stamps_now() | stamps
+    if files.jms:
+        found.export = files.stamps[files.jms]
+    if found.is_check:
+        report.check = found
+    elif files.jms and display_of(saved).is_live:
+        found.is_outdated = time_of(files.jms) > time_of(files.errors)
+        keep_check(saved, report, files.jms, found.export)
+    report.objects_stamp = saved.stamp
     report.show(found)
-    if glb:
-        if saved.id_data not in scene.collection.children_recursive:
-            scene.collection.children.link(saved.id_data)
-        objects.replace(saved, glb)
-        report.objects_stamp = saved.stamp = stamps[path]
-    else:
-        saved.path = relative(path, bpy.data.filepath)
-        report.stamps = stamps_of(watched_files(saved)) | stamps
-        view.fit_problems(found, report.file_to_world)
-        if replaced := object_file(path):
-            objects.remove(replaced)
-    if not known:
-        report.step(forward=True)
-        view.go_to(found, report.chosen, report.file_to_world)
-        view.open_sidebar()
-    view.redraw()
-    return report
 
 
-def overlay_file(scene: bpy.types.Scene, path: Path) -> SavedFile | None:
-    """A JMS file and its error file are one level, with one entry."""
-    wanted = os.path.normcase(errors_of(path))
-    return next(
-        (each for each in scene.wrlconv_files if os.path.normcase(errors_of(report_of(each).path)) == wanted), None
-    )
-
-
-def new_overlay_file(scene: bpy.types.Scene) -> SavedFile:
-    saved = scene.wrlconv_files.add()
-    saved.name = uuid.uuid4().hex
-    return saved
-
-
-def read(report: Report, path: Path, options: Options, profile: str) -> Problems:
-    source = report.path if is_jms(report.path) and report.path != path else options.source
-    arguments = [f"--profile={profile}", *[f"--source={absolute(str(source))}"] * bool(source)]
-    return problems.read(path, report.history, arguments)
-
-
-def errors_of(path: Path) -> Path:
-    """Where Tool writes the errors of a JMS file. An error file stands for itself."""
-    if not is_jms(path):
-        return path
-    usual = path.with_name(f"{path.stem}_errors.wrl")
-    # Tool may run under Wine, where it spells the name as it was typed.
-    with suppress(OSError):
-        return next((each for each in path.parent.iterdir() if each.name.lower() == usual.name.lower()), usual)
-    return usual
-
-
-def watched_files(saved: SavedFile) -> list[Path]:
-    report = report_of(saved)
-    source = absolute(saved.source) if saved.source else report.source
-    return [report.path, errors_of(report.path), *([source] if source else [])]
-
-
-def stamps_of(paths: list[Path]) -> dict[Path, str]:
-    return {path: stamp_of(path) for path in paths}
+def keep_check(saved: SavedFile, report: Report, jms: Path, export: str) -> None:
+    """Checks the level behind Tool's errors, so that the next export can be compared with this one."""
+    if report.check and report.check.export == export:
+        return
+    try:
+        report.check = read(saved, report, jms)
+        report.check.export = export
+    except ConversionError as error:
+        report.check = None
+        # The levels of Halo 2 and later cannot be checked.
+        if error.code == NOT_HALO:
+            report.files.jms = None
 
 
 def reload(saved: SavedFile) -> None:
     """Reads the file again. If that fails, the earlier problems stay. For an overlay, Blender's data is only read."""
     report = report_of(saved)
-    stamps = stamps_of(watched_files(saved))
+    display = display_of(saved)
+    stamps = report.files.stamps_now()
     try:
-        if saved.is_overlay():
-            report.show(read_newest(saved))
-        else:
-            reload_objects(saved)
+        found = read_current(saved, report) if display.is_live else read(saved, report, report.path)
     except ConversionError as error:
         report.failure = str(error)
+        report.files.stamps = stamps
         raise
+    else:
+        display.update(saved, found)
+        accept(saved, report, found, stamps)
+        if display.is_live:
+            follow_scale(saved, report)
     finally:
-        report.stamps = stamps_of(watched_files(saved)) | stamps
         view.redraw()
 
 
-def read_newest(saved: SavedFile) -> Problems:
-    """Tool's errors, or a check of the source where Tool has not written any for it."""
-    report = report_of(saved)
-    errors = errors_of(report.path)
-    if is_jms(report.path):
-        is_compiled = stamp_of(errors) not in ("", report.outdated_errors) and is_newer(errors, report.path)
-        return read(report, errors if is_compiled else report.path, saved, "halo")
-    if not is_gone(errors):
-        return read(report, errors, saved, "halo")
-    found = Problems()
-    if report.source and is_jms(report.source):
-        # The levels of Halo 2 and later cannot be checked.
-        with suppress(ConversionError):
-            found = read(report, report.source, saved, "halo")
-    found.notes.insert(0, GONE)
-    return found
-
-
-def reload_objects(saved: SavedFile) -> None:
-    report = report_of(saved)
-    stamp = stamp_of(report.path)
-    if is_gone(report.path):
-        ownership.remove_all(saved.path)
-        report.show(Problems(notes=[GONE]))
-    else:
-        found = read(report, report.path, saved, "halo")
-        objects.replace(saved, objects.draw_as_glb(report.path, saved.arguments()))
-        report.show(found)
-    report.objects_stamp = saved.stamp = stamp
-
-
-def is_gone(path: Path) -> bool:
-    """Without its folder, the file is on a drive that is away, which says nothing about the level."""
-    return not stamp_of(path) and os.path.isdir(path.parent)
-
-
-def is_newer(path: Path, other: Path) -> bool:
+def read_current(saved: SavedFile, report: Report) -> Problems:
+    path = report.files.current()
     try:
-        return path.stat().st_mtime_ns >= other.stat().st_mtime_ns
-    except OSError:
-        return True
+        return read(saved, report, path)
+    except ConversionError as error:
+        # A model may have the name that Tool would give the level's errors.
+        if error.code != NOT_HALO or path == report.path:
+            raise
+        report.files.prefer(report.path)
+        return read(saved, report, report.path)
+
+
+def follow_scale(saved: SavedFile, report: Report) -> None:
+    """The level may have been exported at another scale this time."""
+    correction = scale_correction(saved.id_data, report.found, report.file_to_world)
+    if correction != 1:
+        report.better_scale[saved.scale] = report.better_scale.get(saved.scale, saved.scale) * correction
 
 
 def after_opening(_blend: str) -> None:
@@ -195,6 +175,12 @@ def after_opening(_blend: str) -> None:
         # The panel shows a failure.
         with suppress(ConversionError):
             reload(saved)
+            # Only now is the level's other file known. Tool may have compiled a JMS file since.
+            report = report_of(saved)
+            if not report.found.is_check:
+                report.files.prefer(report.path)
+            elif report.files.current() != report.found.path:
+                reload(saved)
 
 
 def before_saving(blend: str) -> None:

@@ -8,10 +8,9 @@ from bpy.types import Context
 
 from ..program import ConversionError
 from . import objects, view
+from .displays import DISPLAYS, display_of
 from .loading import open_file, reload
 from .matching import MismatchError
-from .problems import HAS_REPAIR
-from .repairs import can_repair, repair
 from .report import Report, report_of, shown_report
 from .saved import SavedFile, absolute, object_files, shown_in
 from .selecting import select_at_fault
@@ -58,11 +57,29 @@ class Reload(OnFile, bpy.types.Operator):
     def act(self, _context: Context, saved: SavedFile, report: Report) -> None:
         reload(saved)
         # An overlay's reload changes nothing that could be undone.
-        if not saved.is_overlay():
+        if not display_of(saved).is_live:
             bpy.ops.ed.undo_push(message=self.bl_label)
-        self.report({"INFO"}, f"{report.path.name}: {report.problems.summary()}")
-        for warning in report.problems.warnings:
+        self.report({"INFO"}, f"{report.path.name}: {report.found.summary()}")
+        for warning in report.found.warnings:
             self.report({"WARNING"}, warning)
+
+
+class Switch(OnFile, bpy.types.Operator):
+    bl_idname = "wrlconv.switch"
+    bl_label = "Switch Between Check and Tool"
+
+    to_check: BoolProperty(name="To Check", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: "Switch") -> str:
+        if properties.to_check:
+            return "List what a check finds in the last export"
+        return "List the errors of Tool's last compile, with a tick on those that the last export no longer has"
+
+    def act(self, _context: Context, saved: SavedFile, report: Report) -> None:
+        files = report.files
+        files.prefer(files.jms if self.to_check and files.jms else files.errors)
+        reload(saved)
 
 
 class Close(OnFile, bpy.types.Operator):
@@ -72,11 +89,8 @@ class Close(OnFile, bpy.types.Operator):
     bl_label = "Close File"
     bl_options = {"UNDO"}
 
-    def act(self, context: Context, saved: SavedFile, _report: Report) -> None:
-        if saved.is_overlay():
-            context.scene.wrlconv_files.remove(context.scene.wrlconv_files.find(saved.name))
-        else:
-            objects.remove(saved)
+    def act(self, _context: Context, saved: SavedFile, _report: Report) -> None:
+        display_of(saved).close(saved)
 
 
 class UseOverlay(OnFile, bpy.types.Operator):
@@ -92,7 +106,7 @@ class UseOverlay(OnFile, bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         saved = shown_in(context.scene)
-        return saved is not None and not saved.is_overlay()
+        return saved is not None and not display_of(saved).is_live
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[str]:
         saved = shown_in(context.scene)
@@ -103,7 +117,7 @@ class UseOverlay(OnFile, bpy.types.Operator):
 
     def act(self, context: Context, saved: SavedFile, _report: Report) -> None:
         key = os.path.normcase(saved.path)
-        open_file(context.scene, absolute(self.filepath or saved.path), saved, "OVERLAY", "halo")
+        open_file(context.scene, absolute(self.filepath or saved.path), saved, DISPLAYS["OVERLAY"], finds_scale=False)
         # Opening the overlay has removed the objects already, unless the file has moved.
         if moved := object_files().get(key):
             objects.remove(moved)
@@ -156,6 +170,11 @@ class Ignore(OnProblem, bpy.types.Operator):
     bl_label = "Ignore"
     bl_options = {"UNDO"}
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        report = shown_report(context.scene)
+        return report is not None and report.chosen is not None and not report.shows_changes()
+
     def act(self, _context: Context, saved: SavedFile, report: Report) -> None:
         index = report.chosen
         assert index is not None
@@ -183,39 +202,4 @@ class SelectInMesh(OnProblem, bpy.types.Operator):
         self.report({"INFO" if is_whole else "WARNING"}, message)
 
 
-class Fix(OnFile, bpy.types.Operator):
-    """Repair the chosen problem in your mesh. This is offered only where there is one safe answer"""
-
-    bl_idname = "wrlconv.fix"
-    bl_label = "Fix"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        report = shown_report(context.scene)
-        if report is None or report.chosen is None or report.chosen in report.repaired:
-            return False
-        return report.problems.has_flag(report.chosen, HAS_REPAIR)
-
-    def act(self, context: Context, _saved: SavedFile, report: Report) -> None:
-        assert report.chosen is not None
-        problems = report.problems
-        wanted = problems.detail(report.chosen)["repair"]
-        repair(context, wanted["steps"], report.file_to_world)
-        # The two sides of a gap may be two problems with one repair.
-        candidates = problems.with_flag(HAS_REPAIR).nonzero()[0].tolist()
-        report.repaired += [index for index in candidates if problems.detail(index)["repair"] == wanted]
-        self.report({"INFO"}, f"Fixed {problems.names[report.chosen]}. Export the level to check it again")
-
-
-def after_undo(_scene: bpy.types.Scene) -> None:
-    """Takes the tick off each repair that was undone."""
-    report = shown_report(bpy.context.scene)
-    while report and report.repaired:
-        steps = report.problems.detail(report.repaired[-1])["repair"]["steps"]
-        if not can_repair(bpy.context.scene, steps, report.file_to_world):
-            break
-        report.repaired.pop()
-
-
-CLASSES = (Reload, Close, UseOverlay, Filter, Step, Frame, Ignore, SelectInMesh, Fix)
+CLASSES = (Reload, Switch, Close, UseOverlay, Filter, Step, Frame, Ignore, SelectInMesh)

@@ -15,12 +15,15 @@ from gpu.types import GPUBatch, GPUShader
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix, Vector
 
+from .changes import GREEN
+from .displays import display_of
 from .problems import Problems, Records, vertices_of
 from .report import Report, report_of, shown_report
 from .saved import shown_in
 
 Color = tuple[float, ...]
-WHITE, BLACK, GREEN = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0), (0.1, 0.9, 0.3)
+WHITE = (1.0, 1.0, 1.0)
+BLACK = (0.0, 0.0, 0.0)
 
 # A problem that covers fewer pixels than this gets a dot.
 SMALL = 14
@@ -53,7 +56,7 @@ BORDER = [
 CHOSEN = [*BORDER, Style(3.5, 10, alpha=1, alpha_behind_walls=0.6, face_alpha=0.45)]
 # After Select in Mesh, Blender's own highlight shows what is in sight.
 SELECTED = [Style(2, 8, alpha=0, alpha_behind_walls=0.4)]
-REPAIRED = [Style(2, 8, alpha=1, alpha_behind_walls=0.3, color=GREEN)]
+REPAIRED = [Style(2, 8, alpha=1, alpha_behind_walls=0.3, color=GREEN[:3])]
 
 
 @functools.cache
@@ -142,7 +145,8 @@ class Shapes:
 def shapes_of(problems: Problems, indices: Records) -> Shapes:
     is_drawn = np.zeros(len(problems.names), bool)
     is_drawn[indices] = True
-    lines, triangles = (each[is_drawn[each["problem"]]] for each in (problems.lines, problems.triangles))
+    lines = problems.lines[is_drawn[problems.lines["problem"]]]
+    triangles = problems.triangles[is_drawn[problems.triangles["problem"]]]
     return Shapes(problems.records[is_drawn], lines, triangles)
 
 
@@ -153,7 +157,8 @@ def shapes_with_corners(problems: Problems, index: int) -> Shapes:
     dots = problems.records[[index]]
     if 0 < len(corners) <= MOST_CORNER_DOTS:
         dots = dots.repeat(len(corners))
-        dots["center"], dots["size"] = corners, 0
+        dots["center"] = corners
+        dots["size"] = 0
     return Shapes(dots, lines, vertices_of(problems.triangles, index))
 
 
@@ -170,12 +175,14 @@ class Drawing:
         self.chosen: int | None = None
 
     def update(self, report: Report) -> None:
-        problems, chosen = report.problems, report.chosen
+        problems = report.problems
+        chosen = report.chosen
         # The report makes a new `listed` whenever its problems or its filter change.
         is_new = self.listed is not report.listed
-        left_out = report.repaired + ([chosen] if chosen is not None and shows_selection(report) else [])
+        left_out = report.ticked() + ([chosen] if chosen is not None and shows_selection(report) else [])
         if is_new or self.left_out != left_out:
-            self.listed, self.left_out = report.listed, left_out
+            self.listed = report.listed
+            self.left_out = left_out
             self.listed_shapes = shapes_of(problems, np.setdiff1d(report.listed, left_out).astype(int))
         if is_new or self.chosen != chosen:
             self.chosen = chosen
@@ -197,9 +204,15 @@ def draw_report(report: Report, all_styles: list[Style], chosen_styles: list[Sty
 
 
 def styles_of_chosen(report: Report) -> list[Style]:
-    if report.chosen in report.repaired:
+    if report.chosen in report.ticked():
         return REPAIRED
     return SELECTED if shows_selection(report) else CHOSEN
+
+
+def styles_of_others(report: Report) -> list[Style]:
+    if report.chosen is None:
+        return NONE_CHOSEN
+    return [] if bpy.context.window_manager.wrlconv.solo else NOT_CHOSEN
 
 
 def draw_scene(scene: bpy.types.Scene, view_distance: float) -> None:
@@ -208,7 +221,7 @@ def draw_scene(scene: bpy.types.Scene, view_distance: float) -> None:
     if not shown:
         return
     report = report_of(shown)
-    others = NONE_CHOSEN if report.chosen is None else [] if bpy.context.window_manager.wrlconv.solo else NOT_CHOSEN
+    others = styles_of_others(report)
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_mask_set(False)
     gpu.state.program_point_size_set(True)
@@ -220,7 +233,7 @@ def draw_scene(scene: bpy.types.Scene, view_distance: float) -> None:
             if saved != shown:
                 draw_report(report_of(saved), others, [])
         # Error objects draw themselves.
-        draw_report(report, others if shown.is_overlay() else [], styles_of_chosen(report))
+        draw_report(report, others if display_of(shown).is_live else [], styles_of_chosen(report))
     gpu.state.program_point_size_set(False)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
@@ -237,7 +250,8 @@ def draw_name() -> None:
     report = shown_report(context.scene)
     if not report or report.chosen is None or not context.space_data.overlay.show_overlays:
         return
-    region, corners = context.region, vertices_of(report.problems.lines, report.chosen)["position"]
+    region = context.region
+    corners = vertices_of(report.problems.lines, report.chosen)["position"]
     points = [report.problems.records["center"][report.chosen], *corners[:: len(corners) // MOST_CORNER_DOTS + 1]]
     places = (
         location_3d_to_region_2d(region, context.region_data, report.file_to_world @ Vector(each)) for each in points
@@ -245,7 +259,8 @@ def draw_name() -> None:
     # The header lies over the top of the region.
     in_view = [each for each in places if each and 0 < each.x < region.width and 0 < each.y < 0.85 * region.height]
     if in_view:
-        place, name = max(in_view, key=lambda each: each.y), report.problems.names[report.chosen]
+        place = max(in_view, key=lambda each: each.y)
+        name = report.problems.names[report.chosen]
         pixel = context.preferences.system.ui_scale
         blf.size(0, 15 * pixel)
         blf.color(0, *WHITE, 1)

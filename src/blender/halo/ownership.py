@@ -21,7 +21,9 @@ def claim(objects: list[bpy.types.Object], path: str) -> None:
 
 
 def claimed(blocks: bpy.types.bpy_prop_collection, path: str) -> list[bpy.types.ID]:
-    return [block for block in blocks if TAG in block and block[TAG] == tag_for(block, path) and not block.library]
+    """The tag may have been made on another system, which spells a path in another way."""
+    tagged = [block for block in blocks if TAG in block and not block.library]
+    return [block for block in tagged if os.path.normcase(block[TAG]) == os.path.normcase(tag_for(block, path))]
 
 
 def remove_all(path: str) -> None:

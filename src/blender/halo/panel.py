@@ -1,6 +1,5 @@
 """The Halo tab of the 3D viewport's sidebar."""
 
-import textwrap
 from collections import Counter
 from typing import Any
 
@@ -9,18 +8,22 @@ import numpy as np
 from bpy.props import BoolProperty, CollectionProperty, IntProperty
 from bpy.types import Context, UILayout
 
-from . import view
-from .operators import Close, Filter, Fix, Frame, Ignore, Reload, SelectInMesh, Step, UseOverlay, go_to_chosen
+from ..program import stamp_of
+from . import toolset, view
+from .displays import display_of
+from .fixing import ExportAndCheck, Fix, FixAll, gives_symbol
+from .operators import Close, Filter, Frame, Ignore, Reload, SelectInMesh, Step, Switch, UseOverlay, go_to_chosen
 from .problems import FIXED_IN_SOURCE, HAS_REPAIR, NEW, Problems
-from .report import ALL, FIXABLE, IGNORED, Report, report_of, shown_report
+from .report import ALL, CHANGES, FIXABLE, IGNORED, Report, report_of, shown_report
 from .saved import SavedFile, files_in, shown_in
+from .text import counted, paragraph, verdict_on
 
 IMPORT = "import_scene.wrlconv"
 
-# About how many pixels a character and the margins take, before the interface is scaled.
-CHARACTER_WIDTH, MARGINS = 6.1, 60
-
 FIXED_NAMES_SHOWN = 8
+
+# Only a problem that stops the compile has this icon.
+STOPS = "CANCEL"
 
 
 def chosen_row(_state: "ListState") -> int:
@@ -60,29 +63,40 @@ def drop_rows(_blend: str) -> None:
     bpy.context.window_manager.wrlconv.rows.clear()
 
 
-def paragraph(layout: UILayout, text: str, icon: str = "NONE") -> None:
-    """Labels do not wrap by themselves."""
-    width = bpy.context.region.width / bpy.context.preferences.system.ui_scale - MARGINS - 20 * (icon != "NONE")
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for line in textwrap.wrap(text, max(int(width / CHARACTER_WIDTH), 10)):
-        column.label(text=line, icon=icon, translate=False)
-        icon = icon if icon == "NONE" else "BLANK1"
-
-
 def is_fixed(report: Report, index: int) -> bool:
-    return index in report.repaired or report.problems.has_flag(index, FIXED_IN_SOURCE)
+    return index in report.ticked() or report.problems.has_flag(index, FIXED_IN_SOURCE)
 
 
-def icon_of(report: Report, index: int) -> str:
+def state_of(report: Report, index: int) -> tuple[str, str]:
+    """A word or two, and an icon."""
+    cause = report.problems.cause(index)
+    if report.shows_changes():
+        return "made", "MODIFIER"
     if is_fixed(report, index):
-        return "CHECKMARK"
-    return "CANCEL" if report.problems.cause(index)["severity"] == "error" else "ERROR"
+        return "fixed", "CHECKMARK"
+    if cause.get("stops_compile"):
+        return "stops the compile", STOPS
+    return cause["severity"], "ERROR" if cause["severity"] == "error" else "INFO"
+
+
+def verdict(report: Report) -> tuple[str, str] | None:
+    """Whether the level compiles, and an icon. Ignored problems count, since Tool does not ignore them."""
+    latest = report.latest()
+    stoppers = latest.stoppers()
+    if stoppers is None:
+        return None
+    text = verdict_on(stoppers)
+    if latest is not report.found:
+        text += " in the last export"
+    return text, STOPS if stoppers else "CHECKMARK"
 
 
 def facts(problems: Problems, index: int) -> list[str]:
     """What to say of a problem, a paragraph each."""
-    cause, detail = problems.cause(index), problems.detail(index)
+    cause = problems.cause(index)
+    detail = problems.detail(index)
+    if "text" in detail:
+        return [detail["text"]]
     lines = [f"Cause: {cause['cause']}", f"Fix: {cause['fix']} {detail.get('advice', '')}".strip()]
     if follows := detail.get("follows"):
         lines.append(f"It follows from {follows}, so fix that first.")
@@ -94,15 +108,18 @@ def facts(problems: Problems, index: int) -> list[str]:
 
 
 def filters(report: Report) -> dict[str, str]:
-    """The text for each filter: all, each kind with its causes, what Fix can repair, and what is ignored."""
-    problems = report.problems
+    """The text for each filter: all, each kind with its causes, what Fix can repair, what is ignored, and changes."""
+    problems = report.found
     counts = np.bincount(problems.records["cause"][~report.ignored], minlength=len(problems.causes)).tolist()
     totals = Counter({ALL: sum(counts)})
     for cause, count in zip(problems.causes, counts, strict=True):
         totals.update(dict.fromkeys((cause["kind"], cause["label"]), count))
     names = {name: f"{name or 'All problems'} ({count:,})" for name, count in sorted(totals.items())}
     names[FIXABLE] = f"With a Fix button ({np.count_nonzero(problems.with_flag(HAS_REPAIR) & ~report.ignored):,})"
-    return names | {IGNORED: f"Ignored ({np.count_nonzero(report.ignored):,})"}
+    names[IGNORED] = f"Ignored ({np.count_nonzero(report.ignored):,})"
+    if report.changes.names:
+        names[CHANGES] = f"Changes made ({len(report.changes.names):,})"
+    return names
 
 
 class ProblemList(bpy.types.UIList):
@@ -113,9 +130,12 @@ class ProblemList(bpy.types.UIList):
     ) -> None:
         report = shown_report(context.scene)
         assert report
-        index, problems = int(report.listed[row]), report.problems
-        layout.label(text=problems.names[index], icon=icon_of(report, index), translate=False)
-        note = ", ".join(filter(None, [problems.cause(index).get("opening"), "new" * problems.has_flag(index, NEW)]))
+        index = int(report.listed[row])
+        problems = report.problems
+        _, icon = state_of(report, index)
+        layout.label(text=problems.names[index], icon=icon, translate=False)
+        words = [problems.cause(index).get("opening"), "new" if problems.has_flag(index, NEW) else None]
+        note = ", ".join(filter(None, words))
         has_repair = problems.has_flag(index, HAS_REPAIR)
         # An empty label would take room from the name.
         if note or has_repair:
@@ -145,9 +165,11 @@ class Files(bpy.types.Menu):
 
     def draw(self, context: Context) -> None:
         for saved in files_in(context.scene):
-            text, icon = str(report_of(saved).path), "OVERLAY" if saved.is_overlay() else "OUTLINER_COLLECTION"
+            text = str(report_of(saved).path)
+            icon = display_of(saved).icon
             choice = self.layout.operator("wm.context_set_string", text=text, icon=icon, translate=False)
-            choice.data_path, choice.value = "scene.wrlconv_shown", saved.key()
+            choice.data_path = "scene.wrlconv_shown"
+            choice.value = saved.key()
         self.layout.separator()
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator(IMPORT, text="Open Another...", icon="IMPORT")
@@ -170,17 +192,17 @@ class Sidebar(bpy.types.Panel):
             return
         report = report_of(saved)
         self.draw_file(saved, report)
-        if report.problems.names:
-            self.draw_list(context.window_manager.wrlconv, report, has_solo=saved.is_overlay())
+        self.draw_verdict(report)
+        if report.found.names or report.changes.names:
+            self.draw_list(context.window_manager.wrlconv, report, has_solo=display_of(saved).is_live)
         if report.chosen is not None:
             self.draw_problem(report, report.chosen)
-        for note in report.problems.notes:
+        # The first note repeats a refusal, which stands under the verdict.
+        for note in report.found.notes[1 if report.found.plan.refusal else 0 :]:
             paragraph(self.layout, note, "INFO")
-        self.draw_fixed(report.problems)
+        self.draw_fixed(report.found)
         if body := self.section("Options", is_closed=True):
-            body.use_property_split, body.use_property_decorate = True, False
-            for name in ("scale", "up", "source", *(() if saved.is_overlay() else ("markers", "with_level"))):
-                body.prop(saved, name)
+            self.draw_options(body, saved, report)
 
     def section(self, title: str, is_closed: bool) -> UILayout | None:
         header, body = self.layout.panel(f"wrlconv {title}", default_closed=is_closed)
@@ -193,16 +215,41 @@ class Sidebar(bpy.types.Panel):
         top.operator(Close.bl_idname, text="", icon="X")
         buttons = self.layout.row()
         buttons.operator(Reload.bl_idname, icon="FILE_REFRESH")
-        if saved.is_overlay():
-            buttons.prop(saved, "auto_reload", text="Automatic")
-        else:
+        if not display_of(saved).is_live:
             self.layout.operator(UseOverlay.bl_idname, icon="OVERLAY")
-        self.layout.label(text=f"{'Check' if report.problems.is_check else 'Tool'}: {report.problems.summary()}")
+            return
+        buttons.prop(saved, "auto_reload", text="Automatic")
+        if report.files.jms and stamp_of(report.files.errors):
+            is_check = report.found.is_check
+            tabs = self.layout.row(align=True)
+            tabs.operator(Switch.bl_idname, text="Check", depress=is_check).to_check = True
+            tabs.operator(Switch.bl_idname, text="Tool's Errors", depress=not is_check).to_check = False
+
+    def draw_verdict(self, report: Report) -> None:
+        found = report.found
+        box = self.layout.box()
+        if said := verdict(report):
+            paragraph(box, *said)
+        paragraph(box, f"{'Check' if found.is_check else 'Tool'}: {found.summary()}", "BLANK1")
+        if made := len(report.journal.places_made(found.export)):
+            paragraph(box, f"{counted(made, 'change')} made since. Export to check them.", "MODIFIER")
+        buttons = box.column(align=True)
+        if report.changes_to_make():
+            buttons.operator(FixAll.bl_idname, text="Fix All...", icon="MODIFIER")
+        if report.files.jms and toolset.is_installed():
+            buttons.operator(ExportAndCheck.bl_idname, icon="EXPORT")
+        if report.changes.names:
+            review = buttons.operator(
+                Filter.bl_idname, text="Review Changes", icon="VIEWZOOM", depress=report.shows_changes()
+            )
+            review.name = ALL if report.shows_changes() else CHANGES
         if report.failure:
             alert = self.layout.box()
             alert.alert = True
-            paragraph(alert, f"Not reloaded. {report.failure}", "CANCEL")
-        for warning in report.problems.warnings:
+            paragraph(alert, f"Not reloaded. {report.failure}", "ERROR")
+        if refusal := found.plan.refusal:
+            paragraph(box, refusal["message"], "ERROR")
+        for warning in found.warnings:
             paragraph(self.layout, warning, "INFO")
 
     def draw_list(self, state: ListState, report: Report, has_solo: bool) -> None:
@@ -218,20 +265,29 @@ class Sidebar(bpy.types.Panel):
         buttons.operator(Step.bl_idname, text="Next", icon="TRIA_RIGHT").forward = True
 
     def draw_problem(self, report: Report, index: int) -> None:
-        problems, box = report.problems, self.layout.box()
-        cause = problems.cause(index)
-        state = "stops the compile" if cause.get("stops_compile") else cause["severity"]
-        paragraph(
-            box, f"{problems.names[index]}: {'fixed' if is_fixed(report, index) else state}", icon_of(report, index)
-        )
+        problems = report.problems
+        box = self.layout.box()
+        state, icon = state_of(report, index)
+        paragraph(box, f"{problems.names[index]}: {state}", icon)
         buttons = box.column(align=True)
         if repair := problems.detail(index).get("repair"):
             buttons.operator(Fix.bl_idname, text=f"Fix: {repair['label']}", icon="MODIFIER", translate=False)
+            if gives_symbol(report):
+                buttons.operator(Fix.bl_idname, text="Fix, and Draw Both Sides (%)", icon="BLANK1").both_sides = True
         row = buttons.split(factor=0.65, align=True)
         row.operator(SelectInMesh.bl_idname, icon="EDITMODE_HLT")
-        row.operator(Ignore.bl_idname, text="Restore" if report.ignored[index] else "Ignore")
+        is_ignored = not report.shows_changes() and report.ignored[index]
+        row.operator(Ignore.bl_idname, text="Restore" if is_ignored else "Ignore")
         for fact in facts(problems, index):
             paragraph(box, fact)
+
+    def draw_options(self, layout: UILayout, saved: SavedFile, report: Report) -> None:
+        layout.use_property_split = True
+        layout.use_property_decorate = False
+        for name in display_of(saved).options:
+            layout.prop(saved, name)
+        if scale := report.better_scale.get(saved.scale):
+            paragraph(layout, f"Scale {scale:.4g} is in use, since that fits your mesh.", "INFO")
 
     def draw_fixed(self, problems: Problems) -> None:
         fixed = problems.changes["fixed"] if problems.changes else []

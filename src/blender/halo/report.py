@@ -10,37 +10,46 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from . import objects
+from ..program import Json
+from .changes import Journal, as_problems
+from .displays import display_of
+from .files import LevelFiles
 from .problems import HAS_REPAIR, Problems, Records
 from .saved import SavedFile, absolute, shown_in
 
 # The filters that are not the name of a kind or of a cause.
-ALL, FIXABLE, IGNORED = "", "*fixable", "*ignored"
+ALL = ""
+FIXABLE = "*fixable"
+IGNORED = "*ignored"
+CHANGES = "*changes"
 
 
 class Report:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.file_to_world = Matrix()
-        self.problems = Problems()
+        self.files = LevelFiles(path)
+        self.found = Problems()
+        # The last check of the level's JMS file, which is `found` unless Tool's errors are shown.
+        self.check: Problems | None = None
         self.failure = ""
-
-        # The folder in which the program keeps what it compares with. Blender deletes it when it quits.
-        self.history = Path(bpy.app.tempdir, f"wrlconv-{uuid.uuid4().hex}")
-        self.source: Path | None = None
-        # The stamp of each watched file when it was last read. It is empty until the first reading.
-        self.stamps: dict[Path, str] = {}
-        # The stamp of the error file that was already there when the user asked for a check of its JMS.
-        self.outdated_errors = ""
-        # The stamp that the error objects had when `problems` was set.
+        # The file in which the program keeps what it compares with. Blender deletes it when it quits.
+        self.history = Path(bpy.app.tempdir, f"wrlconv-{uuid.uuid4().hex}.json")
+        # The stamp that the error objects had when `found` was set.
         self.objects_stamp: str | None = None
+
+        self.file_to_world = Matrix()
+        # The scale that the level's mesh has turned out to fit, by the Scale that did not fit.
+        self.better_scale: dict[float, float] = {}
+
+        self.journal = Journal()
+        self.changes = Problems()
+        # The indices of the found problems whose changes have all been made.
+        self.repaired: list[int] = []
 
         self.filter = ALL
         self.ignored_ids = ""
         # The id under which each name was ignored. A problem that shrinks keeps its name, but not its id.
         self.ignored_as: dict[str, int] = {}
         self.ignored: Records = np.zeros(0, bool)
-        self.repaired: list[int] = []
         # The indices of the problems that pass the filter.
         self.listed: Records = np.zeros(0, int)
 
@@ -50,43 +59,83 @@ class Report:
         # The name that the user chose last, and the names that followed it then.
         self.place: list[str] = []
 
+    @property
+    def path(self) -> Path:
+        return self.files.opened
+
+    @property
+    def problems(self) -> Problems:
+        """What the list and the viewport show: the problems that were found, or the changes that were made."""
+        return self.changes if self.shows_changes() else self.found
+
+    def shows_changes(self) -> bool:
+        return self.filter == CHANGES and bool(self.changes.names)
+
+    def latest(self) -> Problems:
+        """What speaks for the level as it was last exported."""
+        return self.check if self.check and self.found.is_outdated else self.found
+
     def show(self, problems: Problems) -> None:
-        """Replaces the problems. The filter and the place in the list stay."""
-        self.problems, self.failure, self.repaired = problems, "", []
-        self.source = problems.source or self.source
+        """Replaces the problems. The filter and the place in the list stay, but a new export shows its problems."""
+        if self.filter == CHANGES and problems.export != self.found.export:
+            self.filter = ALL
+        self.found = problems
+        self.failure = ""
+        self.follow_journal()
+
+    def follow_journal(self) -> None:
+        made = self.journal.places_made(self.found.export)
+        fixable = np.flatnonzero(self.found.with_flag(HAS_REPAIR)).tolist() if made else []
+        self.repaired = [index for index in fixable if made.issuperset(self.found.repair(index)["changes"])]
+        self.changes = as_problems(self.journal.all_made())
         self.refresh_list()
+
+    def changes_to_make(self) -> dict[int, Json]:
+        """The plan's changes that have not been made, by their places in it."""
+        made = self.journal.places_made(self.found.export)
+        return {place: change for place, change in enumerate(self.found.plan.changes) if place not in made}
 
     def refresh_list(self) -> None:
         """If the chosen problem has left the list, this chooses the first that followed it and is still there."""
-        problems, wanted = self.problems, self.active_filter()
         self.ignored = self.find_ignored()
-        if wanted == IGNORED:
-            is_listed = self.ignored
-        elif wanted == FIXABLE:
-            is_listed = problems.with_flag(HAS_REPAIR) & ~self.ignored
-        else:
-            passes = np.array([wanted in (ALL, each["kind"], each["label"]) for each in problems.causes], bool)
-            is_listed = passes[problems.records["cause"]] & ~self.ignored
-        self.listed, self.is_selected = np.flatnonzero(is_listed), False
-        index_of = {problems.names[index]: index for index in self.listed.tolist()} if self.place else {}
+        self.listed = np.flatnonzero(self.passes_filter())
+        self.is_selected = False
+        names = self.problems.names
+        index_of = {names[index]: index for index in self.listed.tolist()} if self.place else {}
         self.chosen = next((index_of[name] for name in self.place if name in index_of), None)
+
+    def passes_filter(self) -> Records:
+        wanted = self.active_filter()
+        if wanted == CHANGES:
+            return np.ones(len(self.changes.names), bool)
+        if wanted == IGNORED:
+            return self.ignored
+        if wanted == FIXABLE:
+            return self.found.with_flag(HAS_REPAIR) & ~self.ignored
+        passes = np.array([wanted in (ALL, each["kind"], each["label"]) for each in self.found.causes], bool)
+        return passes[self.found.records["cause"]] & ~self.ignored
 
     def active_filter(self) -> str:
         """A kind or a cause that no problem has is set aside, until one has it again."""
-        names = {FIXABLE, IGNORED, *(cause[key] for cause in self.problems.causes for key in ("kind", "label"))}
-        return self.filter if self.filter in names else ALL
+        names = {FIXABLE, IGNORED, *(cause[key] for cause in self.found.causes for key in ("kind", "label"))}
+        return self.filter if self.filter in names or self.shows_changes() else ALL
 
     def find_ignored(self) -> Records:
         ids = {int(each, 16) for each in self.ignored_ids.split()}
         if not ids:
-            return np.zeros(len(self.problems.names), bool)
-        for name, problem_id in zip(self.problems.names, self.problems.records["id"].tolist(), strict=True):
+            return np.zeros(len(self.found.names), bool)
+        for name, problem_id in zip(self.found.names, self.found.records["id"].tolist(), strict=True):
             if problem_id in ids:
                 self.ignored_as[name] = problem_id
-        return np.array([self.ignored_as.get(name) in ids for name in self.problems.names], bool)
+        return np.array([self.ignored_as.get(name) in ids for name in self.found.names], bool)
+
+    def ticked(self) -> list[int]:
+        """The indices in `problems` of those that Fix has repaired."""
+        return [] if self.shows_changes() else self.repaired
 
     def choose(self, index: int) -> None:
-        self.chosen, self.place = index, self.problems.names[index:]
+        self.chosen = index
+        self.place = self.problems.names[index:]
         self.is_selected = False
 
     def chosen_row(self) -> int:
@@ -114,10 +163,12 @@ def report_of(saved: SavedFile) -> Report:
     if saved.key() not in reports:
         reports[saved.key()] = Report(absolute(saved.path))
     report = reports[saved.key()]
-    report.file_to_world = saved.file_to_world()
-    if not saved.is_overlay() and report.objects_stamp != saved.stamp:
+    report.file_to_world = saved.file_to_world(report.better_scale.get(saved.scale))
+    if saved.source:
+        report.files.source = absolute(saved.source)
+    if report.objects_stamp != saved.stamp:
         report.objects_stamp = saved.stamp
-        report.show(objects.problems_of(saved))
+        report.show(display_of(saved).stored(saved))
     if report.ignored_ids != saved.ignored:
         report.ignored_ids = saved.ignored
         report.refresh_list()

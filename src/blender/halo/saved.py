@@ -30,8 +30,10 @@ class SavedFile(bpy.types.PropertyGroup, Options):
         """An overlay has a random name, because its path changes with the place of the .blend."""
         return self.name if self.is_overlay() else self.path
 
-    def file_to_world(self) -> Matrix:
-        return Matrix.Rotation(math.pi / 2 if self.up == "Y" else 0, 4, "X") @ Matrix.Scale(self.scale, 4)
+    def file_to_world(self, scale: float | None = None) -> Matrix:
+        """`scale` takes the place of the saved one."""
+        turn = Matrix.Rotation(math.pi / 2 if self.up == "Y" else 0, 4, "X")
+        return turn @ Matrix.Scale(scale or self.scale, 4)
 
 
 def absolute(path: str, blend: str = "") -> Path:

@@ -69,20 +69,18 @@ def with_material(faces: Faces, material: str) -> Faces:
     return {face: part for face, part in faces.items() if part.material_of(face) == name}
 
 
-def find(parts: list[Part], triangle: Sequence[Point], material: str | None) -> Faces:
+def find(parts: list[Part], triangle: Sequence[Point], material: str) -> Faces:
     """The faces that were exported as this triangle. There is at least one."""
     found = {face: part for face, part in copies_of(parts, triangle).items() if part.is_wound_like(face, triangle)}
-    if material is not None:
-        # An exporter may spell a name in its own way, so only the symbols have to agree.
-        symbols = Name.parse(material).symbols
-        alike = {face: part for face, part in found.items() if part.material_of(face).symbols == symbols}
-        found = with_material(alike, material) or alike
-    if not found:
+    # An exporter may spell a name in its own way, so only the symbols have to agree.
+    symbols = Name.parse(material).symbols
+    alike = {face: part for face, part in found.items() if part.material_of(face).symbols == symbols}
+    if not alike:
         raise ChangedError
-    return found
+    return with_material(alike, material) or alike
 
 
-def find_exactly(parts: list[Part], triangles: Sequence[Sequence[Point]], material: str | None) -> Faces:
+def find_exactly(parts: list[Part], triangles: Sequence[Sequence[Point]], material: str) -> Faces:
     """The faces that are these triangles and no more. A quad or an n-gon that also has others is cut."""
     counts = Counter(face for triangle in triangles for face in find(parts, triangle, material))
     partly_listed = {face for face, count in counts.items() if count < len(face.verts) - 2}
@@ -153,7 +151,7 @@ def can_join(first: BMVert, second: BMVert) -> bool:
 
 def split(parts: list[Part], step: Json) -> None:
     triangle = [*step["edge"], step["apex"]]
-    faces = find(parts, triangle, step.get("material"))
+    faces = find(parts, triangle, step["material"])
     if not all(any(part.vertices_at(point) for part in parts) for point in step["at"]):
         raise ChangedError
     for face, part in faces.items():
@@ -273,7 +271,7 @@ def unfold_onto(part: Part, face: BMFace, source: BMFace) -> None:
 
 
 def flip(parts: list[Part], step: Json) -> None:
-    for face, part in find_exactly(parts, step["faces"], step.get("material")).items():
+    for face, part in find_exactly(parts, step["faces"], step["material"]).items():
         face.normal_flip()
         forget_normals(part.mesh, face)
         part.is_changed = True
@@ -299,24 +297,19 @@ def cut(parts: list[Part], step: Json) -> None:
 
 
 def remove(parts: list[Part], step: Json) -> None:
-    corners = {part: vertices_of(part, list(chain.from_iterable(step["faces"]))) for part in parts}
     listed = Counter(frozenset(map(tuple, triangle)) for triangle in step["faces"])
-    doomed: Faces = {}
     for triangle in step["faces"]:
         copies = copies_of(parts, triangle)
-        own = find(parts, triangle, step.get("material"))
-        refuse_spare_twins(copies, own, listed[frozenset(map(tuple, triangle))])
-        # A quad or an n-gon goes with the first of its triangles.
-        if any(face in doomed and len(face.verts) > 3 for face in own):
-            continue
-        spare = [face for face, part in own.items() if face not in doomed and corners[part].issuperset(face.verts)]
-        if len(copies) < 2 or not spare:
+        own = find(parts, triangle, step["material"])
+        if len(copies) < 2:
             raise ChangedError
-        # The copy is the one that is least joined to the level.
-        face = max(spare, key=lambda face: sum(edge.is_boundary for edge in face.edges))
-        doomed[face] = own[face]
-    for face, part in doomed.items():
-        bmesh.ops.delete(part.mesh, geom=[face], context="FACES")
+        refuse_spare_twins(copies, own, listed[frozenset(map(tuple, triangle))])
+        # The copy is the one that is least joined to the level, or what is left of a quad that has been begun.
+        face = max(own, key=lambda face: (np.mean([edge.is_boundary for edge in face.edges]), -len(face.verts)))
+        part = own[face]
+        corners = part.corners_of(face, triangle)
+        pieces = [piece for piece in cut_out(face, corners) if set(piece.verts) == set(corners)]
+        bmesh.ops.delete(part.mesh, geom=pieces, context="FACES")
         part.is_changed = True
 
 

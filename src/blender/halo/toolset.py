@@ -82,6 +82,6 @@ def has_exported(context: bpy.types.Context, level: Path) -> bool:
 def export(context: bpy.types.Context, level: Path, scale: float, with_dialog: bool) -> set[str]:
     """`scale` is what the level was multiplied by last time. It counts if the Toolset remembers no other."""
     settings = last_settings(context) | {"filepath": str(level)}
-    if "scale_enum" not in settings and round(scale, 3) != 1:
+    if "scale_enum" not in settings and not has_exported(context, level) and round(scale, 3) != 1:
         settings |= {"scale_enum": "1"} if round(scale, 3) == 100 else {"scale_enum": "2", "scale_float": scale}
     return bpy.ops.export_scene.jms("INVOKE_DEFAULT" if with_dialog else "EXEC_DEFAULT", **settings)

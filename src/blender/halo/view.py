@@ -14,6 +14,9 @@ TAB = "Halo"
 # Blender's viewport pretends to a sensor this many millimetres wide.
 SENSOR = 72
 
+# The program works out its views for a lens of this many millimetres.
+LENS = 50
+
 # How much of the level is framed around the smallest problem. The player is 70 of these units tall.
 SMALLEST_FRAME = 35
 
@@ -33,7 +36,8 @@ def go_to(problems: Problems, index: int | None, file_to_world: Matrix) -> None:
     """Looks at a problem in the viewport that the user is in, or else in all, from where no wall is in the way."""
     if index is None:
         return
-    record, scale = problems.records[index], file_to_world.median_scale
+    record = problems.records[index]
+    scale = file_to_world.median_scale
     size = max(float(record["size"]), SMALLEST_FRAME) * scale
     clear = problems.detail(index).get("view")
     current = bpy.context.space_data
@@ -47,7 +51,7 @@ def go_to(problems: Problems, index: int | None, file_to_world: Matrix) -> None:
         view.view_distance = 3 * size * space.lens / SENSOR
         if clear:
             view.view_rotation = (file_to_world @ Vector(clear["direction"])).to_track_quat("Z", "Y")
-            view.view_distance = clear["distance"] * scale
+            view.view_distance = clear["distance"] * scale * max(space.lens / LENS, 1)
         space.clip_start = min(space.clip_start, view.view_distance / 20)
         see_as_far_as(space, 2 * (view.view_distance + size))
     redraw()

@@ -37,11 +37,11 @@ class ModelOptions:
     world: BoolProperty(name="Background", description="Make the model's sky and ground the scene's world")
 
     def model_arguments(self) -> list[str]:
-        arguments = ["--polygons", f"--lights={'physical' if self.lights else 'off'}"]
+        arguments = [f"--lights={'physical' if self.lights else 'off'}"]
         if self.units != "AUTO":
             arguments.append(f"--units={self.units.lower()}")
         if encoding := self.encoding.strip():
-            arguments.append(f"--encoding={encoding}")
+            arguments.append(f"--encoding-label={encoding}")
         if self.segments != DEFAULT_SEGMENTS:
             arguments.append(f"--segments={self.segments}")
         if self.split:

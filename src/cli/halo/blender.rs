@@ -9,10 +9,10 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use serde::Serialize;
-use wrlconv::halo::Report;
+use wrlconv::halo::{LevelFiles, Report};
 use wrlconv::scene::CheckedScene;
 use wrlconv::summary::{Outcome, Status};
-use wrlconv::{Error, Format, Input, Model, Options, Result, Warning, WriteOptions, names};
+use wrlconv::{Encoding, Error, ErrorCode, Format, Input, Model, Options, Result, Warning, WriteOptions, names};
 
 use super::overlay;
 use crate::cli::args::BlenderArgs;
@@ -29,33 +29,52 @@ struct ModelLine {
 
 pub fn run(args: &BlenderArgs) -> bool {
     let result = catch_bugs(|| import(args));
-    result.map_err(|error| overlay::print_failure(&args.file, error)).is_ok()
+    result.map_err(|error| console::print_json(&serde_json::json!({ "error": error }))).is_ok()
 }
 
 fn import(args: &BlenderArgs) -> Result<()> {
+    let mut options = args.read.options(None);
+    if let Some(label) = &args.encoding_label {
+        options.encoding = encoding(label)?;
+    }
+    if args.reload && is_deleted_error_file(&args.file) {
+        // Objects stand for the error file alone.
+        let source = options.source.clone().or_else(|| LevelFiles::of(&args.file).jms()).filter(|_| !args.objects);
+        let revision = source.as_deref().and_then(revision_of);
+        return import_report(Report::without_errors(source.as_deref(), &options), revision, options, args);
+    }
     // The revision is taken first, so that a change while the file is read counts as a new one next time.
     let revision = revision_of(&args.file);
-    let options = args.read.options(None);
-    match read(args, &options)? {
+    if names::is_jms(&args.file) {
+        return import_report(Report::check_file(&args.file, None, &options)?, revision, options, args);
+    }
+    match Input::open(&args.file, &options)? {
         Input::Model(model) => import_model(model, args),
-        Input::Halo(mut report) => {
-            let changes = overlay::track(&mut report, revision.as_deref(), &args.into)?;
-            if args.objects {
-                write_glb(&report.scene(&options)?, &args.read.write_options(), &args.into)?;
-            }
-            overlay::write(&args.file, &report, changes.as_ref(), &args.into)
-        }
+        Input::Halo(report) => import_report(report, revision, options, args),
     }
 }
 
-fn read(args: &BlenderArgs, options: &Options) -> Result<Input> {
-    if names::has_extension(&args.file, "jms") {
-        Report::check_file(&args.file, None, options).map(Input::Halo)
-    } else if args.reload && args.file.try_exists().is_ok_and(|exists| !exists) {
-        Ok(Input::Halo(Report::without_errors(options.source.as_deref(), options)))
-    } else {
-        Input::open(&args.file, options)
+fn encoding(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let message = format!("{label} is not the name of an encoding, such as windows-1252 or shift_jis");
+        Error::new(ErrorCode::BadOption, message)
+    })
+}
+
+/// Without its folder, a file is on a drive that is away, which says nothing about the level.
+fn is_deleted_error_file(file: &Path) -> bool {
+    !names::is_jms(file) && file.try_exists().is_ok_and(|exists| !exists) && file.parent().is_some_and(Path::is_dir)
+}
+
+fn import_report(mut report: Report, revision: Option<String>, options: Options, args: &BlenderArgs) -> Result<()> {
+    let changes = overlay::track(&mut report, revision.as_deref(), &args.history)?;
+    if args.objects {
+        // The dialog's unit is for models. A level's objects must lie where the overlay would.
+        let scene = report.scene(&Options { units: None, ..options })?;
+        // Flat normals would part the level into loose triangles.
+        write_glb(&scene, &WriteOptions { flat_normals: false, ..WriteOptions::default() }, &args.into)?;
     }
+    overlay::write(&args.file, &report, changes.as_ref(), &args.into)
 }
 
 fn import_model(mut model: Model, args: &BlenderArgs) -> Result<()> {
@@ -78,18 +97,4 @@ fn write_glb(scene: &CheckedScene, options: &WriteOptions, folder: &Path) -> Res
 fn revision_of(file: &Path) -> Option<String> {
     let metadata = fs::metadata(file).ok()?;
     Some(format!("{:?} {}", metadata.modified().ok(), metadata.len()))
-}
-
-/// `--overlay DIR` of `inspect` and `check`.
-pub fn run_overlay(file: &Path, folder: &Path, read: impl FnOnce() -> Result<Input>) -> bool {
-    let revision = revision_of(file);
-    let result = catch_bugs(|| {
-        let Input::Halo(mut report) = read()? else {
-            console::print_json(&serde_json::json!({ "input": file, "error": null, "profile": "plain" }));
-            return Ok(());
-        };
-        let changes = overlay::track(&mut report, revision.as_deref(), folder)?;
-        overlay::write(file, &report, changes.as_ref(), folder)
-    });
-    result.map_err(|error| overlay::print_failure(file, error)).is_ok()
 }

@@ -6,7 +6,6 @@ use wrlconv::halo::Report;
 use wrlconv::summary::Description;
 use wrlconv::{Format, Input, Result};
 
-use super::blender;
 use crate::cli::args::{CheckArgs, usage_error};
 use crate::cli::convert::Converter;
 use crate::cli::inputs::STREAM;
@@ -18,9 +17,6 @@ use crate::cli::{console, inspect, outcome};
 pub fn run(args: &CheckArgs) -> bool {
     let format = args.output.as_deref().map(|output| format_for(output, args));
     let check = || Report::check_file(&args.file, args.kind_of_source, &args.read.options(None));
-    if let Some(folder) = &args.list.overlay {
-        return blender::run_overlay(&args.file, folder, || check().map(Input::Halo));
-    }
     match catch_bugs(|| show(check()?, format, args)) {
         Ok(would_compile) => would_compile,
         Err(error) => {

@@ -7,7 +7,6 @@
 //! - `lines.bin` and `triangles.bin` have two and three of [`Vertex`] for each segment and triangle, problem by problem.
 //! - `details.jsonl` has a line of [`Details`] for each problem, so that only the chosen one need be decoded.
 //! - `plan.json` is a [`PlanFile`], with the repairs for the whole level.
-//! - `history.json` is the level's [`History`], which the next run reads.
 //!
 //! Positions are in the input's own units and axes.
 
@@ -28,18 +27,16 @@ use crate::cli::console;
 /// A guide takes many rays, and nobody works through more problems than this between two exports.
 const MOST_GUIDES: usize = 2000;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Summary<'m> {
-    input: String,
-    /// It is equal for a JMS file and its error files.
-    level: String,
     /// Where Tool writes the errors of this level.
     errors: String,
-    error: Option<Error>,
+    /// The level's source, if that is a JMS file.
+    jms: Option<String>,
     warnings: &'m [Warning],
-    profile: Option<Profile>,
-    /// Whether Tool has written only the header.
-    is_empty: bool,
+    profile: Profile,
+    /// Whether these are all the problems of a check or of a finished compile.
+    is_whole: bool,
     checked_as: Option<SourceKind>,
     source: Option<String>,
     notes: &'m [String],
@@ -127,25 +124,17 @@ struct PlannedChange<'m> {
     steps: &'m [Step],
 }
 
-impl Summary<'_> {
-    fn of_file(input: &Path) -> Self {
-        let files = LevelFiles::of(input);
-        let is_level = names::has_extension(input, "jms");
-        let errors = if is_level { files.errors() } else { input.to_owned() };
-        Self { input: text(input), level: text(&files.key()), errors: text(&errors), ..Self::default() }
+/// Gives the problems their lasting names, by the [`History`] in this file. What is not whole is not compared.
+pub fn track(report: &mut Report, revision: Option<&str>, file: &Path) -> Result<Option<Changes>> {
+    let is_missing = report.checked_as.is_none() && report.file.nodes.is_empty();
+    if is_missing {
+        return Ok(None);
     }
-}
-
-pub fn print_failure(input: &Path, error: Error) {
-    console::print_json(&Summary { error: Some(error), ..Summary::of_file(input) });
-}
-
-/// Gives the problems their lasting names, by the history in `folder`. There are no changes the first time.
-pub fn track(report: &mut Report, revision: Option<&str>, folder: &Path) -> Result<Option<Changes>> {
-    let saved = fs::read(folder.join("history.json")).unwrap_or_default();
+    let saved = fs::read(file).unwrap_or_default();
     let mut history: History = serde_json::from_slice(&saved).unwrap_or_default();
-    let changes = report.track(&mut history, revision).filter(|changes| !changes.is_first);
-    write_file(folder, "history.json", &serde_json::to_vec(&history).expect("a history has only text for keys"))?;
+    let changes = report.track(&mut history, revision);
+    let text = serde_json::to_vec(&history).expect("a history has only text for keys");
+    fs::write(file, text).map_err(|cause| Error::io("write", file, cause))?;
     Ok(changes)
 }
 
@@ -212,17 +201,19 @@ fn summary<'m>(input: &Path, report: &'m Report, causes: &[Vec<usize>], changes:
             .map(|(_, old)| Fixed { name: &old.name, kind: &old.kind, center: old.center, size: old.size })
             .collect(),
     };
+    let errors = if names::is_jms(input) { LevelFiles::of(input).errors() } else { input.to_owned() };
     Summary {
+        errors: text(&errors),
+        jms: report.found_source.as_deref().filter(|source| names::is_jms(source)).map(text),
         warnings: &report.warnings,
-        profile: Some(Profile::Halo),
-        is_empty: report.checked_as.is_none() && report.file.nodes.is_empty(),
+        profile: Profile::Halo,
+        is_whole: changes.is_some(),
         checked_as: report.checked_as,
         source: report.found_source.as_deref().map(text),
         notes: &report.notes,
         causes: causes.iter().map(cause).collect(),
         names: report.problems().iter().map(|problem| problem.name.as_str()).collect(),
-        changes: changes.map(comparison),
-        ..Summary::of_file(input)
+        changes: changes.filter(|changes| !changes.is_first).map(comparison),
     }
 }
 
@@ -243,7 +234,7 @@ fn records(problems: &[Problem], causes: &[Vec<usize>], guides: &[Guide], change
             records[place].cause = cause;
         }
     }
-    for &place in changes.iter().flat_map(|changes| &changes.new) {
+    for &place in changes.iter().filter(|changes| !changes.is_first).flat_map(|changes| &changes.new) {
         records[place].flags |= IS_NEW;
     }
     records

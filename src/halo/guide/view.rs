@@ -5,12 +5,17 @@ use serde::Serialize;
 
 use crate::halo::level::SourceKind;
 use crate::halo::welded::WeldedLevel;
+use crate::scene::Bounds;
 
 /// How many directions are tried.
 const DIRECTIONS: usize = 64;
 
-/// The distances that are tried, in sizes of the problem. The first shows it whole, with some of the level around it.
-const DISTANCES: [f64; 4] = [2.0, 1.2, 0.6, 0.3];
+/// How far a point may lie beside the line of sight, for each unit along it. That is what a 50 mm lens shows beside an
+/// editor's sidebar.
+const FIELD: f64 = 0.36;
+
+/// The distance that shows some of the level around a problem, in sizes of the problem.
+const ROOMY: f64 = 2.0;
 
 /// A smaller problem is shown as if it had this size, which is half the player's height.
 const SMALLEST: f64 = 35.0;
@@ -23,43 +28,58 @@ const CORNERS: usize = 24;
 pub struct View {
     /// A unit vector from the problem towards the eye.
     pub direction: [f32; 3],
-    /// How far away the eye is. It is short where a wall is in the way.
+    /// How far away the eye is. The whole problem is in view from there.
     pub distance: f32,
 }
 
-/// The view that hides the fewest corners. Of those, it is the nearest to looking squarely at the front of `faces`.
-/// There must be at least one point.
+/// The view of all the points that hides the fewest. Of those, it is the nearest to looking squarely at the front of
+/// `faces`. There must be at least one point.
 pub(in crate::halo) fn find(points: impl Iterator<Item = Vec3>, faces: &[u32], level: &WeldedLevel) -> View {
-    let mut corners: Vec<_> = points.map(DVec3::from).collect();
-    let low = corners.iter().copied().fold(DVec3::INFINITY, DVec3::min);
-    let high = corners.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
-    let center = low.midpoint(high);
-    let size = low.distance(high).max(SMALLEST);
+    let points: Vec<_> = points.collect();
+    let bounds = Bounds::around(points.iter().copied()).expect("there is a point");
+    let center = bounds.center().as_dvec3();
+    let size = bounds.size().max(SMALLEST);
+    let mut corners: Vec<_> = points.into_iter().map(DVec3::from).collect();
     corners.sort_by_key(|corner| corner.to_array().map(f64::to_bits));
     corners.dedup();
-    let corners: Vec<_> = corners.iter().copied().step_by(corners.len().div_ceil(CORNERS)).collect();
-    let directions = best_first(&corners, center, faces, level);
+    let samples: Vec<_> = corners.iter().copied().step_by(corners.len().div_ceil(CORNERS)).collect();
+    let directions = best_first(&samples, center, faces, level);
+    let roomy = directions.iter().map(|&direction| (direction, ROOMY * size));
+    let close = directions.iter().map(|&direction| (direction, nearest_that_shows(&corners, center, direction)));
 
-    // A hidden corner costs two points, and an eye outside the level or nearer than the whole view costs one.
-    let (mut best, mut lowest_cost) = ((directions[0], DISTANCES[0] * size), usize::MAX);
-    for (nearness, distance) in DISTANCES.into_iter().enumerate().map(|(rank, sizes)| (rank / 2, sizes * size)) {
-        for &direction in &directions {
-            let eye = center + direction * distance;
-            let mut cost = nearness;
-            for &corner in &corners {
-                if cost < lowest_cost && is_hidden(corner, eye, level) {
-                    cost += 2;
-                }
-            }
-            if cost < lowest_cost && level.kind == SourceKind::Level && !level.is_inside(eye) {
-                cost += 1;
-            }
-            if cost < lowest_cost {
-                (best, lowest_cost) = ((direction, distance), cost);
+    // A hidden corner costs two points, and an eye outside the level costs one.
+    let mut best = (directions[0], ROOMY * size);
+    let mut lowest_cost = usize::MAX;
+    for (direction, distance) in roomy.chain(close) {
+        let eye = center + direction * distance;
+        let mut cost = 0;
+        for &corner in &samples {
+            if cost < lowest_cost && is_hidden(corner, eye, level) {
+                cost += 2;
             }
         }
+        if cost < lowest_cost && level.kind == SourceKind::Level && !level.is_inside(eye) {
+            cost += 1;
+        }
+        if cost < lowest_cost {
+            best = (direction, distance);
+            lowest_cost = cost;
+        }
+        if lowest_cost == 0 {
+            break;
+        }
     }
-    View { direction: best.0.as_vec3().into(), distance: best.1 as f32 }
+    let (direction, distance) = best;
+    View { direction: direction.as_vec3().into(), distance: distance as f32 }
+}
+
+/// The shortest distance from the centre, in this direction, from which every corner is in view.
+fn nearest_that_shows(corners: &[DVec3], center: DVec3, direction: DVec3) -> f64 {
+    let needed = |&corner: &DVec3| {
+        let spoke = corner - center;
+        spoke.dot(direction) + spoke.reject_from_normalized(direction).length() / FIELD
+    };
+    corners.iter().map(needed).fold(SMALLEST / 2.0, f64::max)
 }
 
 /// Directions all round, sorted by how well each would show the problem if nothing were in the way.

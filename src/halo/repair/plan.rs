@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::change::{Action, Change, Extent, Step};
+use super::change::{Action, Change, Extent};
 use super::describe::describe;
 use super::links::{Cure, Links};
 use super::mesh::{Face, Mesh};
@@ -51,8 +51,6 @@ pub struct Repair {
     pub large: bool,
     /// Their places in the plan, in order, with every earlier change that they need. Problems may share changes.
     pub changes: Vec<usize>,
-    /// The steps of those changes.
-    pub steps: Vec<Step>,
 }
 
 /// What the plan has to say of one problem.
@@ -98,12 +96,7 @@ impl Plan {
     pub(in crate::halo) fn repair_at(&self, site: &Site) -> Option<Repair> {
         let cure = self.links.cure(site)?;
         let changes = self.links.all_changes(&cure);
-        Some(Repair {
-            label: self.changes[cure.first[0]].label,
-            large: cure.extent == Extent::Large,
-            steps: changes.iter().flat_map(|&change| self.changes[change].steps.clone()).collect(),
-            changes,
-        })
+        Some(Repair { label: self.changes[cure.first[0]].label, large: cure.extent == Extent::Large, changes })
     }
 
     pub(in crate::halo) fn advice_at(&self, site: &Site) -> Option<Advice> {
