@@ -165,6 +165,10 @@ fn points_that_a_script_would_give_are_blamed_on_it() {
     for body in [
         format!("{shape} {sender} ROUTE S.out TO C.point"),
         format!("{shape} Script {{ directOutput TRUE field SFNode points USE C }}"),
+        format!(
+            "Shape {{ geometry DEF G ElevationGrid {{ xDimension 2 zDimension 2 }} }} {sender} ROUTE S.out TO G.set_height"
+        ),
+        format!("Shape {{ geometry DEF E Extrusion {{ spine [ ] }} }} {sender} ROUTE S.out TO E.set_spine"),
         format!("{proto} DEF I P {{ }} {sender} ROUTE S.out TO I.p"),
     ] {
         let error = failure(format!("{V2}{body}"));

@@ -38,6 +38,11 @@ impl<'a> Vrml2Context<'a, '_, '_> {
         Ok(Some(found))
     }
 
+    /// Whether a Script would change a node if it ran. The first call searches the files.
+    pub fn is_scripted(&mut self, node: ResolvedNode<'a>) -> bool {
+        self.prototypes.scripted.has(node.scoped, &self.shared.documents)
+    }
+
     /// The tracks that change a field, as `property`.
     pub fn tracks(&mut self, node: ResolvedNode<'a>, field: &'a str, property: Property) -> Result<Vec<Track>> {
         let target = Target { node: node.scoped, field, property, at_rest: List::default() };

@@ -6,6 +6,7 @@ use super::context::Vrml2Context;
 use super::geometry::Geometry;
 use super::nodes::{self, IndexedFaceSet};
 use super::prototypes::ResolvedNode;
+use super::scripts::LACKS_POINTS;
 use super::sets::{Elements, indexed_set};
 use crate::mesh::extrusion::Extrusion;
 use crate::mesh::grid::Grid;
@@ -28,7 +29,7 @@ pub(super) fn elevation_grid<'a>(
     set.ccw = fields.ccw;
     set.solid = fields.solid;
     set.crease_angle = fields.crease_angle;
-    let elements = Elements::generated(4 * grid.heights.len(), move || grid.faces());
+    let elements = Elements::generated(grid.heights.len().saturating_mul(4), move || grid.faces());
     indexed_set(cx, elements, set, is_textured)
 }
 
@@ -47,10 +48,14 @@ pub(super) fn extrusion<'a>(
     indexed_set(cx, elements, set, is_textured)
 }
 
-fn read_grid(cx: &mut Context, node: ResolvedNode, fields: &nodes::ElevationGrid) -> Result<Option<Grid>> {
+fn read_grid<'a>(
+    cx: &mut Vrml2Context<'a, '_, '_>,
+    node: ResolvedNode<'a>,
+    fields: &nodes::ElevationGrid,
+) -> Result<Option<Grid>> {
     if fields.x_dimension < 0 || fields.z_dimension < 0 {
         let message = "an ElevationGrid has a negative dimension; it was left out";
-        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.place());
+        leave_out(cx, node, message);
         return Ok(None);
     }
     let count = UVec2::new(fields.x_dimension as u32, fields.z_dimension as u32);
@@ -61,20 +66,24 @@ fn read_grid(cx: &mut Context, node: ResolvedNode, fields: &nodes::ElevationGrid
     }
     if (heights.len() as u64) < needed {
         let message = format!("an ElevationGrid needs {needed} heights and has {}; it was left out", heights.len());
-        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.place());
+        leave_out(cx, node, &message);
         return Ok(None);
     }
     let spacing = DVec2::new(fields.x_spacing, fields.z_spacing);
     Ok(Some(Grid { count, spacing, heights }))
 }
 
-fn read_extrusion(cx: &mut Context, node: ResolvedNode, fields: &nodes::Extrusion) -> Result<Option<Extrusion>> {
+fn read_extrusion<'a>(
+    cx: &mut Vrml2Context<'a, '_, '_>,
+    node: ResolvedNode<'a>,
+    fields: &nodes::Extrusion,
+) -> Result<Option<Extrusion>> {
     let section = fields.cross_section.precise()?;
     let spine = fields.spine.precise::<DVec3>()?;
     count_cells(cx, node, section.len(), spine.len())?;
     if section.len() < 2 || spine.len() < 2 || !spine.iter().all(|joint| joint.is_finite()) {
         let message = "an Extrusion needs two sound points in its spine and in its cross-section; it was left out";
-        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, message, node.place());
+        leave_out(cx, node, message);
         return Ok(None);
     }
     Ok(Some(Extrusion {
@@ -85,6 +94,15 @@ fn read_extrusion(cx: &mut Context, node: ResolvedNode, fields: &nodes::Extrusio
         begin_cap: fields.begin_cap,
         end_cap: fields.end_cap,
     }))
+}
+
+/// Warns that a node's fields make no surface, for this `cause` unless a Script was to fill them.
+fn leave_out<'a>(cx: &mut Vrml2Context<'a, '_, '_>, node: ResolvedNode<'a>, cause: &str) {
+    if cx.is_scripted(node) {
+        cx.diagnostics.warn_dropped(WarningCode::Animation, LACKS_POINTS, node.place());
+    } else {
+        cx.diagnostics.warn_dropped(WarningCode::BadGeometry, cause, node.place());
+    }
 }
 
 /// The number of points in a grid, if that is within the limits.

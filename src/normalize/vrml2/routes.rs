@@ -88,7 +88,8 @@ fn cause_of_loss(route: Route, fate: Fate) -> Option<String> {
         Fate::WrongType => "a route whose values do not fit its target was left out",
         Fate::Overruled => "two routes change one field at the same time, and only the last was kept",
         Fate::Unasked => {
-            let (field, kind) = (quote(field_of(route.to_field)), quote(to));
+            let field = quote(field_of(route.to_field));
+            let kind = quote(to);
             return Some(format!(
                 "a route to {field} of {kind} was left out: that cannot be animated, or is not drawn"
             ));

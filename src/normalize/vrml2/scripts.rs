@@ -1,11 +1,11 @@
 //! Tells which nodes a Script would change if it ran, so that what they lack is blamed on it.
 
-use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use crate::normalize::scope::Scoped;
-use crate::normalize::table::List;
 use crate::syntax::{Document, Node, Prototype};
+
+pub(super) const LACKS_POINTS: &str = "a shape lacks the points that a Script gives it, since scripts are never run";
 
 /// The nodes that a Script holds in a field, or has a route to.
 #[derive(Default)]
@@ -33,21 +33,13 @@ impl<'a> ScriptedNodes<'a> {
             .extend(routes.filter(|route| route.from.as_ref().is_some_and(is_script)).filter_map(|route| route.to));
     }
 
-    /// Whether a Script in one of the `documents` would change the `points` of a Coordinate node, itself or through the
-    /// instance that it is in.
-    pub fn has(&mut self, coordinate: Scoped<'a>, points: List<Vec3>, documents: &[&'a Document<'a>]) -> bool {
-        /// A list that a Script is to fill is no longer than this.
-        const PLACEHOLDER_BYTES: usize = 64;
-        let may_be_held = coordinate.node.is_shared() && points.text_bytes() <= PLACEHOLDER_BYTES;
-        let gets_events = coordinate.is_tied_to_events();
-        if !may_be_held && !gets_events {
-            return false;
-        }
+    /// Whether a Script in one of the `documents` would change a node, itself or through the instance that it is in.
+    pub fn has(&mut self, scoped: Scoped<'a>, documents: &[&'a Document<'a>]) -> bool {
         for document in &documents[self.searched..] {
             self.search(document);
         }
         self.searched = documents.len();
-        let instance = coordinate.scope.caller().filter(|_| gets_events);
-        self.nodes.contains(&coordinate.node) || instance.is_some_and(|instance| self.nodes.contains(&instance.node))
+        let instance = scoped.scope.caller().filter(|_| scoped.is_tied_to_events());
+        self.nodes.contains(&scoped.node) || instance.is_some_and(|instance| self.nodes.contains(&instance.node))
     }
 }

@@ -10,12 +10,14 @@ use super::geometry::Geometry;
 use super::morph::Morph;
 use super::nodes::{self, IndexedFaceSet, Kind};
 use super::prototypes::ResolvedNode;
+use super::scripts::LACKS_POINTS;
 use crate::mesh::GeneratedFaces;
 use crate::mesh::index_list::{Binding, IndexList};
 use crate::mesh::indexed::{IndexedSet, point_index};
 use crate::mesh::morph::{PoseNormals, add_targets};
 use crate::normalize::context::Context;
 use crate::normalize::lists::corners_in;
+use crate::normalize::table::List;
 use crate::normalize::values::unit_color;
 use crate::report::{Result, WarningCode};
 use crate::scene::Topology;
@@ -96,12 +98,12 @@ pub(super) fn indexed_set<'a>(
     let morph = Morph::read(cx, coordinate_node, normal_node, corners)?;
     if morph.is_none()
         && let Some(node) = coordinate_node
-        && cx.prototypes.scripted.has(node.scoped, coordinate.point, &cx.shared.documents)
+        && may_wait_for_points(node, coordinate.point)
+        && cx.is_scripted(node)
     {
         let point_count = cx.lists.get(coordinate.point)?.len();
         if point_count == 0 || reaches_past(&cx.lists.get(coord_index)?, point_count) {
-            let message = "a shape lacks the points that a Script gives it, since scripts are never run";
-            cx.diagnostics.warn_dropped(WarningCode::Animation, message, node.place());
+            cx.diagnostics.warn_dropped(WarningCode::Animation, LACKS_POINTS, node.place());
         }
         if point_count < topology.min_corners() {
             return Ok(None);
@@ -168,6 +170,13 @@ pub(super) fn indexed_set<'a>(
         Ok((shape, flaws))
     });
     Ok(Some(Geometry { job, coloring: Coloring { colors, double_sided: !fields.solid }, tracks }))
+}
+
+/// Whether events or a Script that holds a Coordinate node may fill it. This spares most files the search for scripts.
+fn may_wait_for_points(coordinate: ResolvedNode, points: List<Vec3>) -> bool {
+    const PLACEHOLDER_BYTES: usize = 64;
+    let scoped = coordinate.scoped;
+    scoped.is_tied_to_events() || scoped.node.is_shared() && points.text_bytes() <= PLACEHOLDER_BYTES
 }
 
 /// Whether an index names a point that a list of this length lacks.

@@ -1,10 +1,12 @@
 //! The arithmetic of interpolators: from their keys and values to the keys of a track.
 
-use std::f64::consts::PI;
+mod pairing;
+mod turning;
 
-use glam::{DQuat, DVec3, Quat, Vec3};
+use glam::{Quat, Vec3};
 
-use crate::normalize::viewing::facing;
+pub(super) use self::pairing::Pairing;
+pub(super) use self::turning::{MOST_KEYS_PER_TURN, turning_to};
 use crate::scene::Keys;
 
 /// What an interpolator's values are.
@@ -28,40 +30,6 @@ impl ValueType {
             Self::Color | Self::Vectors => 3,
             Self::Rotation => 4,
         }
-    }
-}
-
-/// How the numbers of an interpolator's values are dealt to its keys.
-pub(super) struct Pairing {
-    /// How many numbers each key gets.
-    pub width: usize,
-    /// Whether there is just one value for each key.
-    pub is_exact: bool,
-}
-
-impl Pairing {
-    /// Lists of vectors go to a field that holds `rest_length` of them at rest.
-    pub fn of(value_type: ValueType, key_count: usize, number_count: usize, rest_length: usize) -> Self {
-        if value_type == ValueType::Vectors {
-            return Self::of_lists(key_count, number_count / 3, rest_length);
-        }
-        let width = value_type.group_width();
-        Self { width, is_exact: key_count.checked_mul(width) == Some(number_count) }
-    }
-
-    /// The standard gives each key an equal share. But if lists are missing or left over, only the list at rest tells
-    /// where one ends, unless it is a mere placeholder.
-    fn of_lists(key_count: usize, vector_count: usize, rest_length: usize) -> Self {
-        let share = vector_count.checked_div(key_count).unwrap_or(0);
-        let divides = share * key_count == vector_count;
-        if rest_length < 2 || rest_length > vector_count || divides && share == rest_length {
-            return Self { width: 3 * share, is_exact: divides && share >= rest_length };
-        }
-        let are_whole_lists = vector_count.is_multiple_of(rest_length);
-        if !divides || share < rest_length && are_whole_lists {
-            return Self { width: 3 * rest_length, is_exact: false };
-        }
-        Self { width: 3 * share, is_exact: share > rest_length && !are_whole_lists }
     }
 }
 
@@ -206,51 +174,6 @@ pub(super) fn side_by_side(first: &Keys, second: &Keys) -> Keys {
         }
     }
     joined
-}
-
-/// The most keys that [`turning_to`] makes of one.
-pub(super) const MOST_KEYS_PER_TURN: u64 = 38;
-
-/// The rotations that turn -Z to a changing direction.
-///
-/// A direction moves along a straight line, and so turns in one plane at an uneven speed. Each rotation therefore goes
-/// on from the one before in that plane, in small steps.
-pub(super) fn turning_to(directions: &Keys) -> Keys {
-    let vectors: Vec<DVec3> = directions.values.as_chunks().0.iter().map(|&xyz| Vec3::from(xyz).as_dvec3()).collect();
-    let mut rotation = facing(vectors[0]);
-    let mut rotations = Keys { fractions: Vec::new(), values: Vec::new() };
-    let mut add =
-        |moment: f32, rotation: DQuat| push(&mut rotations, moment, &rotation.as_quat().normalize().to_array());
-    add(directions.fractions[0], rotation);
-    for (moments, vectors) in directions.fractions.windows(2).zip(vectors.windows(2)) {
-        let (start, end) = (moments[0], moments[1]);
-        let (from, to) = (vectors[0], vectors[1]);
-        let before = rotation * DVec3::NEG_Z;
-        let (axis, angle) = DQuat::from_rotation_arc(before, to.normalize_or(before)).to_axis_angle();
-        let mut moment = start;
-        for turned in steps_of_turn(angle) {
-            // These are the distances of the line's two ends from the direction that has turned so far.
-            let (behind, ahead) = (from.length() * turned.sin(), to.length() * (angle - turned).sin());
-            moment = (start + (end - start) * (behind / (behind + ahead)) as f32).clamp(moment, end);
-            add(moment, DQuat::from_axis_angle(axis, turned) * rotation);
-        }
-        rotation = (DQuat::from_axis_angle(axis, angle) * rotation).normalize();
-        add(end, rotation);
-    }
-    rotations
-}
-
-/// The angles at which a turn of up to half a circle gets keys between its ends.
-fn steps_of_turn(angle: f64) -> Vec<f64> {
-    const STEP: f64 = PI / 36.0;
-    /// A line that passes close to zero hardly turns before that and after it, which a key near each end shows.
-    const HAIR: f64 = 1e-3;
-    let steps = (angle / STEP - 1e-6).ceil();
-    if steps < 2.0 {
-        return Vec::new();
-    }
-    let between = (1..steps as u32).map(|step| angle * f64::from(step) / steps);
-    [HAIR].into_iter().chain(between).chain([angle - HAIR]).collect()
 }
 
 /// Adds a key. Of several at one moment, only the first and the last are kept, and only if they differ.
