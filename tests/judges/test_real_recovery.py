@@ -4,11 +4,12 @@ import re
 import shutil
 
 from conftest import wrlconv
+
 from real_models import real
 
 
-def convert(model, folder):
-    [report] = wrlconv(model, "-o", folder / "model.glb")
+def convert(model, folder, *options):
+    [report] = wrlconv(model, "-o", folder / "model.glb", *options)
     return report
 
 
@@ -25,9 +26,10 @@ def test_an_appearance_that_is_defined_among_children_is_not_called_skipped(tmp_
 
 
 def test_a_world_has_all_that_its_inline_draws(tmp_path):
-    folder = real("field/titania/Library/Tests/Basic")
-    world = convert(folder / "IMPORT-Inline.wrl", tmp_path)
-    assert world["counts"]["triangles"] == convert(folder / "Comments.wrl", tmp_path)["counts"]["triangles"] > 0
+    root = real("field/titania/Library/Tests")
+    world = convert(root / "Basic/IMPORT-Inline.wrl", tmp_path, "--asset-root", root)
+    inline = convert(root / "Basic/Comments.wrl", tmp_path, "--asset-root", root)
+    assert world["counts"]["triangles"] == inline["counts"]["triangles"] > 0
     assert "bad-file" not in codes(world)
 
 
