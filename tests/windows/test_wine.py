@@ -22,6 +22,9 @@ NATIVE = Path(os.environ.get("WRLCONV", ROOT / "target/release/wrlconv")).resolv
 EXE = Path(os.environ.get("WRLCONV_EXE", ROOT / "target/windows/wrlconv.exe")).resolve()
 ARENA = ROOT / "tests/fixtures/halo"
 
+# The script `run` says why the addresses are fixed.
+WINE = ["setarch", "--addr-no-randomize", "wine"]
+
 # Only so that a program that waits for ever fails its test.
 PATIENCE = 300
 PROMPT = b"PressEnter"
@@ -58,7 +61,7 @@ def dos(argument):
 
 
 def windows(folder, *arguments):
-    command = ["wine", folder / "wrlconv.exe", *map(dos, arguments)]
+    command = [*WINE, folder / "wrlconv.exe", *map(dos, arguments)]
     return subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=PATIENCE)
 
 
@@ -174,7 +177,7 @@ def console(folder, *command, prompt=PROMPT, **streams):
     """Gives a process in a console of its own, what it has shown as it ends or shows the prompt, and its keyboard."""
     keyboard, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal} | streams
-    with subprocess.Popen(["wine", *command], cwd=folder, start_new_session=True, **streams) as process:
+    with subprocess.Popen([*WINE, *command], cwd=folder, start_new_session=True, **streams) as process:
         try:
             shown = b""
             for _ in range(PATIENCE * 10):
