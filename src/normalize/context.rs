@@ -200,7 +200,7 @@ impl<'a, 's> Context<'a, 's> {
             return Err(Error::limit("files inlined in one another", self.options.limits.inline_depth).at(place));
         }
         self.enter_file(document);
-        self.builder.open(document.file.map(|file| names::stem(file).to_string_lossy().into()))?;
+        self.builder.open(document.file.map(|file| names::stem(file).to_string_lossy()))?;
         let node_depth = self.open_nodes.len();
         let object_depth = self.builder.depth();
         if let Err(error) = with_room_on_stack(|| walk(self)) {

@@ -53,8 +53,9 @@ fn why_empty<'a>(document: &'a Document<'a>) -> Option<String> {
     };
     let defined = || document.prototypes().filter_map(|(name, prototype)| Some((name, body_of(prototype)?)));
     let nodes = || document.roots().chain(defined().map(|(_, body)| body)).flat_map(Node::descendants);
-    let used: FxHashSet<Node> = nodes().filter_map(|node| body_of(node.prototype()?)).collect();
-    let unused: Vec<String> = defined().filter(|(_, body)| !used.contains(body)).map(|(name, _)| quote(name)).collect();
+    let used: FxHashSet<_> = nodes().filter_map(|node| body_of(node.prototype()?)).map(Node::id).collect();
+    let unused: Vec<String> =
+        defined().filter(|(_, body)| !used.contains(&body.id())).map(|(name, _)| quote(name)).collect();
     let has_script = || nodes().any(|node| node.kind() == "Script");
     match &unused[..] {
         [] => has_script().then(|| "a Script may make its shapes, but scripts are never run".into()),

@@ -29,21 +29,8 @@ use crate::syntax::Value;
 /// field in one pass over what is written.
 macro_rules! node_table {
     ($(
-        $kind:ident: $category:ident $(($argument:expr))? $(= $base:ident)? $({ $($fields:tt)* })?
-        $(, ignores $ignored:tt)?
-    )*) => {
-        impl Kind {
-            pub(super) fn category(self) -> Category {
-                match self {
-                    $(Self::$kind => Category::$category $(($argument))?,)*
-                }
-            }
-        }
-
-        node_table! { $($kind $(= $base)? $({ $($fields)* })? $(, ignores $ignored)?)* }
-    };
-    ($(
-        $kind:ident $(= $base:ident)? $({ $($written:literal $field:ident: $type:ty $(= $default:expr)?),* $(,)? })?
+        $kind:ident: $category:ident $(($argument:expr))? $(= $base:ident)?
+        $({ $($written:literal $field:ident: $type:ty $(= $default:expr)?),* $(,)? })?
         $(, ignores [$($ignored:literal),* $(,)?])?
     )*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +42,12 @@ macro_rules! node_table {
                 match name {
                     $(stringify!($kind) => Some(Self::$kind),)*
                     _ => None,
+                }
+            }
+
+            pub(super) fn category(self) -> Category {
+                match self {
+                    $(Self::$kind => Category::$category $(($argument))?,)*
                 }
             }
 

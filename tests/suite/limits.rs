@@ -161,7 +161,7 @@ fn extrusions_and_copies_draw_on_one_budget() {
         let body = format!("{}{}", tube.repeat(tubes), ball.repeat(balls));
         Model::from_bytes(format!("{V2}{body:4000}"), &limited(|limits| limits.generated_bytes = 0))
     };
-    let per_ball = convert(0, 1).unwrap().scene.counts().triangles as usize * 48;
+    let per_ball = convert(0, 1).unwrap().scene.counts().triangles * 48;
     let balls = 3_600_000 / per_ball;
     assert!(convert(1, 0).is_ok() && convert(0, balls).is_ok());
     assert_eq!(convert(1, balls).unwrap_err().code(), ErrorCode::Limit);

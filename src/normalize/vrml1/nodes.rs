@@ -11,30 +11,30 @@ use crate::syntax::Value;
 type Word<'a> = Option<Value<'a>>;
 
 node_table! {
-    Separator { }, ignores ["renderCulling", "renderCaching", "boundingBoxCaching", "pickCulling"]
-    Group { }
-    TransformSeparator { }
-    Switch { "whichChild" which_child: i32 = -1 }
-    LOD { }, ignores ["range", "center"]
-    WWWAnchor { "name" name: Strings<'a>, "description" description: Strings<'a> }, ignores ["map"]
-    WWWInline { "name" name: Strings<'a> }, ignores ["bboxSize", "bboxCenter"]
+    Separator: Group { }, ignores ["renderCulling", "renderCaching", "boundingBoxCaching", "pickCulling"]
+    Group: Group { }
+    TransformSeparator: Group { }
+    Switch: Group { "whichChild" which_child: i32 = -1 }
+    LOD: Group { }, ignores ["range", "center"]
+    WWWAnchor: Group { "name" name: Strings<'a>, "description" description: Strings<'a> }, ignores ["map"]
+    WWWInline: Group { "name" name: Strings<'a> }, ignores ["bboxSize", "bboxCenter"]
 
-    Transform {
+    Transform: Property {
         "translation" translation: DVec3,
         "rotation" rotation: DQuat,
         "scaleFactor" scale_factor: DVec3 = DVec3::ONE,
         "scaleOrientation" scale_orientation: DQuat,
         "center" center: DVec3,
     }
-    Translation { "translation" translation: DVec3 }
-    Rotation { "rotation" rotation: DQuat }
-    Scale { "scaleFactor" scale_factor: DVec3 = DVec3::ONE }
-    MatrixTransform { "matrix" matrix: DMat4 }
+    Translation: Property { "translation" translation: DVec3 }
+    Rotation: Property { "rotation" rotation: DQuat }
+    Scale: Property { "scaleFactor" scale_factor: DVec3 = DVec3::ONE }
+    MatrixTransform: Property { "matrix" matrix: DMat4 }
 
-    Coordinate3 { "point" point: List<'a, Vec3> = List::of(&[Vec3::ZERO]) }
-    TextureCoordinate2 { "point" point: List<'a, Vec2> }
-    Normal { "vector" vector: List<'a, Vec3> }
-    Material {
+    Coordinate3: Property { "point" point: List<'a, Vec3> = List::of(&[Vec3::ZERO]) }
+    TextureCoordinate2: Property { "point" point: List<'a, Vec2> }
+    Normal: Property { "vector" vector: List<'a, Vec3> }
+    Material: Property {
         "diffuseColor" diffuse_color: List<'a, Vec3> = List::of(const { &[Vec3::splat(0.8)] }),
         "transparency" transparency: List<'a, f32> = List::of(&[0.0]),
         "ambientColor" ambient_color: List<'a, Vec3> = List::of(const { &[Vec3::splat(0.2)] }),
@@ -42,72 +42,71 @@ node_table! {
         "emissiveColor" emissive_color: List<'a, Vec3> = List::of(&[Vec3::ZERO]),
         "shininess" shininess: List<'a, f32> = List::of(&[0.2]),
     }
-    MaterialBinding { "value" value: Word<'a> }
-    NormalBinding { "value" value: Word<'a> }
-    ShapeHints {
+    MaterialBinding: Property { "value" value: Word<'a> }
+    NormalBinding: Property { "value" value: Word<'a> }
+    ShapeHints: Property {
         "vertexOrdering" vertex_ordering: Word<'a>,
         "shapeType" shape_type: Word<'a>,
         "creaseAngle" crease_angle: Option<Value<'a>>,
         "hints" hints: Word<'a>,
     }, ignores ["faceType"]
-    Texture2 {
+    Texture2: Property {
         "filename" filename: Strings<'a>,
         "image" image: Option<Value<'a>>,
         "wrapS" wrap_s: Word<'a>,
         "wrapT" wrap_t: Word<'a>,
         "model" model: Word<'a>,
     }, ignores ["blendColor"]
-    Texture2Transform {
+    Texture2Transform: Property {
         "translation" translation: DVec2,
         "rotation" rotation: f64,
         "scaleFactor" scale_factor: DVec2 = DVec2::ONE,
         "center" center: DVec2,
     }
-    FontStyle { "size" size: f64 = 10.0, "family" family: Word<'a>, "style" style: Word<'a> }
+    FontStyle: Property { "size" size: f64 = 10.0, "family" family: Word<'a>, "style" style: Word<'a> }
 
-    IndexedFaceSet {
+    IndexedFaceSet: Shape {
         "coordIndex" coord_index: List<'a, i32>,
         "materialIndex" material_index: List<'a, i32>,
         "normalIndex" normal_index: List<'a, i32>,
         "textureCoordIndex" texture_coord_index: List<'a, i32>,
     }, ignores ["vertexProperty"]
-    // It is read as an IndexedFaceSet, which has the same fields.
-    IndexedLineSet { }, ignores ["coordIndex", "materialIndex", "normalIndex", "textureCoordIndex", "vertexProperty"]
-    PointSet { "startIndex" start_index: i32, "numPoints" num_points: i32 = -1 }, ignores ["vertexProperty"]
-    Cube { "width" width: f64 = 2.0, "height" height: f64 = 2.0, "depth" depth: f64 = 2.0 }
-    Sphere { "radius" radius: f64 = 1.0 }
-    Cone { "parts" parts: Word<'a>, "bottomRadius" bottom_radius: f64 = 1.0, "height" height: f64 = 2.0 }
-    Cylinder { "parts" parts: Word<'a>, "radius" radius: f64 = 1.0, "height" height: f64 = 2.0 }
-    AsciiText {
+    IndexedLineSet: Shape = IndexedFaceSet
+    PointSet: Shape { "startIndex" start_index: i32, "numPoints" num_points: i32 = -1 }, ignores ["vertexProperty"]
+    Cube: Shape { "width" width: f64 = 2.0, "height" height: f64 = 2.0, "depth" depth: f64 = 2.0 }
+    Sphere: Shape { "radius" radius: f64 = 1.0 }
+    Cone: Shape { "parts" parts: Word<'a>, "bottomRadius" bottom_radius: f64 = 1.0, "height" height: f64 = 2.0 }
+    Cylinder: Shape { "parts" parts: Word<'a>, "radius" radius: f64 = 1.0, "height" height: f64 = 2.0 }
+    AsciiText: Shape {
         "string" string: Strings<'a>,
         "spacing" spacing: f64 = 1.0,
         "justification" justification: Word<'a>,
         "width" width: List<'a, f32>,
     }
 
-    PerspectiveCamera {
+    PerspectiveCamera: Camera {
         "position" position: DVec3 = DVec3::Z,
         "orientation" orientation: DQuat,
         "heightAngle" height_angle: f64 = FRAC_PI_4,
     }, ignores ["focalDistance", "nearDistance", "farDistance", "aspectRatio", "viewportMapping"]
-    OrthographicCamera {
+    OrthographicCamera: Camera {
         "position" position: DVec3 = DVec3::Z,
         "orientation" orientation: DQuat,
         "height" height: f64 = 2.0,
     }, ignores ["focalDistance", "nearDistance", "farDistance", "aspectRatio", "viewportMapping"]
-    DirectionalLight {
+    DirectionalLight: Light {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
         "direction" direction: DVec3 = DVec3::NEG_Z,
     }
-    PointLight {
+    PointLight: Light {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
         "location" location: DVec3 = DVec3::Z,
     }
-    SpotLight {
+    SpotLight: Light {
         "on" on: bool = true,
         "intensity" intensity: f64 = 1.0,
         "color" color: DVec3 = DVec3::ONE,
@@ -117,12 +116,12 @@ node_table! {
         "cutOffAngle" cut_off_angle: f64 = FRAC_PI_4,
     }
     // The reader goes through every `string` itself.
-    Info { }, ignores ["string"]
+    Info: Info { }, ignores ["string"]
 
     // The rest are Open Inventor's.
-    File { "name" name: Strings<'a> }
-    LevelOfDetail { }, ignores ["screenArea"]
-    Array {
+    File: Group { "name" name: Strings<'a> }
+    LevelOfDetail: Group { }, ignores ["screenArea"]
+    Array: Group {
         "numElements1" count1: i32 = 1,
         "numElements2" count2: i32 = 1,
         "numElements3" count3: i32 = 1,
@@ -131,24 +130,24 @@ node_table! {
         "separation3" separation3: DVec3 = DVec3::Z,
         "origin" origin: Word<'a>,
     }
-    MultipleCopy { "matrix" matrix: Option<Value<'a>> }
+    MultipleCopy: Group { "matrix" matrix: Option<Value<'a>> }
     // The parts of a node kit are fields, and `KIT_PARTS` lists them.
-    SeparatorKit { }
-    ShapeKit { }
-    LightKit { }
-    CameraKit { }
-    AppearanceKit { }
+    SeparatorKit: Group { }
+    ShapeKit: Group { }
+    LightKit: Group { }
+    CameraKit: Group { }
+    AppearanceKit: Group { }
 
-    Blinker { "whichChild" which_child: i32, "speed" speed: f64 = 1.0, "on" on: bool = true }
-    Rotor { "rotation" rotation: DQuat, "speed" speed: f64 = 1.0, "on" on: bool = true }
-    Pendulum {
+    Blinker: Group { "whichChild" which_child: i32, "speed" speed: f64 = 1.0, "on" on: bool = true }
+    Rotor: Property { "rotation" rotation: DQuat, "speed" speed: f64 = 1.0, "on" on: bool = true }
+    Pendulum: Property {
         "rotation" rotation: DQuat,
         "rotation0" from: DQuat,
         "rotation1" to: DQuat,
         "speed" speed: f64 = 1.0,
         "on" on: bool = true,
     }
-    Shuttle {
+    Shuttle: Property {
         "translation" translation: DVec3,
         "translation0" from: DVec3,
         "translation1" to: DVec3,
@@ -156,12 +155,12 @@ node_table! {
         "on" on: bool = true,
     }
 
-    Units { "units" units: Word<'a> }
-    RotationXYZ { "axis" axis: Word<'a>, "angle" angle: f64 }
-    ResetTransform { "whatToReset" what_to_reset: Word<'a> }
+    Units: Property { "units" units: Word<'a> }
+    RotationXYZ: Property { "axis" axis: Word<'a>, "angle" angle: f64 }
+    ResetTransform: Property { "whatToReset" what_to_reset: Word<'a> }
 
-    Coordinate4 { "point" point: List<'a, Vec4> }
-    VertexProperty {
+    Coordinate4: Property { "point" point: List<'a, Vec4> }
+    VertexProperty: Property {
         "vertex" vertex: List<'a, Vec3>,
         "normal" normal: List<'a, Vec3>,
         "texCoord" tex_coord: List<'a, Vec2>,
@@ -169,31 +168,31 @@ node_table! {
         "materialBinding" material_binding: Word<'a>,
         "normalBinding" normal_binding: Word<'a>,
     }
-    BaseColor { "rgb" rgb: List<'a, Vec3> }
-    PackedColor { "orderedRGBA" ordered_rgba: Option<Value<'a>>, "rgba" abgr: Option<Value<'a>> }
-    LightModel { "model" model: Word<'a> }
-    DrawStyle { "style" style: Word<'a> }, ignores ["pointSize", "lineWidth", "linePattern", "linePatternScaleFactor"]
-    TextureCoordinateBinding { "value" value: Word<'a> }
-    TextureCoordinateDefault { }
-    Font { "name" name: Strings<'a>, "size" size: f64 = 10.0 }
+    BaseColor: Property { "rgb" rgb: List<'a, Vec3> }
+    PackedColor: Property { "orderedRGBA" ordered_rgba: Option<Value<'a>>, "rgba" abgr: Option<Value<'a>> }
+    LightModel: Property { "model" model: Word<'a> }
+    DrawStyle: Property {
+        "style" style: Word<'a>,
+    }, ignores ["pointSize", "lineWidth", "linePattern", "linePatternScaleFactor"]
+    TextureCoordinateBinding: Property { "value" value: Word<'a> }
+    TextureCoordinateDefault: Property { }
+    Font: Property { "name" name: Strings<'a>, "size" size: f64 = 10.0 }
 
-    FaceSet {
+    FaceSet: Shape {
         "startIndex" start_index: i32,
         "numVertices" num_vertices: List<'a, i32> = List::of(&[-1]),
     }, ignores ["vertexProperty"]
-    // These two are read as a FaceSet, and the third as an IndexedFaceSet.
-    LineSet { }, ignores ["startIndex", "numVertices", "vertexProperty"]
-    TriangleStripSet { }, ignores ["startIndex", "numVertices", "vertexProperty"]
-    IndexedTriangleStripSet { }, ignores ["coordIndex", "materialIndex", "normalIndex", "textureCoordIndex", "vertexProperty"]
-    QuadMesh {
+    LineSet: Shape = FaceSet
+    TriangleStripSet: Shape = FaceSet
+    IndexedTriangleStripSet: Shape = IndexedFaceSet
+    QuadMesh: Shape {
         "startIndex" start_index: i32,
         "verticesPerRow" vertices_per_row: i32 = 1,
         "verticesPerColumn" vertices_per_column: i32 = 1,
     }, ignores ["vertexProperty"]
-    // It is also read as an AsciiText.
-    Text3 { "parts" parts: Word<'a> }, ignores ["string", "spacing", "justification"]
-    Text2 { }, ignores ["string", "spacing", "justification"]
-    Label { }, ignores ["label"]
+    Text3: Shape = AsciiText { "parts" parts: Word<'a> }
+    Text2: Shape = AsciiText
+    Label: Inert { }, ignores ["label"]
 }
 
 /// What a node does when the walk reaches it.
@@ -239,64 +238,5 @@ impl Kind {
 
     pub(super) fn is_kit(self) -> bool {
         matches!(self, Self::SeparatorKit | Self::ShapeKit | Self::LightKit | Self::CameraKit | Self::AppearanceKit)
-    }
-
-    pub(super) fn category(self) -> Category {
-        use Kind::*;
-        match self {
-            Separator | Group | TransformSeparator | Switch | LOD | WWWAnchor | WWWInline | File | LevelOfDetail
-            | Array | MultipleCopy | Blinker | SeparatorKit | ShapeKit | LightKit | CameraKit | AppearanceKit => {
-                Category::Group
-            }
-            Transform
-            | Translation
-            | Rotation
-            | Scale
-            | MatrixTransform
-            | Units
-            | RotationXYZ
-            | Rotor
-            | Pendulum
-            | Shuttle
-            | ResetTransform
-            | Coordinate3
-            | Coordinate4
-            | TextureCoordinate2
-            | Normal
-            | VertexProperty
-            | Material
-            | BaseColor
-            | PackedColor
-            | MaterialBinding
-            | NormalBinding
-            | TextureCoordinateBinding
-            | TextureCoordinateDefault
-            | ShapeHints
-            | Texture2
-            | Texture2Transform
-            | FontStyle
-            | Font
-            | LightModel
-            | DrawStyle => Category::Property,
-            IndexedFaceSet
-            | IndexedLineSet
-            | PointSet
-            | FaceSet
-            | LineSet
-            | TriangleStripSet
-            | IndexedTriangleStripSet
-            | QuadMesh
-            | Cube
-            | Sphere
-            | Cone
-            | Cylinder
-            | AsciiText
-            | Text2
-            | Text3 => Category::Shape,
-            PerspectiveCamera | OrthographicCamera => Category::Camera,
-            DirectionalLight | PointLight | SpotLight => Category::Light,
-            Info => Category::Info,
-            Label => Category::Inert,
-        }
     }
 }
