@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::budget::{Budget, Expense};
 use super::content::{PlacedMesh, bytes_in_copy};
 use super::graph::{FinishedGraph, Motion, Object, ObjectId};
-use super::matrices::{MIRROR, split, split_for_motion};
+use super::matrices::{MIRROR, split, split_for_motion, split_for_pivot};
 use crate::limits::with_room_on_stack;
 use crate::report::{Place, Result};
 use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property, Scene, Track, Transform};
@@ -132,19 +132,23 @@ impl<'g> Expander<'g> {
     fn add_still(&mut self, object: &Object, mut matrix: DAffine3, frame: Frame, siblings: &mut Vec<Node>) {
         let mut meshes = self.meshes_in(object);
         let only_mesh;
-        let has_pivot = object.name.is_some() && matrix.translation != DVec3::ZERO;
         if let (&[(mesh, at)], []) = (meshes, &object.children[..])
-            && (!has_pivot || at.translation == DVec3::ZERO)
+            && may_stand_at_mesh(object, matrix, at)
         {
-            // An object that is nothing but one mesh stands where that mesh does, unless it has a place of its own.
             matrix *= at;
             only_mesh = [(mesh, DAffine3::IDENTITY)];
             meshes = &only_mesh;
         }
         let is_aimed = object.camera.is_some() || object.light.is_some();
-        let (transform, baked) =
-            if is_aimed { (Transform::aimed_like(matrix), DMat3::IDENTITY) } else { split(matrix) };
+        let (transform, baked) = if is_aimed {
+            (Transform::aimed_like(matrix), DMat3::IDENTITY)
+        } else if object.is_pivot {
+            split_for_pivot(matrix)
+        } else {
+            split(matrix)
+        };
         let mut node = describe(object, transform, frame.scale * mean_scale(matrix.matrix3.determinant()));
+        node.billboard_axis = object.billboard_axis.map(|axis| (baked * axis.as_dvec3()).normalize_or_zero().as_vec3());
         let other_meshes = self.take_own_mesh(&mut node, meshes, baked);
         // At the greatest depth, what is inside the node goes beside it.
         let (inner, children) = if frame.depth < MAX_DEPTH {
@@ -243,6 +247,17 @@ impl<'g> Expander<'g> {
     }
 }
 
+/// Whether an object that is nothing but one mesh may stand where that mesh does, which spares a node.
+fn may_stand_at_mesh(object: &Object, place: DAffine3, mesh_place: DAffine3) -> bool {
+    if object.is_pivot {
+        // A billboard turns inside its node's scale, which would then stretch it differently from each side.
+        let scale = mesh_place.matrix3.diagonal();
+        return object.billboard_axis.is_none() && mesh_place == DAffine3::from_scale(scale.abs());
+    }
+    let has_own_place = object.name.is_some() && place.translation != DVec3::ZERO;
+    !has_own_place || mesh_place.translation == DVec3::ZERO
+}
+
 /// An object's node, without its mesh and children. The lengths of a camera or a light are put into world units.
 fn describe(object: &Object, transform: Transform, world_scale: f64) -> Node {
     let scale = if (world_scale as f32).is_normal() { world_scale } else { 1.0 };
@@ -259,6 +274,7 @@ fn describe(object: &Object, transform: Transform, world_scale: f64) -> Node {
         mesh: None,
         camera,
         light,
+        billboard_axis: None,
         tracks: object.motion.as_ref().map_or(Vec::new(), |motion| motion.tracks.clone()),
         properties: object.properties.clone(),
         children: Vec::new(),

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 use serde_json::Value;
 
 use super::budget::{Budget, Expense};
@@ -30,6 +30,9 @@ pub(super) enum Change<'a> {
     Light(Light),
     Motion(Box<Motion>),
     Property(Cow<'a, str>, Vec<Cow<'a, str>>),
+    MissingProperties(Properties),
+    Pivot,
+    Billboard { axis: DVec3 },
     KeepIfEmpty,
     AllowFor { file_bytes: usize },
 }
@@ -59,6 +62,9 @@ pub(super) struct Object {
     pub light: Option<Box<Light>>,
     pub motion: Option<Box<Motion>>,
     pub properties: Properties,
+    /// Whether its origin and axes mean something, and so must not give way to those of its mesh.
+    pub is_pivot: bool,
+    pub billboard_axis: Option<Vec3>,
     pub children: Vec<(ObjectId, DAffine3)>,
     /// What it adds to the expanded scene.
     size: Size,
@@ -148,6 +154,17 @@ impl<'a> Graph<'a> {
             Change::Property(key, texts) => {
                 add_texts(&mut object.properties, &key, &texts);
                 return self.grow_by_bytes(key.len() + texts.iter().map(|text| text.len()).sum::<usize>());
+            }
+            Change::MissingProperties(mut properties) => {
+                let bytes = properties.iter().map(|(key, value)| key.len() + bytes_in(value)).sum();
+                properties.append(&mut object.properties);
+                object.properties = properties;
+                return self.grow_by_bytes(bytes);
+            }
+            Change::Pivot => object.is_pivot = true,
+            Change::Billboard { axis } => {
+                object.is_pivot = true;
+                object.billboard_axis = Some(axis.normalize_or_zero().as_vec3());
             }
             Change::KeepIfEmpty => self.current.keep_if_empty = true,
             Change::AllowFor { file_bytes } => self.budget.allow_for(file_bytes),
@@ -268,6 +285,16 @@ fn check_faces(geometry: &Geometry, limits: &Limits) -> Result<()> {
         return Err(Error::limit("corners in one concave face", limit));
     }
     Ok(())
+}
+
+/// The memory that a property's value takes.
+fn bytes_in(value: &Value) -> usize {
+    let held = match value {
+        Value::String(text) => text.len(),
+        Value::Array(values) => values.iter().map(bytes_in).sum(),
+        _ => 0,
+    };
+    size_of::<Value>() + held
 }
 
 fn add_texts(properties: &mut Properties, key: &str, texts: &[Cow<str>]) {

@@ -18,6 +18,17 @@ pub(super) fn split(matrix: DAffine3) -> (Transform, DMat3) {
     }
 }
 
+/// Splits a matrix as [`split`] does, but the transform faces the matrix's way even if that shears. So a joint keeps its
+/// axes, however the whole model is turned.
+pub(super) fn split_for_pivot(matrix: DAffine3) -> (Transform, DMat3) {
+    let (proper, mirror) = without_mirror(matrix);
+    if let Some(transform) = as_transform(proper) {
+        return (transform, mirror);
+    }
+    let transform = Transform::aimed_like(proper);
+    (transform, DMat3::from_quat(transform.rotation.inverse()) * matrix.matrix3)
+}
+
 /// Splits a matrix into one or two nested transforms, the outer first, and the identity or [`MIRROR`] inside those.
 /// Unlike a shear, a mirror can still be baked into the points of something that moves.
 pub(super) fn split_for_motion(matrix: DAffine3) -> (Transform, Option<Transform>, DMat3) {

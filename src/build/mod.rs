@@ -15,7 +15,7 @@ mod parts;
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 pub(crate) use self::budget::bytes_of;
 use self::budget::{Budget, Expense, Triangle};
@@ -28,7 +28,7 @@ pub(crate) use self::materials::{Appearance, LoadedTexture, Palette};
 use crate::limits::Limits;
 use crate::parallel;
 use crate::report::{Place, Result};
-use crate::scene::{Camera, Light, Scene};
+use crate::scene::{Camera, Light, Properties, Scene};
 
 /// Any call may return the error of an earlier one, since the work is done later.
 pub(crate) struct SceneBuilder<'a, 's> {
@@ -134,6 +134,21 @@ impl<'a, 's> SceneBuilder<'a, 's> {
     /// Gives the current object a property. Several texts under one key make it a list.
     pub fn add_property(&mut self, key: Cow<'a, str>, texts: Vec<Cow<'a, str>>) -> Result<()> {
         self.change(Change::Property(key, texts))
+    }
+
+    /// Gives the current object properties, under those keys that it has none for yet.
+    pub fn add_missing_properties(&mut self, properties: Properties) -> Result<()> {
+        if properties.is_empty() { Ok(()) } else { self.change(Change::MissingProperties(properties)) }
+    }
+
+    /// Says that the current object turns about its origin, which therefore stays where it is, with its axes.
+    pub fn make_pivot(&mut self) -> Result<()> {
+        self.change(Change::Pivot)
+    }
+
+    /// Makes the current object turn towards the viewer about an `axis` through its origin.
+    pub fn make_billboard(&mut self, axis: DVec3) -> Result<()> {
+        self.change(Change::Billboard { axis })
     }
 
     /// Keeps the current object even if it draws nothing, because its place means something.

@@ -74,7 +74,7 @@ pub(super) struct Argument<'a> {
     pub value: Value<'a>,
     /// The scope that the nodes in the value are read in.
     pub scope: Scope<'a>,
-    /// Whether it came through an IS, and so may be used in other places too.
+    /// Whether it came through an IS that may bring it to other places too.
     pub is_passed_in: bool,
 }
 

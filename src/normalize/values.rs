@@ -31,9 +31,14 @@ pub(super) struct TransformFields {
 
 impl TransformFields {
     pub fn matrix(&self) -> DAffine3 {
+        self.matrix_from_center() * DAffine3::from_translation(-self.center)
+    }
+
+    /// The matrix for coordinates that have their origin at the centre.
+    pub fn matrix_from_center(&self) -> DAffine3 {
         let axes = DAffine3::from_quat(self.scale_orientation);
         let scale = axes * DAffine3::from_scale(self.scale) * axes.inverse();
         let place = DAffine3::from_rotation_translation(self.rotation, self.translation + self.center);
-        place * scale * DAffine3::from_translation(-self.center)
+        place * scale
     }
 }

@@ -9,11 +9,12 @@ use super::context::Context;
 use super::values::unit_color;
 use crate::build::{Motion, Origin, SceneBuilder};
 use crate::report::{Place, Result, WarningCode};
-use crate::scene::{Camera, Light, LightKind, Track, Transform};
+use crate::scene::{Camera, Light, LightKind, Properties, Track, Transform};
 
 /// Where a camera or a light stands, and what it is called.
 pub(super) struct Placement<'a> {
     pub name: Option<Cow<'a, str>>,
+    pub properties: Properties,
     /// From the coordinates that its fields are in to those of the current object.
     pub at: DAffine3,
     pub position: DVec3,
@@ -30,6 +31,7 @@ impl<'a> Placement<'a> {
         let mut at = self.at;
         let pose = Transform { translation: self.position, rotation: self.orientation, scale: DVec3::ONE };
         builder.open(self.name)?;
+        builder.add_missing_properties(self.properties)?;
         fill(builder)?;
         if self.tracks.is_empty() {
             at *= pose.matrix();

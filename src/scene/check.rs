@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use glam::{DMat3, Quat};
+use glam::{DMat3, Quat, Vec3};
 
 use super::{
     Attribute, Clock, Geometry, Keys, MAX_DEPTH, Material, Mesh, Node, Primitive, Property, Scene, Topology, Track,
@@ -70,6 +70,8 @@ impl Scene {
         self.clocks.iter().try_for_each(check_clock)?;
         self.materials.iter().try_for_each(|material| self.check_material(material))?;
         self.meshes.iter().try_for_each(|mesh| self.check_mesh(mesh))?;
+        let mut pictures = self.environment.background.iter().flat_map(|background| &background.pictures);
+        require(pictures.all(|(_, image)| image.index() < self.images.len()), "an image index is out of range")?;
         for root in &self.roots {
             self.check_node(root, 1)?;
         }
@@ -103,6 +105,8 @@ impl Scene {
         require(depth <= MAX_DEPTH, "nodes nest too deeply")?;
         require(node.transform.rotation.is_normalized(), "a rotation is not a unit quaternion")?;
         require(node.mesh.is_none_or(|mesh| mesh.index() < self.meshes.len()), "a mesh index is out of range")?;
+        let is_axis = |axis: Vec3| axis == Vec3::ZERO || axis.is_normalized();
+        require(node.billboard_axis.is_none_or(is_axis), "a billboard's axis is neither zero nor of unit length")?;
         let target_count = self.primitives(node).first().map_or(0, |primitive| primitive.geometry.targets.len());
         self.check_tracks(&node.tracks, |Track { property, keys, .. }| match property {
             Property::Translation | Property::Rotation | Property::Scale => true,
@@ -191,6 +195,10 @@ fn check_geometry(geometry: &Geometry) -> Verdict {
         *used.get_mut(point as usize).ok_or(SceneError("a point index is out of range"))? = true;
     }
     require(!used.contains(&false), "a point is unused")?;
+    let fit_points = |remainders: &Vec<Vec3>| {
+        remainders.len() == geometry.points.len() && remainders.iter().all(|remainder| remainder.is_finite())
+    };
+    require(geometry.remainders.as_ref().is_none_or(fit_points), "points and their remainders do not pair up")?;
     let ids_fit = geometry.point_ids.as_ref().is_none_or(|ids| ids.len() == geometry.points.len());
     require(ids_fit, "points and their numbers do not pair up")?;
     require(geometry.normals.is_none() || geometry.topology == Topology::Faces, "lines or points have normals")?;

@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::ImageId;
+
 /// The sky, the fog and how the viewer moves. Each is the first of its kind in the file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Environment {
@@ -24,6 +26,39 @@ pub struct Background {
     pub ground_colors: Vec<Vec3>,
     /// Rising angles from straight down, one fewer than the colours. Without any there is no ground.
     pub ground_angles: Vec<f32>,
+    /// The inside of a cube around the viewer. The sky and the ground show where a picture is clear, or absent.
+    pub pictures: Vec<(Side, ImageId)>,
+}
+
+/// A side of the cube around the viewer. Its picture is not mirrored, and has +Y up unless it is the top or the bottom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Towards -Z.
+    Front,
+    /// Towards +Z.
+    Back,
+    /// Towards -X.
+    Left,
+    /// Towards +X.
+    Right,
+    /// Towards +Y, with +Z up.
+    Top,
+    /// Towards -Y, with -Z up.
+    Bottom,
+}
+
+impl Side {
+    /// The word for it in VRML's fields, such as `front` in `frontUrl`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Front => "front",
+            Self::Back => "back",
+            Self::Left => "left",
+            Self::Right => "right",
+            Self::Top => "top",
+            Self::Bottom => "bottom",
+        }
+    }
 }
 
 /// Fog that is complete at some distance.

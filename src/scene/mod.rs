@@ -31,10 +31,10 @@ use std::collections::BTreeMap;
 pub use animation::{Clock, Keys, MorphTarget, Property, Track};
 pub use camera::Camera;
 pub use check::{CheckedScene, SceneError};
-pub use environment::{Background, Environment, Fog, Navigation};
+pub use environment::{Background, Environment, Fog, Navigation, Side};
 pub(crate) use geometry::largest_coordinate;
 pub use geometry::{Attribute, Bounds, Geometry, Topology};
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use ids::index_by;
 pub use ids::{ClockId, ImageId, MaterialId, MeshId};
 pub(crate) use light::remove_lights;
@@ -60,7 +60,7 @@ pub struct Scene {
     pub meshes: Vec<Mesh>,
     /// The materials, which primitives refer to by index.
     pub materials: Vec<Material>,
-    /// The images, which textures refer to by index.
+    /// The images, which textures and the background refer to by index.
     pub images: Vec<Image>,
     /// The clocks, which tracks refer to by index.
     pub clocks: Vec<Clock>,
@@ -87,9 +87,12 @@ pub struct Node {
     pub camera: Option<Camera>,
     /// A light, which faces the node's -Z and reaches the whole scene.
     pub light: Option<Box<Light>>,
+    /// Makes it a billboard, which turns its +Z towards the viewer about this axis of its own. The axis has unit length,
+    /// or is zero if it may turn any way.
+    pub billboard_axis: Option<Vec3>,
     /// How its transform, its mesh's shape and its light change over time.
     pub tracks: Vec<Track>,
-    /// Links, notes and Halo's diagnosis.
+    /// A link's `url`, the `description` of a link or a camera, notes, an instance's fields, and Halo's diagnosis.
     pub properties: Properties,
     /// The objects inside this one.
     pub children: Vec<Node>,

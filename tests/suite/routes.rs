@@ -290,7 +290,7 @@ fn without_animation_the_model_is_at_rest_with_one_warning() {
         (all_tracks(&model).len(), codes(&model), model.warnings[0].count),
         (0, vec![WarningCode::Animation], 4)
     );
-    assert_eq!(named(&model, "a").1, DAffine3::IDENTITY);
+    assert_eq!(named(&model, "a").1, DAffine3::from_translation(DVec3::X));
 }
 
 #[test]

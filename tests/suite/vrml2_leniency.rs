@@ -79,7 +79,7 @@ fn a_movie_shows_the_first_frame_of_a_gif_and_a_missing_texture_keeps_its_name()
         .put("red.gif", picture([255, 0, 0], Gif))
         .put("a.wrl", textured("MovieTexture { url \"red.gif\" }"))
         .open("a.wrl");
-    assert_eq!((model.scene.images.len(), codes(&model)), (1, vec![]));
+    assert_eq!((model.scene.images.len(), codes(&model)), (1, vec![WarningCode::Animation]));
     let model = folder.put("a.wrl", textured("ImageTexture { url \"maps/oak.jpg\" }")).open("a.wrl");
     assert_eq!(model.scene.materials[0].missing_texture.as_deref(), Some("maps/oak.jpg"));
 }

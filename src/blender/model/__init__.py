@@ -33,7 +33,7 @@ def add_model(conversion: Conversion, path: Path, options: ModelOptions) -> None
             bpy.data.batch_remove([*collection.objects, collection])
             raise ConversionError(f"{path.name}: Blender's glTF importer failed. {cause}") from cause
     if options.world and isinstance(properties.get("background"), dict):
-        set_world(bpy.context.scene, properties["background"], name)
+        set_world(bpy.context.scene, properties["background"], name, gltf)
 
 
 def add_properties(collection: bpy.types.Collection, properties: Json) -> None:

@@ -14,7 +14,7 @@ mod transforms;
 mod viewing;
 mod words;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
 use self::nodes::{Category, Kind};
@@ -167,16 +167,35 @@ impl<'a> Reader<'a> {
         let mut after = State { transform: DAffine3::IDENTITY, attributes: outer.attributes };
         let mut offset = DAffine3::IDENTITY;
         cx.builder.open(node.name())?;
+        if kind.category() == Category::Group && node.name().is_some() && !outer.attributes.cameras_only {
+            cx.builder.keep_if_empty()?;
+        }
         if kind == Kind::WWWAnchor {
             let anchor = nodes::WWWAnchor::read(node)?;
             cx.builder.add_property("url".into(), anchor.name.decode()?)?;
             cx.builder.add_property("description".into(), anchor.description.decode()?)?;
         }
         if matches!(kind, Kind::Separator | Kind::WWWAnchor) {
-            // The transforms that come before anything is drawn place the object, and give it a useful origin.
-            let (mut inner, mut children) = (after, node.children().peekable());
-            self.visit_all(cx, std::iter::from_fn(|| children.next_if(|&child| draws_nothing(child))), &mut inner)?;
+            // The transforms that come before anything is drawn place the object, and give it a useful origin: the
+            // centre of the last, if that has one.
+            let mut inner = after;
+            let mut children = node.children().peekable();
+            let mut center = DVec3::ZERO;
+            while let Some(child) = children.next_if(|&child| draws_nothing(child)) {
+                let before = inner.transform;
+                self.visit(cx, child, &mut inner)?;
+                if kind_of(child) == Some(Kind::Transform) {
+                    center = nodes::Transform::read(child)?.center;
+                } else if inner.transform != before {
+                    center = DVec3::ZERO;
+                }
+            }
             offset = std::mem::take(&mut inner.transform);
+            if center != DVec3::ZERO {
+                cx.builder.make_pivot()?;
+                offset *= DAffine3::from_translation(center);
+                inner.transform = DAffine3::from_translation(-center);
+            }
             self.within(offset, |reader| reader.visit_all(cx, children, &mut inner))?;
         } else if kind.category() == Category::Group {
             self.visit_group(cx, kind, node, &mut after)?;
@@ -249,8 +268,12 @@ fn is_vrml2_namesake(kind: Kind, node: Node) -> bool {
     }
 }
 
+fn kind_of(node: Node) -> Option<Kind> {
+    Kind::named(node.kind()).or_else(|| Kind::standing_in_for(node.kind()))
+}
+
 fn draws_nothing(node: Node) -> bool {
-    Kind::named(node.kind()).or_else(|| Kind::standing_in_for(node.kind())).is_some_and(|kind| {
+    kind_of(node).is_some_and(|kind| {
         matches!(kind.category(), Category::Property | Category::Info | Category::Inert)
             && !is_vrml2_namesake(kind, node)
     })

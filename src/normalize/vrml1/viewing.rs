@@ -8,7 +8,7 @@ use crate::normalize::context::Context;
 use crate::normalize::values::unit_color;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
-use crate::scene::{Background, Camera, Light, LightKind};
+use crate::scene::{Background, Camera, Light, LightKind, Properties};
 use crate::syntax::Node;
 
 pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, state: &State) -> Result<()> {
@@ -21,6 +21,7 @@ pub(super) fn add_camera<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a
     };
     let placement = Placement {
         name: node.name(),
+        properties: Properties::new(),
         at: state.transform,
         position,
         orientation,
@@ -54,6 +55,7 @@ pub(super) fn add_light<'a>(cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>
     let light = Light { kind, color: color.as_vec3(), intensity, attenuation: DVec3::X };
     let placement = Placement {
         name: node.name(),
+        properties: Properties::new(),
         at,
         position,
         orientation: facing(direction),

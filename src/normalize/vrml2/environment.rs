@@ -7,8 +7,8 @@ use super::prototypes::ResolvedNode;
 use crate::normalize::context::Context;
 use crate::normalize::table::{Angles, List};
 use crate::normalize::values::unit_color;
-use crate::report::{Result, WarningCode};
-use crate::scene::{Background, Fog, Navigation};
+use crate::report::Result;
+use crate::scene::{Background, Fog, Navigation, Side};
 
 pub(super) fn add(cx: &mut Context, node: ResolvedNode) -> Result<()> {
     match node.kind {
@@ -27,22 +27,23 @@ pub(super) fn add(cx: &mut Context, node: ResolvedNode) -> Result<()> {
 
 fn background(cx: &mut Context, node: ResolvedNode) -> Result<Background> {
     let fields = nodes::Background::read(node)?;
-    let mut has_pictures = false;
-    for urls in
-        [fields.back_url, fields.bottom_url, fields.front_url, fields.left_url, fields.right_url, fields.top_url]
-    {
-        has_pictures |= urls.decode()?.iter().any(|url| !url.trim().is_empty());
-    }
-    if has_pictures {
-        let message = "the pictures of a Background were left out, and its colours were kept";
-        cx.diagnostics.warn(WarningCode::Environment, message, node.place());
+    let mut pictures = Vec::new();
+    for (side, urls) in [
+        (Side::Front, fields.front_url),
+        (Side::Back, fields.back_url),
+        (Side::Left, fields.left_url),
+        (Side::Right, fields.right_url),
+        (Side::Top, fields.top_url),
+        (Side::Bottom, fields.bottom_url),
+    ] {
+        pictures.extend(cx.load_picture(urls)?.map(|image| (side, image)));
     }
     let (mut sky_colors, sky_angles) = gradient(fields.sky_color, fields.sky_angle)?;
     let (ground_colors, ground_angles) = gradient(fields.ground_color, fields.ground_angle)?;
     if sky_colors.is_empty() {
         sky_colors.push(Vec3::ZERO);
     }
-    Ok(Background { sky_colors, sky_angles, ground_colors, ground_angles })
+    Ok(Background { sky_colors, sky_angles, ground_colors, ground_angles, pictures })
 }
 
 /// Colours, and a rising angle for each but the first.

@@ -10,6 +10,7 @@ mod geometry;
 mod morph;
 mod motion;
 mod nodes;
+mod properties;
 mod prototypes;
 mod routes;
 mod scripts;
@@ -23,14 +24,14 @@ mod viewing;
 use std::borrow::Cow;
 use std::mem;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::animator::Animator;
 use self::appearance::AppearanceFields;
 use self::context::Vrml2Context;
 use self::motion::Chain;
-use self::nodes::Kind;
+use self::nodes::{Category, Kind};
 use self::prototypes::{Prototypes, ResolvedNode};
 use self::shapes::Shapes;
 use self::strays::nodes_in;
@@ -40,6 +41,7 @@ use super::table::Nodes;
 use super::values::TransformFields;
 use crate::build::{ObjectId, Origin};
 use crate::report::{Result, WarningCode, quote};
+use crate::scene::Properties;
 use crate::syntax::{Document, Node, Version};
 
 /// The way to the reader of VRML 1.0. It is passed in because that reader uses this one.
@@ -60,6 +62,8 @@ pub(super) fn knows(name: &str) -> bool {
 struct Named<'a> {
     scoped: Scoped<'a>,
     name: Option<Cow<'a, str>>,
+    /// The instance whose fields are the object's properties.
+    instance: Option<Node<'a>>,
 }
 
 pub(super) struct Reader<'a> {
@@ -125,14 +129,14 @@ impl<'a> Reader<'a> {
         cx: &mut Context<'a, '_>,
         siblings: impl IntoIterator<Item = Scoped<'a>>,
         mut at: DAffine3,
-        passed_in: bool,
+        may_repeat: bool,
     ) -> Result<()> {
         let mut siblings = siblings.into_iter().peekable();
         let vrml1 = self.vrml1;
         let may_be_vrml1 = |Scoped { node, .. }: &Scoped| (vrml1.knows)(node.kind()) && node.prototype().is_none();
         while let Some(sibling) = siblings.next() {
             if knows(sibling.node.kind()) || !may_be_vrml1(&sibling) {
-                self.draw_child(cx, sibling, at, passed_in)?;
+                self.draw_child(cx, sibling, at, may_repeat)?;
                 continue;
             }
             // Both versions have a Transform, a Material and more. A grouping node keeps its meaning in VRML 2.0.
@@ -143,13 +147,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Draws a node that stands among children. One that is `passed_in` by IS may stand in several places.
+    /// Draws a node that stands among children. One that `may_repeat` is made an object, to be placed again.
     fn draw_child(
         &mut self,
         cx: &mut Context<'a, '_>,
         written: Scoped<'a>,
         at: DAffine3,
-        passed_in: bool,
+        may_repeat: bool,
     ) -> Result<()> {
         cx.builder.move_to(written.node.place());
         if cx.draws_unused_nodes {
@@ -157,49 +161,62 @@ impl<'a> Reader<'a> {
         }
         let Some(node) = self.prototypes.expand(cx, written)? else { return Ok(()) };
         let is_instance = node.scoped != written;
-        let name = written.node.name().or_else(|| is_instance.then(|| written.node.kind().into()));
-        let may_be_used_again = is_instance || passed_in || node.scoped.node.is_shared();
+        let own_name = written.node.name();
+        let is_named = own_name.is_some();
+        // Other nodes draw nothing, and are no objects.
+        let has_properties = is_instance && is_named && node.kind.can_be_object();
+        let properties = if has_properties { self.prototypes.properties_of(cx, written)? } else { Properties::new() };
+        let takes_type_name = is_instance || node.kind == Kind::Billboard;
+        let name = own_name.or_else(|| takes_type_name.then(|| written.node.kind().into()));
+        let mut chain = None;
         match node.kind {
-            Kind::Viewpoint => viewing::add_viewpoint(&mut self.context(cx), node, name, at),
+            Kind::Viewpoint => return viewing::add_viewpoint(&mut self.context(cx), node, name, properties, at),
             Kind::DirectionalLight | Kind::PointLight | Kind::SpotLight => {
-                viewing::add_light(&mut self.context(cx), node, name, at)
+                return viewing::add_light(&mut self.context(cx), node, name, properties, at);
             }
             // Authors define these among children, to USE them where they belong.
-            kind if kind.is_attribute() && written.node.is_shared() => Ok(()),
-            Kind::Background | Kind::Fog | Kind::NavigationInfo => environment::add(cx, node),
+            kind if kind.is_attribute() && written.node.is_shared() => return Ok(()),
+            Kind::Background | Kind::Fog | Kind::NavigationInfo => return environment::add(cx, node),
             Kind::WorldInfo => {
                 let fields = nodes::WorldInfo::read(node)?;
                 cx.builder.add_property("title".into(), fields.title.decode()?)?;
-                cx.builder.add_property("info".into(), fields.info.decode()?)
+                return cx.builder.add_property("info".into(), fields.info.decode()?);
             }
-            Kind::Transform => {
-                let nodes::Transform { translation, rotation, scale, scale_orientation, center, children, .. } =
-                    nodes::Transform::read(node)?;
-                let rest = TransformFields { translation, rotation, scale, scale_orientation, center };
-                let chain =
-                    if node.scoped.may_get_events() { Chain::of(&mut self.context(cx), node, &rest)? } else { None };
-                if name.is_none() && !passed_in && chain.is_none() {
-                    return cx
-                        .inside(node.scoped.node, |cx| self.draw_children(cx, children, at * rest.matrix()))
-                        .map(drop);
-                }
-                self.draw_object(cx, Named { scoped: node.scoped, name }, at, may_be_used_again, |reader, cx| {
-                    if node.scoped.node.name().is_some() {
-                        cx.builder.keep_if_empty()?;
-                    }
-                    match chain {
-                        Some(chain) => reader.draw_moving(cx, chain, children),
-                        None => reader.draw_children(cx, children, DAffine3::IDENTITY).map(|()| rest.matrix()),
-                    }
-                })
+            Kind::Transform if node.scoped.may_get_events() => {
+                chain = Chain::of(&mut self.context(cx), node, &read_transform(node)?.0)?;
             }
-            kind if name.is_some() || passed_in || kind == Kind::Anchor => {
-                self.draw_object(cx, Named { scoped: node.scoped, name }, at, may_be_used_again, |reader, cx| {
-                    reader.draw_content(cx, node, DAffine3::IDENTITY, true).map(|()| DAffine3::IDENTITY)
-                })
-            }
-            _ => cx.inside(node.scoped.node, |cx| self.draw_content(cx, node, at, false)).map(drop),
+            _ => {}
         }
+        if name.is_none() && !may_repeat && chain.is_none() && node.kind != Kind::Anchor {
+            return cx.inside(node.scoped.node, |cx| self.draw_content(cx, node, at, false)).map(drop);
+        }
+        let may_be_used_again = is_instance || may_repeat || node.scoped.node.is_shared();
+        let named = Named { scoped: node.scoped, name, instance: has_properties.then_some(written.node) };
+        self.draw_object(cx, named, at, may_be_used_again, |reader, cx| {
+            let is_frame = is_named && matches!(node.kind.category(), Category::Grouping);
+            if is_frame || node.kind == Kind::Transform && node.scoped.node.name().is_some() {
+                cx.builder.keep_if_empty()?;
+            }
+            let local = match chain {
+                Some(chain) => reader.draw_moving(cx, chain, read_transform(node)?.1)?,
+                None if node.kind == Kind::Transform => reader.draw_transform(cx, node, is_named)?,
+                None => reader.draw_content(cx, node, DAffine3::IDENTITY, true).map(|()| DAffine3::IDENTITY)?,
+            };
+            cx.builder.add_missing_properties(properties)?;
+            Ok(local)
+        })
+    }
+
+    /// Makes the current object a Transform that stays still, and gives the matrix that places it. One that `is_named`
+    /// stands at its centre, so that it turns as a joint.
+    fn draw_transform(&mut self, cx: &mut Context<'a, '_>, node: ResolvedNode<'a>, is_named: bool) -> Result<DAffine3> {
+        let (fields, children) = read_transform(node)?;
+        if !is_named {
+            return self.draw_children(cx, children, DAffine3::IDENTITY).map(|()| fields.matrix());
+        }
+        cx.builder.make_pivot()?;
+        self.draw_children(cx, children, DAffine3::from_translation(DVec3::ZERO - fields.center))?;
+        Ok(fields.matrix_from_center())
     }
 
     fn draw_children(&mut self, cx: &mut Context<'a, '_>, children: Nodes<'a>, at: DAffine3) -> Result<()> {
@@ -262,13 +279,13 @@ impl<'a> Reader<'a> {
             format!("the file draws nothing by the standard, so the nodes that {} leaves out were drawn", quote(kind));
         cx.diagnostics.warn(WarningCode::Repaired, message, instance.node.place());
         let name = instance.node.name().or(Some(kind.into()));
-        self.draw_object(cx, Named { scoped: content, name }, at, true, |reader, cx| {
+        self.draw_object(cx, Named { scoped: content, name, instance: None }, at, true, |reader, cx| {
             unused.into_iter().try_for_each(|node| reader.draw_child(cx, node, DAffine3::IDENTITY, false))?;
             Ok(DAffine3::IDENTITY)
         })
     }
 
-    /// Draws any node but a Transform. It `is_object` if the current object was opened for it.
+    /// Draws a node that does not move. It `is_object` if the current object was opened for it.
     fn draw_content(
         &mut self,
         cx: &mut Context<'a, '_>,
@@ -303,7 +320,16 @@ impl<'a> Reader<'a> {
                 cx.builder.add_property("description".into(), fields.description.decode()?)?;
                 self.draw_children(cx, fields.children, at)
             }
-            Kind::Group | Kind::StaticGroup | Kind::Billboard | Kind::Collision => {
+            Kind::Transform => {
+                let (fields, children) = read_transform(node)?;
+                self.draw_children(cx, children, at * fields.matrix())
+            }
+            Kind::Billboard => {
+                let fields = nodes::Billboard::read(node)?;
+                cx.builder.make_billboard(fields.axis)?;
+                self.draw_children(cx, fields.children, at)
+            }
+            Kind::Group | Kind::StaticGroup | Kind::Collision => {
                 self.draw_children(cx, nodes::Group::read(node)?.children, at)
             }
             kind if kind.is_geometry() => {
@@ -339,4 +365,11 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// A Transform's own fields, and its children.
+fn read_transform(node: ResolvedNode) -> Result<(TransformFields, Nodes)> {
+    let nodes::Transform { translation, rotation, scale, scale_orientation, center, children, .. } =
+        nodes::Transform::read(node)?;
+    Ok((TransformFields { translation, rotation, scale, scale_orientation, center }, children))
 }

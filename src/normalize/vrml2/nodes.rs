@@ -32,7 +32,10 @@ pub(super) enum Category {
 node_table! {
     Group: Grouping { "children" children: Nodes<'a> }, ignores ["bboxCenter", "bboxSize"]
     StaticGroup: Grouping = Group
-    Billboard: Grouping = Group, ignores ["axisOfRotation"]
+    Billboard: Grouping {
+        "children" children: Nodes<'a>,
+        "axisOfRotation" axis: DVec3 = DVec3::Y,
+    }, ignores ["bboxCenter", "bboxSize"]
     Collision: Grouping = Group, ignores ["collide", "enabled", "proxy"]
     Transform: Grouping {
         "children" children: Nodes<'a>,
@@ -250,6 +253,15 @@ node_table! {
 }
 
 impl Kind {
+    /// Whether a node of this kind has a place in the scene.
+    pub(super) fn can_be_object(self) -> bool {
+        matches!(self.category(), Category::Grouping)
+            || matches!(
+                self,
+                Self::Shape | Self::Viewpoint | Self::DirectionalLight | Self::PointLight | Self::SpotLight
+            )
+    }
+
     /// Also takes Coin's prefix, as in `VRMLShape`, and the VRML 1.0 names of lists that only changed their name.
     pub(super) fn of_type(name: &str) -> Option<Self> {
         Self::named(name).or_else(|| match name {

@@ -3,15 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::nodes::Kind;
+use super::properties;
 use super::routes::{Routes, field_of};
 use super::scripts::ScriptedNodes;
 use super::strays;
+use crate::build::bytes_of;
 use crate::limits::with_room_on_stack;
 use crate::normalize::context::Context;
 use crate::normalize::diagnostics::{NURBS_NODES, is_behaviour};
 use crate::normalize::scope::{Argument, Instance, Interface, Scope, Scoped};
 use crate::normalize::table::Strings;
 use crate::report::{Error, Place, Result, WarningCode, quote};
+use crate::scene::Properties;
 use crate::syntax::{Node, NodeId, Prototype, Value};
 
 /// A standard node, in the scope that it is read in.
@@ -40,6 +43,16 @@ struct Definition<'a> {
     has_routes: bool,
     /// For each field of the interface, the nodes and fields that an IS ties to it.
     tied_to: FxHashMap<&'a str, Vec<(Node<'a>, &'a str)>>,
+}
+
+impl Definition<'_> {
+    /// Whether the body may draw what is in a field in more than one place.
+    fn uses_twice(&self, field: &str) -> bool {
+        let ties = self.tied_to.get(field_of(field)).into_iter().flatten();
+        let mut uses =
+            ties.filter(|&&(node, own_field)| !is_behaviour(node.kind()) && field_of(own_field) == own_field);
+        uses.nth(1).is_some()
+    }
 }
 
 /// Equal for instances that can share a scope.
@@ -113,6 +126,14 @@ impl<'a> Prototypes<'a> {
         Ok(Some((Scoped { node: *body, scope }, nodes)))
     }
 
+    /// The simple values of an instance's fields. Any other node has none.
+    pub fn properties_of(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>) -> Result<Properties> {
+        let Some((definition, scope)) = self.enter(cx, instance)? else { return Ok(Properties::new()) };
+        let field_count = self.definitions[definition].interface.fields.len() as u64;
+        cx.builder.spend(bytes_of::<Argument>(field_count), instance.node.place())?;
+        Ok(properties::of_instance(scope))
+    }
+
     /// The definition and scope of an instance.
     fn enter(&mut self, cx: &mut Context<'a, '_>, instance: Scoped<'a>) -> Result<Option<(usize, Scope<'a>)>> {
         let Some(prototype) = prototype_of(instance.node) else { return Ok(None) };
@@ -120,18 +141,18 @@ impl<'a> Prototypes<'a> {
     }
 
     fn scope_of(&mut self, cx: &Context<'a, '_>, instance: Scoped<'a>, definition: usize) -> Scope<'a> {
-        let Definition { interface, has_routes, .. } = self.definitions[definition];
+        let known @ &Definition { interface, has_routes, .. } = &self.definitions[definition];
         let mut arguments = Vec::new();
-        for (name, Argument { value, scope, .. }) in
+        for (name, Argument { value, scope, is_passed_in }) in
             instance.arguments().filter(|(name, _)| interface.fields.contains_key(name))
         {
             // A value without an IS or a route is the same in every scope, which lets more instances be equal.
             let needs_scope =
                 scope.0.is_some() && value.has_parameters() || scope.caller().is_some() && value.node().is_some();
-            arguments.push((
-                name,
-                Argument { value, scope: if needs_scope { scope } else { Scope::default() }, is_passed_in: true },
-            ));
+            let is_shared_by_instances = scope.0.is_some() && !needs_scope;
+            let is_passed_in = is_passed_in || is_shared_by_instances || known.uses_twice(name);
+            let scope = if needs_scope { scope } else { Scope::default() };
+            arguments.push((name, Argument { value, scope, is_passed_in }));
         }
         // Of a field that is written twice, the last counts.
         arguments.reverse();

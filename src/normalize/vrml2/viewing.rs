@@ -15,21 +15,24 @@ use crate::build::bytes_of;
 use crate::normalize::values::unit;
 use crate::normalize::viewing::{self, Placement, facing, spot};
 use crate::report::Result;
-use crate::scene::{Camera, Light, LightKind, Property, Track};
+use crate::scene::{Camera, Light, LightKind, Properties, Property, Track};
 
 pub(super) fn add_viewpoint<'a>(
     cx: &mut Vrml2Context<'a, '_, '_>,
     node: ResolvedNode<'a>,
     name: Option<Cow<'a, str>>,
+    mut properties: Properties,
     at: DAffine3,
 ) -> Result<()> {
     let nodes::Viewpoint { position, orientation, field_of_view, description, .. } = nodes::Viewpoint::read(node)?;
-    let name = name.or(description.decode()?.into_iter().next()).filter(|name| !name.is_empty());
+    let description = description.decode()?.into_iter().next().filter(|text| !text.is_empty());
+    properties.extend(description.as_deref().map(|text| ("description".into(), text.into())));
+    let name = name.filter(|name| !name.is_empty()).or(description);
     let (origin, mut tracks) = cx.offset_tracks(node, "position", Property::Translation)?;
     let at = at * DAffine3::from_translation(origin);
     let position = position - origin;
     tracks.extend(cx.tracks(node, "orientation", Property::Rotation)?);
-    let placement = Placement { name, at, position, orientation, tracks, place: node.place() };
+    let placement = Placement { name, properties, at, position, orientation, tracks, place: node.place() };
     viewing::add_camera(cx, Camera::Perspective { field_of_view: field_of_view.radians }, true, placement)
 }
 
@@ -37,6 +40,7 @@ pub(super) fn add_light<'a>(
     cx: &mut Vrml2Context<'a, '_, '_>,
     node: ResolvedNode<'a>,
     name: Option<Cow<'a, str>>,
+    properties: Properties,
     at: DAffine3,
 ) -> Result<()> {
     let LightFields { on, light, position, direction } = LightFields::read(node)?;
@@ -55,7 +59,8 @@ pub(super) fn add_light<'a>(
         let written = cx.tracks(node, field, property)?;
         tracks.extend(changed(cx, &written, property, |[number]| [unit(number)])?);
     }
-    let placement = Placement { name, at, position, orientation: facing(direction), tracks, place: node.place() };
+    let placement =
+        Placement { name, properties, at, position, orientation: facing(direction), tracks, place: node.place() };
     viewing::add_light(cx, light, placement)
 }
 

@@ -54,7 +54,7 @@ pub(super) fn describe<'s>(
     static EMPTY: LazyLock<[Node; 1]> = LazyLock::new(Default::default);
     let roots = if scene.roots.is_empty() { &EMPTY[..] } else { &scene.roots[..] };
     let nodes = roots.iter().map(|node| json::Index::new(tree.add(node, &DAffine3::IDENTITY))).collect();
-    let described = json::Scene { nodes, name: None, extras: scene_extras(scene), extensions: None };
+    let described = json::Scene { nodes, name: None, extras: scene_extras(scene, &tree.root.images), extensions: None };
     tree.root.scene = Some(tree.root.push(described));
     (tree.written, tree.moving)
 }
@@ -135,8 +135,12 @@ impl Serialize for WrittenNode<'_> {
         if let Some(light) = self.light {
             map.serialize_entry("extensions", &serde_json::json!({ "KHR_lights_punctual": { "light": light } }))?;
         }
-        if !self.node.properties.is_empty() {
-            map.serialize_entry("extras", &without_nesting(&self.node.properties))?;
+        let mut extras = without_nesting(&self.node.properties);
+        if let Some(axis) = self.node.billboard_axis {
+            extras.insert("billboard_axis", Cow::Owned(format!("{:?}", axis.to_array()).into()));
+        }
+        if !extras.is_empty() {
+            map.serialize_entry("extras", &extras)?;
         }
         map.end()
     }
@@ -153,19 +157,23 @@ fn without_nesting(properties: &Properties) -> BTreeMap<&str, Cow<'_, Value>> {
 }
 
 /// What the file says about itself, and the surroundings, for which glTF has no place of its own.
-fn scene_extras(scene: &Scene) -> json::Extras {
+fn scene_extras(scene: &Scene, images: &[json::Image]) -> json::Extras {
     use serde_json::json;
 
     let colors = |colors: &[Vec3]| colors.iter().map(Vec3::to_array).collect::<Vec<_>>();
     let Environment { background, fog, navigation } = &scene.environment;
     let mut properties = scene.properties.clone();
     if let Some(background) = background {
-        let value = json!({
+        let mut value = json!({
             "sky_colors": colors(&background.sky_colors),
             "sky_angles": background.sky_angles,
             "ground_colors": colors(&background.ground_colors),
             "ground_angles": background.ground_angles,
         });
+        for &(side, image) in &background.pictures {
+            value["pictures"][side.name()] =
+                json!({ "image": image.index(), "name": images[image.index()].name.as_deref().unwrap_or_default() });
+        }
         properties.insert("background".into(), value);
     }
     if let Some(fog) = fog {

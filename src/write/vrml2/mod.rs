@@ -11,6 +11,7 @@ use std::io;
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
+use serde_json::Value;
 
 use self::output::{Output, Shared};
 use self::routes::{Routes, Values};
@@ -19,6 +20,9 @@ use super::names::{Alphabet, Namer, node_name};
 use super::text::TextFile;
 use super::{Losses, Sidecars, Sink, images, mark};
 use crate::scene::{Camera, Light, LightKind, MeshId, Node, Property, Scene, Track, Transform};
+
+/// The properties that are fields of an Anchor. A Viewpoint has a description too.
+const LINK_FIELDS: [&str; 2] = ["url", "description"];
 
 pub(super) fn write(
     scene: &Scene,
@@ -45,7 +49,7 @@ pub(super) fn write(
     };
     let text = writer.out.file.put(mark::VRML_HEADER).put("\n\n");
     world::info(text, &scene.properties, &[]);
-    world::environment(text, &scene.environment);
+    world::environment(text, scene, writer.image_files.as_deref());
     for root in &scene.roots {
         writer.top_level_cameras_and_lights(root, &DAffine3::IDENTITY, false);
     }
@@ -115,7 +119,9 @@ impl<'w> Writer<'w, '_> {
                 if let Some(name) = &node.name {
                     self.out.define(name);
                 }
-                world::viewpoint(self.out.file.text(), node_name(node, self.scene), field_of_view, placement);
+                let description = node.properties.get("description").and_then(Value::as_str);
+                let description = description.unwrap_or(node_name(node, self.scene));
+                world::viewpoint(self.out.file.text(), description, field_of_view, placement);
             }
             Some(Camera::Orthographic { .. }) => {
                 self.out.losses.add("VRML 2.0 has no orthographic cameras; they were left out", 1);
@@ -153,13 +159,21 @@ impl<'w> Writer<'w, '_> {
         if is_camera_or_light && !has_camera && !has_light && node.mesh.is_none() && node.children.is_empty() {
             return Ok(());
         }
-        // A camera or light takes the node's name, so its Transform needs one only for a route.
-        self.define_with_routes(node, node.name.is_some() && !is_camera_or_light, transform_field);
+        // A camera, a light or a Billboard takes the node's name, so its Transform needs one only for a route.
+        let is_named = node.name.is_some() && !is_camera_or_light && node.billboard_axis.is_none();
+        self.define_with_routes(node, is_named, transform_field);
         self.open_transform(&node.transform);
-        let link_fields = if node.properties.contains_key("url") { &["url", "description"][..] } else { &[] };
-        world::info(self.out.file.text(), &node.properties, link_fields);
-        if !link_fields.is_empty() {
-            self.open_anchor(node, link_fields);
+        let mut open_groups = 1;
+        if let Some(axis) = node.billboard_axis {
+            self.open_billboard(node, axis);
+            open_groups += 1;
+        }
+        let is_link = node.properties.contains_key("url");
+        let written_as_fields = if is_link || node.camera.is_some() { &LINK_FIELDS[..] } else { &[] };
+        world::info(self.out.file.text(), &node.properties, written_as_fields);
+        if is_link {
+            self.open_anchor(node);
+            open_groups += 1;
         }
         if has_camera {
             self.camera(node, DAffine3::IDENTITY);
@@ -173,7 +187,10 @@ impl<'w> Writer<'w, '_> {
         for child in &node.children {
             self.node(child, moves)?;
         }
-        self.out.file.put(if link_fields.is_empty() { "] }\n" } else { "] } ] }\n" });
+        for _ in 1..open_groups {
+            self.out.file.put("] } ");
+        }
+        self.out.file.put("] }\n");
         Ok(())
     }
 
@@ -191,9 +208,16 @@ impl<'w> Writer<'w, '_> {
         text.put("children [\n");
     }
 
-    fn open_anchor(&mut self, node: &Node, fields: &[&str]) {
+    fn open_billboard(&mut self, node: &Node, axis: Vec3) {
+        if let Some(name) = &node.name {
+            self.out.define(name);
+        }
+        self.out.file.put("Billboard {\naxisOfRotation").floats(axis).put("\nchildren [\n");
+    }
+
+    fn open_anchor(&mut self, node: &Node) {
         let text = self.out.file.put("Anchor {\n");
-        for &field in fields {
+        for field in LINK_FIELDS {
             if let Some(value) = node.properties.get(field) {
                 strings(text.put(field), &world::lines(value));
             }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, Vec3};
 use serde_json::Value;
 
 use super::values::{axis_angle, boolean, position, strings};
-use crate::scene::{Environment, Light, LightKind, Properties, Transform};
+use crate::scene::{Environment, Image, ImageFormat, Light, LightKind, Properties, Scene, Transform};
 use crate::write::text::Text;
 
 /// Writes the properties, but for those in `except`, as a WorldInfo.
@@ -41,13 +42,19 @@ pub(super) fn lines(value: &Value) -> Vec<Cow<'_, str>> {
     }
 }
 
-pub(super) fn environment(text: &mut Text, Environment { background, fog, navigation }: &Environment) {
+/// Without `image_files`, a Background's pictures are written into their URLs.
+pub(super) fn environment(text: &mut Text, scene: &Scene, image_files: Option<&[String]>) {
+    let Environment { background, fog, navigation } = &scene.environment;
     if let Some(background) = background {
         text.put("Background {\n");
         list(text, "skyColor", background.sky_colors.iter().map(Vec3::to_array));
         list(text, "skyAngle", background.sky_angles.iter().map(|&angle| [angle]));
         list(text, "groundColor", background.ground_colors.iter().map(Vec3::to_array));
         list(text, "groundAngle", background.ground_angles.iter().map(|&angle| [angle]));
+        for &(side, image) in &background.pictures {
+            let url = image_files.map_or_else(|| data_url(&scene.images[image]), |files| files[image.index()].clone());
+            strings(text.put(side.name()).put("Url"), &[url]);
+        }
         text.put("}\n");
     }
     if let Some(fog) = fog {
@@ -61,6 +68,11 @@ pub(super) fn environment(text: &mut Text, Environment { background, fog, naviga
         text.put("headlight").put(boolean(navigation.headlight)).put("\nspeed").floats([navigation.speed]);
         text.put("\nvisibilityLimit").floats([navigation.visibility_limit]).put("\n}\n");
     }
+}
+
+fn data_url(image: &Image) -> String {
+    let media_type = if image.format == ImageFormat::Png { "image/png" } else { "image/jpeg" };
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(&image.bytes))
 }
 
 /// An empty list is left out, so that the field keeps its default.
