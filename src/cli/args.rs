@@ -27,7 +27,7 @@ Examples:
 
 Exit status: 0 if all was converted, 1 if a file failed, 2 for wrong usage.";
 
-/// Converts VRML and Open Inventor to glTF, OBJ, STL and VRML 2.0, and explains the error files of Halo's Tool
+/// Converts VRML and Open Inventor to glTF, OBJ, STL, 3MF and VRML 2.0, and explains the error files of Halo's Tool
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
@@ -243,9 +243,15 @@ pub struct BlenderArgs {
 
 #[derive(Args)]
 pub struct WriteArgs {
-    /// The format to write: glb, gltf, obj, vrml2 or stl [default: the output's extension, or glb]
+    /// The format to write: glb, gltf, obj, vrml2, stl or 3mf [default: the output's extension, or glb]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::ALL, Format::name), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
+    /// Give flat faces normals in glTF, as game engines need; off keeps them joined in Blender's own importer
+    #[arg(long, default_value = "on", ignore_case = true)]
+    flat_normals: Switch,
+    /// Write only triangles in OBJ, as some slicers need
+    #[arg(long)]
+    triangulate: bool,
     /// Replace files that wrlconv did not write, or that were edited since
     #[arg(short, long)]
     pub force: bool,
@@ -268,7 +274,7 @@ pub struct ReadArgs {
     /// Multiply every length
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, allow_negative_numbers = true)]
     scale: f64,
-    /// The input's unit; STL is then in millimetres, and the other formats in metres
+    /// The input's unit; STL and 3MF are then in millimetres, and the other formats in metres
     #[arg(long, value_name = "UNIT", value_parser = one_of(Units::ALL, Units::name), ignore_case = true)]
     units: Option<Units>,
     /// How bright glTF's lights are: unitless suits web viewers, and physical Blender's own importer
@@ -324,6 +330,17 @@ enum LightChoice {
 enum Switch {
     On,
     Off,
+}
+
+impl WriteArgs {
+    /// The option for lights is among those for reading, since it can also leave them out.
+    pub fn options(&self, read: &ReadArgs) -> WriteOptions {
+        WriteOptions {
+            flat_normals: self.flat_normals == Switch::On,
+            triangulate: self.triangulate,
+            ..read.write_options()
+        }
+    }
 }
 
 impl ReadArgs {

@@ -35,7 +35,7 @@ impl<'c> Converter<'c> {
             read,
             write,
             format,
-            write_options: read.write_options(),
+            write_options: write.options(read),
             typed_output,
             update: false,
             dry_run: false,

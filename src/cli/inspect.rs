@@ -140,7 +140,7 @@ fn table(description: &Description, verdict: String) -> String {
             let start = if *plays_by_itself { "plays by itself" } else { "waits to be started" };
             facts.push(("Animation", format!("{name}: {} s, {start}", *duration as f32)));
         }
-        let material = |row: &MaterialRow| row.name.clone().unwrap_or_else(|| format!("{:?}", row.color));
+        let material = |row: &MaterialRow| row.output_name.clone();
         facts.push((
             "Materials",
             format!("{}: {}", counts.materials, listed(description.materials.iter().map(material), 8)),

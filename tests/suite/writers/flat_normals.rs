@@ -62,3 +62,12 @@ fn a_plane_that_folds_stays_flat_in_its_morph_target() {
     assert!(positions.contains(&Vec3::new(0.0, 1.0, 1.0)));
     assert_flat(&positions, &normals, &glb.attribute("indices"));
 }
+
+#[test]
+fn without_flat_normals_the_faces_stay_joined() {
+    let folder = Folder::new();
+    folder.put("a.wrl", format!("{V2}{}", flat_cube(LIT))).run("a.wrl --to gltf --flat-normals off", 0);
+    let root: serde_json::Value = serde_json::from_slice(&folder.bytes("a.gltf")).unwrap();
+    assert_eq!(root["meshes"][0]["primitives"][0]["attributes"], serde_json::json!({ "POSITION": 0 }));
+    assert_eq!(root["accessors"][0]["count"], 8);
+}

@@ -193,3 +193,11 @@ fn vrml_keeps_links_cameras_lights_and_sharing() {
         assert_near(named(&again, name).1.matrix3.z_axis.as_vec3(), [1.0_f32.sin(), 0.0, 1.0_f32.cos()]);
     }
 }
+
+#[test]
+fn inspect_lists_materials_by_the_names_that_outputs_give_them() {
+    let folder = Folder::new();
+    folder.put("a.wrl", format!("{V1}DEF Oak Material {{ }} Cube {{ }} Material {{ diffuseColor .8 0 0 }} Cone {{ }}"));
+    assert!(folder.run("inspect a.wrl", 0).text().contains("2: Oak, color_cc0000\n"));
+    assert_eq!(folder.run("inspect a.wrl --json", 0).json()[0]["materials"][1]["output_name"], "color_cc0000");
+}

@@ -116,3 +116,12 @@ fn each_edge_of_a_solid_gets_two_faces_that_look_outwards() {
     }
     assert_eq!(volume / 3.0, 2.0);
 }
+
+#[test]
+fn triangulate_leaves_only_triangles() {
+    let cylinder = "Shape { geometry Cylinder { } }";
+    assert_eq!(faces(&obj(cylinder, "")).iter().map(Vec::len).max(), Some(32));
+    let triangles = faces(&obj(cylinder, "--triangulate"));
+    assert!(triangles.iter().all(|face| face.len() == 3));
+    assert!(is_closed(&triangles));
+}
