@@ -97,7 +97,10 @@ def facts(problems: Problems, index: int) -> list[str]:
     detail = problems.detail(index)
     if "text" in detail:
         return [detail["text"]]
-    lines = [f"Cause: {cause['cause']}", f"Fix: {cause['fix']} {detail.get('advice', '')}".strip()]
+    advice = detail.get("advice", "")
+    # The advice for a planned repair says all that the general one does.
+    fix = advice if advice and "repair" in detail else f"{cause['fix']} {advice}".strip()
+    lines = [f"Cause: {cause['cause']}", f"Fix: {fix}"]
     if follows := detail.get("follows"):
         lines.append(f"It follows from {follows}, so fix that first.")
     if note := detail.get("note"):
