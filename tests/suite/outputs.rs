@@ -203,3 +203,16 @@ fn names_that_are_not_utf8_get_sidecars_of_their_own() {
         assert_eq!(buffer["byteLength"], folder.bytes(buffer["uri"].as_str().unwrap()).len());
     }
 }
+
+#[test]
+fn the_outputs_of_an_earlier_release_are_still_replaced() {
+    let folder = Folder::new();
+    folder.put("cube.wrl", CUBE);
+    for name in ["cube.glb", "cube.gltf", "cube.bin", "cube.obj", "cube.mtl", "cube.stl", "cube.v2.wrl"] {
+        folder.put(name, std::fs::read(fixture("outputs_0.2.0").join(name)).unwrap());
+        assert!(is_unedited_output(&folder.path(name)), "{name}");
+    }
+    for format in ["glb", "gltf", "obj", "stl", "vrml2"] {
+        folder.run(&format!("cube.wrl --to {format}"), 0);
+    }
+}
