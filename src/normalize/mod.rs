@@ -56,13 +56,15 @@ pub(crate) fn normalize(
         Ok((scene, _)) => scene.meshes.is_empty(),
         Err(error) => error.code() == ErrorCode::NothingLeft,
     };
-    if draws_nothing
-        && let Ok((scene, warnings)) = walk_sound_files(true)
-        && !scene.meshes.is_empty()
-    {
-        return Ok((scene, warnings));
+    if !draws_nothing {
+        return as_standard;
     }
-    as_standard
+    match walk_sound_files(true) {
+        Ok((scene, warnings)) if !scene.meshes.is_empty() => Ok((scene, warnings)),
+        // The file's only shapes are broken, which says more than that it draws nothing.
+        Err(error) if error.code() == ErrorCode::Syntax => Err(error),
+        _ => as_standard,
+    }
 }
 
 /// Whether a file has X3D's UNIT statement for lengths, or Inventor's Units node.

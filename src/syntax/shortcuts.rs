@@ -88,7 +88,7 @@ fn describe_error(error: &Error) -> String {
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
-    use proptest::sample::select;
+    use proptest::sample::{Index, select};
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
@@ -112,6 +112,10 @@ mod tests {
         "}", "}", "}", "]", "Cube {", "DEF a1 Cube {", "DEF 12 Cube {", "DEF b-7.5 Cone {", "USE a1 ", "children [ G {", "NULL ",
         "ROUTE 12.face TO a1.e5 ", "UNIT length cm 0.01 ", "name 3d.jpg ", "face 1 ",
     ];
+
+    fn seeded(cases: u32) -> Config {
+        Config { cases, rng_seed: RngSeed::Fixed(1997), failure_persistence: None, ..Config::default() }
+    }
 
     fn marks() -> impl Strategy<Value = String> {
         vec(select(MARKS), 0..5).prop_map(|marks| marks.concat())
@@ -160,7 +164,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1997), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(seeded(1000))]
 
         #[test]
         fn outlines_give_the_tokens_of_the_full_text(statements in vec(statement(), 1..6)) {
@@ -181,6 +185,25 @@ mod tests {
             let text = format!("{header}\n{}", nodes.concat());
             let lines: Vec<_> = text.split_inclusive('\n').collect();
             assert_decoding_ahead_changes_nothing(&lines[..lines.len().saturating_sub(lines_cut_off)].concat());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn marks_may_be_put_anywhere_in_a_model(
+            model in select(&[
+                include_str!("../../tests/fixtures/models/lamp_v1.wrl"),
+                include_str!("../../tests/fixtures/models/park_v2.wrl"),
+            ][..]),
+            changes in vec((any::<Index>(), prop_oneof![marks(), numbers()]), 1..8),
+        ) {
+            let mut text = model.to_owned();
+            for (place, change) in changes {
+                text.insert_str(text.floor_char_boundary(place.index(text.len())), &change);
+            }
+            assert_shortcuts_change_nothing(&text);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Geometry that lies far from the origin keeps its detail, or the format says that it could not.
 
 use glam::DVec3;
-use wrlconv::{Format, Model, Options, WarningCode};
+use wrlconv::{Format, Model, Options, Units, WarningCode};
 
 use crate::support::*;
 
@@ -84,6 +84,44 @@ fn any_number_of_far_places_keep_their_detail() {
         assert_has(&rounded_points(&model), FAR_CORNER.with_y(f64::from(number) * 1e6 + 0.3), 1e-5);
     }
     assert_eq!(model.scene.counts().objects, 40);
+}
+
+#[test]
+fn a_shape_that_is_both_near_and_far_is_right_in_text_and_has_a_warning_in_32_bits() {
+    for index in ["0 1 2 -1 3 4 5", "0 1 2 -1 3 4 5 -1 1 3 2"] {
+        let model = v2(&faces(&format!("{NEAR}, {FAR}"), index));
+        assert_text_formats_have(&model, FAR_CORNER, 1e-6);
+        assert_text_formats_have(&model, DVec3::new(0.1, 1.3, 0.0), 1e-6);
+        let bent = [Format::Glb, Format::Gltf, Format::Stl, Format::Obj, Format::Vrml2]
+            .map(|format| is_bent_in(&model, format));
+        assert_eq!(bent, [true, true, true, false, false]);
+    }
+}
+
+#[test]
+fn stl_warns_only_where_its_numbers_bend_a_shape() {
+    let moved = |shape: &str| v2(&format!("Transform {{ translation 500000.1 5400000.1 0 children {shape} }}"));
+    assert!(is_bent_in(&v2(&faces(FAR, "0 1 2")), Format::Stl));
+    assert!(is_bent_in(&moved("DEF small Shape { geometry Box { } }"), Format::Stl));
+    assert!(!is_bent_in(&moved("Shape { geometry Box { size 100 100 100 } }"), Format::Stl));
+    let sliver = v2(&faces("1000.1 0 0, 1000.1001 0 0, 0 1 0", "0 1 2"));
+    let sky = v2("Shape { geometry Sphere { radius 1e6 } }");
+    for ordinary in [sliver, sky] {
+        assert!(!is_bent_in(&ordinary, Format::Stl) && !is_bent_in(&ordinary, Format::Glb));
+    }
+}
+
+#[test]
+fn far_points_that_are_scaled_down_keep_their_detail() {
+    let shape = faces(FAR, "0 1 2");
+    let in_millimetres = Options { units: Some(Units::Millimetres), ..Options::default() };
+    for model in [
+        v2(&format!("Transform {{ scale .001 .001 .001 children {shape} }}")),
+        checked(Model::from_bytes(format!("{V2}{shape}"), &in_millimetres)),
+    ] {
+        assert_has(&rounded_points(&model), FAR_CORNER / 1000.0, 1e-8);
+        assert_has(&obj_points(&model), FAR_CORNER / 1000.0, 1e-8);
+    }
 }
 
 #[test]

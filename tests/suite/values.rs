@@ -77,6 +77,8 @@ fn decimal_commas_are_found_in_every_kind_of_list() {
         triangle("0, 0, 0, 1,5, 0, 0, 1,5, 2,5, 0"),
         triangle("0 0 0, ,5 0 0, 0 ,5 0"),
         "Shape { geometry Sphere { radius ,5 } }".into(),
+        // A prototype's second node is drawn only because the file would otherwise be empty.
+        "PROTO P [ ] { Group { } Shape { geometry Sphere { radius 2,5 } } } P { }".into(),
         // The pairs could be whole numbers, but for a value that nothing reads.
         format!("Group {{ bboxSize 1,00 1,00 1,00 }} {}", extrusion("0,5 0,5 1,5 0,5 1,5 1,5")),
         // One number in the exporter's own text has a point.
