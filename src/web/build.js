@@ -37,14 +37,10 @@ const work = join(metadata.target_directory, "web-work");
 
 /** Compiles the crate, and gives the esbuild plugin that makes it the module `wrlconv:bindings`. */
 function compileCrate() {
-  run(
-    "cargo",
-    "build",
-    "--locked",
-    "--lib",
-    `--target=${WASM_TARGET}`,
-    `--profile=${options.debug ? "dev" : "release"}`,
-  );
+  const profile = `--profile=${options.debug ? "dev" : "release"}`;
+  // wasm-bindgen reads a section that stripping would remove, and then drops the names itself.
+  const unstripped = "--config=profile.release.package.wrlconv-web.strip=false";
+  run("cargo", "build", "--locked", "--lib", `--target=${WASM_TARGET}`, profile, unstripped);
   const wasm = join(metadata.target_directory, WASM_TARGET, options.debug ? "debug" : "release", "wrlconv_web.wasm");
   run("cargo", "run", "--locked", "--example=bindings", "--", wasm, work);
   const contents = `

@@ -23,7 +23,7 @@ const GAITS: Record<Gait, { label: string; mouse: string; touch: string }> = {
   },
 };
 
-/** The viewer with its controls. Scripts on a saved page can reach it as `<wrlconv-display>`. */
+/** The viewer with its controls. */
 export class Display extends HTMLElement {
   viewer: Viewer | undefined;
   /** Called when the person clicks something that has a link. */
@@ -46,7 +46,8 @@ export class Display extends HTMLElement {
     const viewer = this.viewer;
     if (exhibit.level) outlineLevel(stage);
     viewer.show(stage);
-    viewer.onPicked = (object) => this.#picked(object, exhibit);
+    const hasTargets = exhibit.links.length > 0 || exhibit.level !== null;
+    viewer.onPicked = hasTargets ? (object) => this.#picked(object, exhibit) : undefined;
     this.#ring = undefined;
     this.goTo(viewpointName);
 

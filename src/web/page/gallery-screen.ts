@@ -51,7 +51,6 @@ export class GalleryScreen implements Screen {
 
   close(): void {
     this.#halt();
-    for (const tile of this.#tiles) tile.reset();
   }
 
   #open(tile: Tile): void {
@@ -66,7 +65,8 @@ export class GalleryScreen implements Screen {
   }
 
   #restart(): void {
-    this.close();
+    this.#halt();
+    for (const tile of this.#tiles) tile.reset();
     fill(
       this.#grid,
       this.#tiles.map(({ element }) => element),
@@ -116,7 +116,8 @@ export class GalleryScreen implements Screen {
   #count(): void {
     const count = (state: State) => this.#tiles.filter((tile) => tile.state === state).length;
     const total = this.#tiles.length;
-    const parts = (["failed", "empty", "waiting"] as const).filter(count).map((state) => `${count(state)} ${state}`);
+    const states = (["failed", "empty", "waiting"] as const).filter(count);
+    const parts = states.map((state) => `${count(state).toLocaleString("en")} ${state}`);
     this.#tally.textContent = [counted(total, "file"), ...parts].join(" · ");
     this.#bar.value = 1 - count("waiting") / total;
     this.#bar.hidden = count("waiting") === 0;
@@ -155,7 +156,6 @@ class Tile {
   state: State = "waiting";
   readonly #picture = h("span", { className: "picture" });
   readonly #remark = h("span", { className: "remark" });
-  #url = "";
 
   constructor(
     readonly input: Input,
@@ -168,7 +168,6 @@ class Tile {
   }
 
   reset(): void {
-    URL.revokeObjectURL(this.#url);
     this.#set("waiting", "", "");
   }
 
@@ -180,8 +179,7 @@ class Tile {
     // A model that cannot be drawn here has still been converted.
     const picture = await thumbnail(glb).catch(() => undefined);
     if (signal.aborted) return;
-    this.#url = picture ? URL.createObjectURL(picture) : "";
-    const image = picture ? h("img", { src: this.#url, alt: "", loading: "lazy" }) : "No picture";
+    const image = picture ? h("img", { src: picture, alt: "", loading: "lazy" }) : "No picture";
     this.#set("converted", image, level?.verdict ?? remark(report));
     this.element.classList.toggle("doubtful", report.warnings.length > 0);
   }

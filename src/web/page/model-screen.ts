@@ -93,6 +93,9 @@ export class ModelScreen implements Screen {
     const { activity, shelf } = this.session;
     const { to: _, ...options } = this.settings;
     void activity.run(`Converting ${this.title}…`, async (progress, signal) => {
+      signal.onabort = () => {
+        if (!this.#display.viewer?.stage) this.#display.showText("The conversion was cancelled.");
+      };
       const job = this.session.job(this.path);
       const exhibit = await activity.converter.run(shelf, "view", job, {
         ...options,

@@ -10,6 +10,11 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let [wasm, folder] = &arguments[..] else { return Err("usage: bindings WASM FOLDER".into()) };
-    Bindgen::new().input_path(wasm).no_modules(true)?.omit_default_module_path(true).generate(folder)?;
+    Bindgen::new()
+        .input_path(wasm)
+        .no_modules(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .generate(folder)?;
     Ok(())
 }

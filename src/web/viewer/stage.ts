@@ -6,6 +6,7 @@ import {
   DirectionalLight,
   Frustum,
   type Group,
+  Light,
   Matrix4,
   type MeshBasicMaterial,
   type Object3D,
@@ -30,6 +31,9 @@ export interface Viewpoint {
 }
 
 export type Gait = "orbit" | "walk" | "fly";
+
+/** With many more lights than this, a shader fails to compile, and nothing is drawn. */
+const MOST_LIGHTS = 64;
 
 type Drawn = Object3D & { geometry?: BufferGeometry; material?: MeshBasicMaterial };
 
@@ -62,7 +66,9 @@ export class Stage {
     this.headlight.visible = this.surroundings.navigation?.headlight ?? true;
     this.scene.add(this.model, this.headlight);
     this.lowerFog();
+    let lights = 0;
     this.model.traverse((object: Drawn) => {
+      if (object instanceof Light && ++lights > MOST_LIGHTS) object.layers.disableAll();
       const { name = object.name, description, billboard_axis } = object.userData;
       if (object instanceof Camera) this.viewpoints.push({ name, label: String(description ?? name), camera: object });
       if (billboard_axis)

@@ -21,7 +21,8 @@ export class Viewer implements Steered {
   /** The viewpoint that the eye is at, and moves with, until the person steers away. */
   viewpoint: Viewpoint | undefined;
   onDrawn = (): void => {};
-  onPicked = (_object: Object3D): void => {};
+  /** Without it, a click does not search the model, which takes long in a large one. */
+  onPicked: ((object: Object3D) => void) | undefined;
 
   readonly #renderer = new WebGLRenderer({ canvas: this.canvas, antialias: true });
   readonly #controls = new Controls(this.canvas, this);
@@ -81,6 +82,7 @@ export class Viewer implements Steered {
   }
 
   click({ offsetX, offsetY }: PointerEvent): void {
+    if (!this.onPicked) return;
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const object = this.stage?.pick(this.eye, width / height, (2 * offsetX) / width - 1, 1 - (2 * offsetY) / height);
     if (object) this.onPicked(object);
