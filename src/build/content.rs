@@ -17,7 +17,7 @@ use crate::scene::{Geometry, Material, Mesh};
 /// Equal shapes share a mesh if their copies would have more triangles than this.
 const MOST_MERGED_TRIANGLES: u64 = 1_000_000;
 
-/// How many earlier contents of the same origin are compared with a new one.
+/// How many earlier contents of the same source are compared with a new one.
 const VARIANTS_COMPARED: usize = 32;
 
 /// About what even the smallest mesh takes, with its description in an output.
@@ -27,19 +27,19 @@ const BYTES_PER_MESH: u64 = 4 << 10;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ShapeId(pub(super) usize);
 
-/// Stands for the part of the input that an object was made from. Objects of one origin share their content if it is equal.
+/// Stands for the part of the input that an object was made from. Objects of one source share their content if it is equal.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Origin(pub usize);
+pub(crate) struct SourceId(pub usize);
 
 /// A defined shape under one appearance.
-struct Prototype {
+struct StyledShape {
     shape: ShapeId,
     appearance: Appearance,
 }
 
 #[derive(PartialEq)]
 struct Placement {
-    prototype: usize,
+    styled_shape: usize,
     at: DAffine3,
     /// A scale that acts before `at`, such as a sphere's radius.
     size: DVec3,
@@ -83,10 +83,10 @@ pub(super) struct Contents<'a> {
     /// Whether the scene has no room for the objects that far shapes would get.
     is_full: bool,
     contents: Vec<(Content, Place<'a>)>,
-    by_origin: FxHashMap<Origin, Vec<usize>>,
+    by_source: FxHashMap<SourceId, Vec<usize>>,
     shapes: Vec<(Shape, Place<'a>)>,
-    prototypes: Vec<Prototype>,
-    prototype_for: FxHashMap<(ShapeId, AppearanceKey), usize>,
+    styled_shapes: Vec<StyledShape>,
+    styled_shape_for: FxHashMap<(ShapeId, AppearanceKey), usize>,
     materials: Materials,
 }
 
@@ -128,26 +128,26 @@ impl<'a> Contents<'a> {
         size: DVec3,
     ) {
         let key = (shape, appearance.key_for(&self.shapes[shape.0].0));
-        let prototype = *self.prototype_for.entry(key).or_insert_with(|| {
-            self.prototypes.push(Prototype { shape, appearance });
-            self.prototypes.len() - 1
+        let styled_shape = *self.styled_shape_for.entry(key).or_insert_with(|| {
+            self.styled_shapes.push(StyledShape { shape, appearance });
+            self.styled_shapes.len() - 1
         });
-        content.placements.push(Placement { prototype, at, size });
+        content.placements.push(Placement { styled_shape, at, size });
     }
 
-    /// Gives the index of a finished content: that of an equal one from the same origin if there is one.
-    /// One that comes out differently from an earlier one of its origin counts as a copy.
+    /// Gives the index of a finished content: that of an equal one from the same source if there is one.
+    /// One that comes out differently from an earlier one of its source counts as a copy.
     pub fn keep(
         &mut self,
         content: Content,
-        origin: Origin,
+        source: SourceId,
         place: Place<'a>,
         budget: &mut Budget,
     ) -> Result<Option<usize>> {
         if content == Content::default() {
             return Ok(None);
         }
-        let variants = self.by_origin.entry(origin).or_default();
+        let variants = self.by_source.entry(source).or_default();
         if let Some(&same) =
             variants.iter().rev().take(VARIANTS_COMPARED).find(|&&known| self.contents[known].0 == content)
         {
@@ -166,9 +166,9 @@ impl<'a> Contents<'a> {
     /// Makes the meshes. Equal shapes share one only if the scene `has_room` for an object at each placement.
     pub fn into_meshes(mut self, has_room: bool, budget: &mut Budget) -> Result<Meshes<'a>> {
         self.is_full = !has_room;
-        let mut placement_counts = vec![0_u64; self.prototypes.len()];
+        let mut placement_counts = vec![0_u64; self.styled_shapes.len()];
         for placement in self.contents.iter().flat_map(|(content, _)| &content.placements) {
-            placement_counts[placement.prototype] += 1;
+            placement_counts[placement.styled_shape] += 1;
         }
         let is_sharing =
             has_room && self.copied_triangles(&self.copies(&placement_counts, false)) > MOST_MERGED_TRIANGLES;
@@ -179,20 +179,23 @@ impl<'a> Contents<'a> {
             error.at(self.shapes[worst.unwrap_or_default()].1)
         })?;
 
-        let (prototypes, mut meshes, mut of_content) = (std::mem::take(&mut self.prototypes), Vec::new(), Vec::new());
-        // The mesh of each prototype that is shared, and the origin of its points.
-        let mut shared: Vec<Option<(usize, DVec3)>> = vec![None; prototypes.len()];
+        let styled_shapes = std::mem::take(&mut self.styled_shapes);
+        let mut meshes = Vec::new();
+        let mut of_content = Vec::new();
+        // The mesh of each styled shape that is shared, and the origin of its points.
+        let mut shared: Vec<Option<(usize, DVec3)>> = vec![None; styled_shapes.len()];
         for (mut content, place) in std::mem::take(&mut self.contents) {
             let mut placed = Vec::new();
-            for Placement { prototype, at, size } in std::mem::take(&mut content.placements) {
-                let Prototype { shape, appearance } = &prototypes[prototype];
-                if !is_sharing || placement_counts[prototype] == 1 {
+            for Placement { styled_shape, at, size } in std::mem::take(&mut content.placements) {
+                let StyledShape { shape, appearance } = &styled_shapes[styled_shape];
+                if !is_sharing || placement_counts[styled_shape] == 1 {
                     let shape = self.copy_of(*shape, &mut copies_left);
                     self.add_shape(&mut content, shape, appearance, at, size);
                     continue;
                 }
-                let (mesh, origin) = *shared[prototype].get_or_insert_with(|| {
-                    let (shape_place, shape) = (self.shapes[shape.0].1, self.copy_of(*shape, &mut copies_left));
+                let (mesh, origin) = *shared[styled_shape].get_or_insert_with(|| {
+                    let shape_place = self.shapes[shape.0].1;
+                    let shape = self.copy_of(*shape, &mut copies_left);
                     let origin = shape.origin;
                     meshes
                         .push((Part::of(shape, appearance, DAffine3::IDENTITY, &mut self.materials).mesh, shape_place));
@@ -208,11 +211,11 @@ impl<'a> Contents<'a> {
         Ok(Meshes { meshes, materials: self.materials.into_list(), of_content })
     }
 
-    /// How many copies of each shape the meshes take, given how often each prototype is placed.
+    /// How many copies of each shape the meshes take, given how often each styled shape is placed.
     fn copies(&self, placement_counts: &[u64], is_sharing: bool) -> Vec<u64> {
         let mut copies = vec![0; self.shapes.len()];
-        for (prototype, &count) in self.prototypes.iter().zip(placement_counts) {
-            copies[prototype.shape.0] += if is_sharing { count.min(1) } else { count };
+        for (styled_shape, &count) in self.styled_shapes.iter().zip(placement_counts) {
+            copies[styled_shape.shape.0] += if is_sharing { count.min(1) } else { count };
         }
         copies
     }

@@ -16,8 +16,13 @@ use crate::limits::with_room_on_stack;
 use crate::report::{Place, Result};
 use crate::scene::{Camera, Keys, Light, MAX_DEPTH, Mesh, MeshId, Node, Property, Scene, Track, Transform};
 
-/// Gives the scene, and whether something that moves lay too deep in it to keep its motion.
-pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)> {
+pub(crate) struct BuiltScene {
+    pub scene: Scene,
+    /// Whether something that moves lay too deep in it to keep its motion.
+    pub has_lost_motion: bool,
+}
+
+pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<BuiltScene> {
     let FinishedGraph { root, objects, meshes, entry_camera, budget } = graph;
     let mut expander = Expander {
         objects: &objects,
@@ -45,7 +50,7 @@ pub(super) fn expand(graph: FinishedGraph, axes: DMat3) -> Result<(Scene, bool)>
     let baked = bake(meshes.meshes, &expander.variants, budget)?;
     let scene =
         Scene { roots, meshes: baked, materials: meshes.materials, properties: root.properties, ..Scene::default() };
-    Ok((scene, expander.has_lost_motion))
+    Ok(BuiltScene { scene, has_lost_motion: expander.has_lost_motion })
 }
 
 struct Expander<'g> {
@@ -56,12 +61,25 @@ struct Expander<'g> {
     camera_count: usize,
     /// Each mesh of the scene, as a mesh of the graph and the matrix to bake into its points.
     variants: Vec<(usize, DMat3)>,
-    variant_for: FxHashMap<(usize, [u32; 9]), MeshId>,
-    /// Keys by their address, with an offset added to them and perhaps mirrored.
-    moved_keys: FxHashMap<(usize, [u32; 3], bool), Arc<Keys>>,
+    variant_for: FxHashMap<VariantKey, MeshId>,
+    moved_keys: FxHashMap<KeysMove, Arc<Keys>>,
     /// How many more keys may be copied only to spare a node.
     keys_left: u64,
     has_lost_motion: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct VariantKey {
+    mesh: usize,
+    matrix_bits: [u32; 9],
+}
+
+/// Which keys are moved, and how.
+#[derive(PartialEq, Eq, Hash)]
+struct KeysMove {
+    address: usize,
+    offset_bits: [u32; 3],
+    is_mirrored: bool,
 }
 
 /// Where in the tree a node is being added.
@@ -103,8 +121,9 @@ impl<'g> Expander<'g> {
         siblings.reserve(parent.children.len());
         let cameras_at_start = self.camera_count;
         for &(child, at) in &parent.children {
-            let (is_entry_ahead, has_cameras, first_new) =
-                (self.entry_camera.is_some(), self.camera_count > cameras_at_start, siblings.len());
+            let is_entry_ahead = self.entry_camera.is_some();
+            let has_cameras = self.camera_count > cameras_at_start;
+            let first_new = siblings.len();
             with_room_on_stack(|| self.add(child, at, frame, siblings));
             if is_entry_ahead && self.entry_camera.is_none() && has_cameras {
                 siblings.rotate_left(first_new);
@@ -172,8 +191,8 @@ impl<'g> Expander<'g> {
         let takes_shift = only_shifts
             && (outer.translation == DVec3::ZERO
                 || outer.translation.length() < 1e4 && key_count as u64 <= self.keys_left);
-        let (offset, holders) =
-            if takes_shift { (outer.translation, [None, None]) } else { (DVec3::ZERO, [Some(outer), inner]) };
+        let offset = if takes_shift { outer.translation } else { DVec3::ZERO };
+        let holders = if takes_shift { [None, None] } else { [Some(outer), inner] };
         for holder in holders.iter().flatten() {
             frame = frame.inside(holder, DMat3::IDENTITY);
         }
@@ -203,7 +222,11 @@ impl<'g> Expander<'g> {
             Property::Rotation if is_mirrored => (&[1.0, sign, sign, 1.0], Vec3::ZERO),
             _ => return Arc::clone(keys),
         };
-        let cache_key = (Arc::as_ptr(keys).addr(), offset.to_array().map(f32::to_bits), is_mirrored);
+        let cache_key = KeysMove {
+            address: Arc::as_ptr(keys).addr(),
+            offset_bits: offset.to_array().map(f32::to_bits),
+            is_mirrored,
+        };
         let moved = self.moved_keys.entry(cache_key).or_insert_with(|| {
             self.keys_left = self.keys_left.saturating_sub(keys.fractions.len() as u64);
             let mut moved = Keys::clone(keys);
@@ -239,7 +262,9 @@ impl<'g> Expander<'g> {
     }
 
     fn variant(&mut self, mesh: usize, baked: DMat3) -> MeshId {
-        let key = (mesh, baked.as_mat3().to_cols_array().map(|number| (number + 0.0).to_bits()));
+        // Adding zero turns -0 into 0.
+        let matrix_bits = baked.as_mat3().to_cols_array().map(|number| (number + 0.0).to_bits());
+        let key = VariantKey { mesh, matrix_bits };
         *self.variant_for.entry(key).or_insert_with(|| {
             self.variants.push((mesh, baked));
             MeshId::new(self.variants.len() - 1)

@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use serde_json::Value;
 
 use super::budget::{Budget, Expense};
-use super::content::{Content, Contents, Meshes, Origin, ShapeId};
+use super::content::{Content, Contents, Meshes, ShapeId, SourceId};
 use super::materials::Appearance;
 use crate::limits::Limits;
 use crate::mesh::Shape;
@@ -23,7 +23,7 @@ pub(crate) struct ObjectId(pub(super) usize);
 /// What [`SceneBuilder`](super::SceneBuilder) can ask of the graph, besides taking a new shape.
 pub(super) enum Change<'a> {
     Open(ObjectId, Option<Cow<'a, str>>),
-    Close(Origin, DAffine3),
+    Close(SourceId, DAffine3),
     PlaceAgain(ObjectId, DAffine3),
     PlaceShape { shape: ShapeId, appearance: Appearance, at: DAffine3, size: DVec3 },
     Camera { camera: Camera, may_be_entry: bool },
@@ -138,7 +138,7 @@ impl<'a> Graph<'a> {
         let object = &mut self.current.object;
         match change {
             Change::Open(id, name) => return self.open(id, name.map(Cow::into_owned)),
-            Change::Close(origin, at) => return self.close(origin, at, place),
+            Change::Close(source, at) => return self.close(source, at, place),
             Change::PlaceAgain(id, at) => return self.place_again(id, at),
             Change::PlaceShape { shape, appearance, at, size } => return self.place_shape(shape, appearance, at, size),
             Change::Camera { camera, may_be_entry } => {
@@ -195,7 +195,7 @@ impl<'a> Graph<'a> {
         let mut budget = self.budget;
         budget.spend(spent, Expense::Content).map_err(|error| error.at(place))?;
         let OpenObject { object: mut root, content, .. } = self.current;
-        root.content = self.contents.keep(content, Origin::default(), place, &mut budget)?;
+        root.content = self.contents.keep(content, SourceId::default(), place, &mut budget)?;
         let has_room = self.total.objects + self.total.placements <= self.limits.instances;
         let meshes = self.contents.into_meshes(has_room, &mut budget)?;
         Ok(FinishedGraph { root, objects: self.objects, meshes, entry_camera: self.entry_camera, budget })
@@ -210,11 +210,11 @@ impl<'a> Graph<'a> {
         self.grow(Size { objects: 1, bytes, ..Size::default() })
     }
 
-    fn close(&mut self, origin: Origin, at: DAffine3, place: Place<'a>) -> Result<()> {
+    fn close(&mut self, source: SourceId, at: DAffine3, place: Place<'a>) -> Result<()> {
         let parent = self.outer.pop().expect("each close follows an open");
         let OpenObject { index, mut object, content, keep_if_empty, total_before } =
             std::mem::replace(&mut self.current, parent);
-        object.content = self.contents.keep(content, origin, place, &mut self.budget)?;
+        object.content = self.contents.keep(content, source, place, &mut self.budget)?;
         let has_content = object.content.is_some() || object.camera.is_some() || object.light.is_some();
         if !has_content && object.children.is_empty() && object.properties.is_empty() && !keep_if_empty {
             return Ok(());

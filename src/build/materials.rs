@@ -68,12 +68,23 @@ pub(crate) struct Appearance {
 }
 
 /// Equal for appearances that give a shape the same materials.
-pub(super) type AppearanceKey = (Material, usize, [u32; 6], bool);
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct AppearanceKey {
+    first_material: Material,
+    /// Where the other materials come from, if the shape uses them.
+    palette_address: usize,
+    uv_transform_bits: [u32; 6],
+    double_sided: bool,
+}
 
 impl Appearance {
     pub(super) fn key_for(&self, shape: &Shape) -> AppearanceKey {
-        let address = if shape.slots.is_some() { self.palette.address() } else { 0 };
-        (self.textured(0), address, self.uv_transform.to_cols_array().map(f32::to_bits), self.double_sided)
+        AppearanceKey {
+            first_material: self.textured(0),
+            palette_address: if shape.slots.is_some() { self.palette.address() } else { 0 },
+            uv_transform_bits: self.uv_transform.to_cols_array().map(f32::to_bits),
+            double_sided: self.double_sided,
+        }
     }
 
     fn textured(&self, slot: u32) -> Material {
@@ -184,13 +195,14 @@ fn color_corners(geometry: &mut Geometry, slots: Vec<u32>, appearance: &Appearan
     let mut shared = Material { name: None, color: Vec3::ONE, ..appearance.textured(slots[0]) };
     shared.ambient = shared.ambient.min(Material::default().ambient);
     let (used_slots, indices) = compact::compact_with(slots, |slot| slot);
-    let (replaces_color, replaces_alpha) =
-        appearance.texture.map_or((false, false), |loaded| (loaded.replaces_color, loaded.replaces_alpha));
+    let replaces_color = appearance.texture.is_some_and(|loaded| loaded.replaces_color);
+    let replaces_alpha = appearance.texture.is_some_and(|loaded| loaded.replaces_alpha);
     // No format has emissive colours at corners. What they all give off stays, and the rest joins their colour.
     let colors = |&slot: &u32| appearance.palette.colors(slot);
     shared.emissive = used_slots.iter().map(colors).map(|(.., emissive)| emissive).fold(shared.emissive, Vec3::min);
     let merge = |(color, alpha, emissive): (Vec3, f32, Vec3)| {
-        let (color, alpha) = (if replaces_color { Vec3::ONE } else { color }, if replaces_alpha { 1.0 } else { alpha });
+        let color = if replaces_color { Vec3::ONE } else { color };
+        let alpha = if replaces_alpha { 1.0 } else { alpha };
         (color + (emissive - shared.emissive)).min(Vec3::ONE).extend(alpha)
     };
     let mut values: Vec<_> = parallel::map(&used_slots, 1 << 14, |slot| merge(colors(slot)));

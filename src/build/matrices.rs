@@ -66,21 +66,24 @@ fn as_transform(DAffine3 { matrix3, translation }: DAffine3) -> Option<Transform
 /// of columns are turned until all three are at right angles.
 fn singular_values(matrix: DMat3) -> (DQuat, DVec3, DQuat) {
     const SWEEPS: usize = 12;
-    let (mut columns, mut turns) = (matrix, DMat3::IDENTITY);
+    let mut columns = matrix;
+    let mut turns = DMat3::IDENTITY;
     for _ in 0..SWEEPS {
         for (first, second, axis) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)] {
             let (a, b) = (columns.col(first), columns.col(second));
             let angle = (2.0 * a.dot(b) / (a.length_squared() - b.length_squared())).atan() / 2.0;
             if angle.is_finite() {
                 let turn = DMat3::from_axis_angle(axis, angle);
-                (columns, turns) = (columns * turn, turns * turn);
+                columns *= turn;
+                turns *= turn;
             }
         }
     }
     let lengths = [0, 1, 2].map(|column| columns.col(column).length());
     // A column of length zero has no direction, so the two longest give the axes.
     let longest = (0..3).max_by(|&a, &b| lengths[a].total_cmp(&lengths[b])).unwrap_or_default();
-    let (next, last) = ((longest + 1) % 3, (longest + 2) % 3);
+    let next = (longest + 1) % 3;
+    let last = (longest + 2) % 3;
     let mut axes = [DVec3::ZERO; 3];
     axes[longest] = columns.col(longest).normalize_or(DVec3::AXES[longest]);
     let towards_next =

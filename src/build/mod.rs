@@ -19,16 +19,17 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 pub(crate) use self::budget::bytes_of;
 use self::budget::{Budget, Expense, Triangle};
-pub(crate) use self::content::{Origin, ShapeId};
+pub(crate) use self::content::{ShapeId, SourceId};
 use self::deferred::{Deferred, Step};
 pub(crate) use self::deferred::{FlawedShape, ShapeJob};
+pub(crate) use self::expand::BuiltScene;
 use self::graph::{Change, Graph, ShapeUse};
 pub(crate) use self::graph::{Motion, ObjectId, too_deep};
 pub(crate) use self::materials::{Appearance, LoadedTexture, Palette};
 use crate::limits::Limits;
 use crate::parallel;
 use crate::report::{Place, Result};
-use crate::scene::{Camera, Light, Properties, Scene};
+use crate::scene::{Camera, Light, Properties};
 
 /// Any call may return the error of an earlier one, since the work is done later.
 pub(crate) struct SceneBuilder<'a, 's> {
@@ -83,10 +84,10 @@ impl<'a, 's> SceneBuilder<'a, 's> {
     }
 
     /// Ends the current object, and places it in its parent unless it is empty.
-    pub fn close(&mut self, origin: Origin, at: DAffine3) -> Result<ObjectId> {
+    pub fn close(&mut self, source: SourceId, at: DAffine3) -> Result<ObjectId> {
         let id;
         (id, self.place) = self.open.pop().expect("each close follows an open");
-        self.change(Change::Close(origin, at))?;
+        self.change(Change::Close(source, at))?;
         Ok(id)
     }
 
@@ -174,9 +175,8 @@ impl<'a, 's> SceneBuilder<'a, 's> {
         Ok((graph.drawn(), flawed))
     }
 
-    /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet. With it comes
-    /// whether something lay too deep to keep its motion.
-    pub fn finish(self, axes: DMat3) -> Result<(Scene, bool)> {
+    /// The scene, with `axes` applied to all of it. It has no images, clocks or environment yet.
+    pub fn finish(self, axes: DMat3) -> Result<BuiltScene> {
         expand::expand(self.deferred.finish()?.finish(self.start, self.budget.spent())?, axes)
     }
 

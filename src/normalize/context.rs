@@ -15,7 +15,7 @@ use super::scope::{Instance, Interface};
 use super::table::Strings;
 use super::text::Glyphs;
 use super::textures::Textures;
-use crate::build::{self, Appearance, LoadedTexture, ObjectId, Origin, SceneBuilder, ShapeId, ShapeJob};
+use crate::build::{self, Appearance, LoadedTexture, ObjectId, SceneBuilder, ShapeId, ShapeJob, SourceId};
 use crate::limits::with_room_on_stack;
 use crate::mesh::Shape;
 use crate::mesh::indexed::Flaws;
@@ -116,7 +116,8 @@ impl<'a, 's> Context<'a, 's> {
             self.diagnostics.report_empty(input)?;
         }
         let start = self.builder.start;
-        let (scene, has_lost_motion) = self.builder.finish(axes * input.length_unit().unwrap_or(1.0))?;
+        let build::BuiltScene { scene, has_lost_motion } =
+            self.builder.finish(axes * input.length_unit().unwrap_or(1.0))?;
         if has_lost_motion {
             let message = format!("objects that are nested about {MAX_DEPTH} deep or more were left at rest");
             self.diagnostics.warn(WarningCode::Animation, message, start);
@@ -207,12 +208,12 @@ impl<'a, 's> Context<'a, 's> {
             self.broken.absorb(error)?;
             self.open_nodes.truncate(node_depth);
             while self.builder.depth() > object_depth {
-                self.builder.close(Origin::default(), DAffine3::IDENTITY)?;
+                self.builder.close(SourceId::default(), DAffine3::IDENTITY)?;
             }
         }
         self.open_files.pop();
         self.files.walked = self.open_files.last().and_then(|outer| outer.file);
-        self.builder.close(origin_of_file(document), at)
+        self.builder.close(source_id_of_file(document), at)
     }
 
     /// What `pick` finds in the first of `urls` that is a VRML file and has it. `pick` gets what follows the `#` in the
@@ -368,12 +369,12 @@ impl<'a, 's> Context<'a, 's> {
     }
 }
 
-pub(super) fn origin_of(node: Node) -> Origin {
-    Origin(node.id().0)
+pub(super) fn source_id_of(node: Node) -> SourceId {
+    SourceId(node.id().0)
 }
 
-pub(super) fn origin_of_file(document: &Document) -> Origin {
-    Origin(std::ptr::from_ref(document).addr())
+pub(super) fn source_id_of_file(document: &Document) -> SourceId {
+    SourceId(std::ptr::from_ref(document).addr())
 }
 
 /// The name to keep on a material whose texture could not be read from any of its `urls`.

@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::context::Context;
 use super::values::unit_color;
-use crate::build::{Motion, Origin, SceneBuilder};
+use crate::build::{Motion, SceneBuilder, SourceId};
 use crate::report::{Place, Result, WarningCode};
 use crate::scene::{Camera, Light, LightKind, Properties, Track, Transform};
 
@@ -38,7 +38,7 @@ impl<'a> Placement<'a> {
         } else {
             builder.set_motion(Motion { pose, tracks: self.tracks })?;
         }
-        builder.close(Origin::default(), at).map(drop)
+        builder.close(SourceId::default(), at).map(drop)
     }
 }
 

@@ -91,8 +91,8 @@ impl Scene {
         let reaches: Vec<f64> = self.meshes.iter().map(reach_of).collect();
         self.walk().all(|(node, world)| {
             let DMat3 { x_axis, y_axis, z_axis } = world.matrix3;
-            let (stretch, reach) =
-                (x_axis.abs() + y_axis.abs() + z_axis.abs(), node.mesh.map_or(0.0, |mesh| reaches[mesh.index()]));
+            let stretch = x_axis.abs() + y_axis.abs() + z_axis.abs();
+            let reach = node.mesh.map_or(0.0, |mesh| reaches[mesh.index()]);
             let farthest = world.translation.abs() + stretch * reach;
             [farthest, stretch, node.transform.translation, node.transform.scale]
                 .iter()

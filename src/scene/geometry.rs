@@ -183,7 +183,8 @@ impl Geometry {
         if let (Some(own), Some(more)) = (&mut self.colors, &other.colors) {
             own.append(&self.corners, more, &other.corners);
         }
-        let (first_point, first_corner) = (self.points.len() as u32, self.corners.len() as u32);
+        let first_point = self.points.len() as u32;
+        let first_corner = self.corners.len() as u32;
         let ids = self.point_ids.get_or_insert_with(|| (0..first_point).collect());
         ids.extend((0..other.points.len() as u32).map(|point| other.point_id(point)));
         if self.remainders.is_some() || other.remainders.is_some() {

@@ -25,7 +25,8 @@ pub(crate) fn is_convex(points: &[Vec3], face: &[u32]) -> bool {
         // A quad is convex if each diagonal has the other two corners on either side of it.
         let [a, b, c, d] = [a, b, c, d].map(|corner| points[corner as usize].as_dvec3());
         let normal = (c - a).cross(d - b);
-        let (across_ac, across_bd) = (normal.cross(c - a), normal.cross(d - b));
+        let across_ac = normal.cross(c - a);
+        let across_bd = normal.cross(d - b);
         return (across_ac.dot(b - a) <= 0.0)
             & (across_ac.dot(d - a) >= 0.0)
             & (across_bd.dot(c - b) <= 0.0)

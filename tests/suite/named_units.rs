@@ -27,8 +27,7 @@ fn a_unit_in_the_file_is_applied_once_and_wins_with_a_note() {
 }
 
 fn in_inches(folder: &Folder, name: &str) -> Model {
-    let mut options = Options::default();
-    options.units = Some(Units::Inches);
+    let options = Options { units: Some(Units::Inches), ..Options::default() };
     checked(Model::open(folder.path(name), &options))
 }
 

@@ -27,7 +27,10 @@ impl Cells {
     /// The triangles of strips, each of which ends at a negative index.
     pub fn of_strips(vertices: &[i32]) -> Self {
         let mut cells = Self::default();
-        let (mut position, mut number, mut face, mut part) = (0, 0, 0, 0);
+        let mut position = 0;
+        let mut number = 0;
+        let mut face = 0;
+        let mut part = 0;
         for strip in vertices.split(|&point| point < 0) {
             for (step, points) in (0..).zip(strip.windows(3)) {
                 // A strip repeats a point in order to turn a corner.

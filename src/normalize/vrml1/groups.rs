@@ -5,7 +5,7 @@ use glam::DAffine3;
 use super::nodes::{self, KIT_PARTS, Kind};
 use super::state::{Attributes, State};
 use super::{BuiltObject, Reader, timed, transforms, viewing};
-use crate::normalize::context::{Context, origin_of, origin_of_file};
+use crate::normalize::context::{Context, source_id_of, source_id_of_file};
 use crate::report::Result;
 use crate::syntax::{Node, Version};
 
@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
         let Some(document) = cx.find_inline(nodes::File::read(node)?.name, node.place())? else { return Ok(()) };
         let mut unchanged = State { attributes: Attributes::default(), ..*state };
         let state = if document.version == Version::Vrml1 { state } else { &mut unchanged };
-        self.place_object(cx, origin_of_file(document), true, state, |reader, cx, outer| {
+        self.place_object(cx, source_id_of_file(document), true, state, |reader, cx, outer| {
             let mut after = State { transform: DAffine3::IDENTITY, attributes: outer.attributes };
             let offset = cx.inline_matrix(document, DAffine3::IDENTITY);
             let object =
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
             inner.attributes.choice = Some(number);
             cx.builder.open(None)?;
             self.within(at, |reader| reader.visit_all(cx, node.children(), &mut inner))?;
-            let object = cx.builder.close(origin_of(node), at)?;
+            let object = cx.builder.close(source_id_of(node), at)?;
             if (self.reset_count, self.inherited_choice_count) == counts_before {
                 same_for_all = Some(object);
             }

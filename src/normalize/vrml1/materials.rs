@@ -130,8 +130,10 @@ impl<'a> MaterialState<'a> {
             Some((packing, list)) => packing.unpack(list)?.map(|[.., alpha]| 1.0 - alpha).collect(),
             None => fields.transparency.decode()?,
         };
-        let (ambient, specular) = (fields.ambient_color.decode()?, fields.specular_color.decode()?);
-        let (emissive, shininess) = (fields.emissive_color.decode()?, fields.shininess.decode()?);
+        let ambient = fields.ambient_color.decode()?;
+        let specular = fields.specular_color.decode()?;
+        let emissive = fields.emissive_color.decode()?;
+        let shininess = fields.shininess.decode()?;
         // These can only be meant as the colours to show: emissive colours over no diffuse one or a black one, several
         // over the default grey, and on lines and points, which are unlit, more than there are diffuse ones.
         let written_emissive = if fields.emissive_color.written.is_some() { emissive.len() } else { 0 };
@@ -140,7 +142,8 @@ impl<'a> MaterialState<'a> {
             (Some(_), &[Vec3::ZERO]) | (None, _) => written_emissive > 1 || emissive != [Vec3::ZERO] && !for_faces,
             (Some(_), colors) => !for_faces && written_emissive > colors.len(),
         };
-        let (colors, numbers) = ([&ambient, &diffuse, &specular, &emissive], [&shininess, &transparency]);
+        let colors = [&ambient, &diffuse, &specular, &emissive];
+        let numbers = [&shininess, &transparency];
         Ok(MaterialLists {
             name: self.node.and_then(Node::name).map(Arc::from),
             is_pre_lit,
@@ -205,7 +208,8 @@ impl Palette for MaterialLists {
         let [ambient, diffuse, specular, emissive] =
             [&self.ambient, &self.diffuse, &self.specular, &self.emissive].map(|list| unit_color(nth(list, index)));
         let [shininess, transparency] = [&self.shininess, &self.transparency].map(|list| unit(nth(list, index)));
-        let (name, alpha) = (self.name.clone(), 1.0 - transparency);
+        let name = self.name.clone();
+        let alpha = 1.0 - transparency;
         if self.is_pre_lit || self.is_unlit {
             return Material { name, ..Material::unlit(if self.is_pre_lit { emissive } else { diffuse }, alpha) };
         }

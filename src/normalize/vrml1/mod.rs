@@ -21,9 +21,9 @@ use self::nodes::{Category, Kind};
 use self::shapes::Shapes;
 use self::state::{Attributes, State};
 use self::words::{has_flag, is_ignored};
-use super::context::{Context, origin_of};
+use super::context::{Context, source_id_of};
 use super::vrml2;
-use crate::build::{ObjectId, Origin};
+use crate::build::{ObjectId, SourceId};
 use crate::report::Result;
 use crate::syntax::{Node, Version};
 
@@ -61,7 +61,7 @@ pub(super) fn sets_unit(node: Node) -> bool {
 
 struct Reader<'a> {
     /// The object that a shared node or a file became under some attributes, so that it is only placed again.
-    objects: FxHashMap<(Origin, Attributes<'a>), BuiltObject<'a>>,
+    objects: FxHashMap<ObjectKey<'a>, BuiltObject<'a>>,
     /// Whether each child that a Switch passed over has a camera in it.
     has_camera: FxHashMap<Node<'a>, bool>,
     shapes: Shapes<'a>,
@@ -75,6 +75,12 @@ struct Reader<'a> {
     inherited_choice_count: usize,
     /// How many copies Array and MultipleCopy have made.
     copy_count: u64,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ObjectKey<'a> {
+    source: SourceId,
+    attributes: Attributes<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -121,7 +127,7 @@ impl<'a> Reader<'a> {
             Category::Info => viewing::add_info(cx, node),
             // A named node or a link becomes an object of its own.
             _ if node.name().is_some() || kind == Kind::WWWAnchor => {
-                self.place_object(cx, origin_of(node), node.is_shared(), state, |reader, cx, outer| {
+                self.place_object(cx, source_id_of(node), node.is_shared(), state, |reader, cx, outer| {
                     cx.inside(node, |cx| reader.build_object(cx, kind, node, outer))
                 })
             }
@@ -130,16 +136,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Places the object that `origin` became under the same attributes, or else has `build` make and place it.
+    /// Places the object that `source` became under the same attributes, or else has `build` make and place it.
     fn place_object(
         &mut self,
         cx: &mut Context<'a, '_>,
-        origin: Origin,
+        source: SourceId,
         may_be_used_again: bool,
         state: &mut State<'a>,
         build: impl FnOnce(&mut Self, &mut Context<'a, '_>, &State<'a>) -> Result<Option<BuiltObject<'a>>>,
     ) -> Result<()> {
-        let (key, at) = ((origin, state.attributes), state.transform);
+        let key = ObjectKey { source, attributes: state.attributes };
+        let at = state.transform;
         let built = if may_be_used_again && let Some(&known) = self.objects.get(&key) {
             cx.builder.place_again(known.object, at * known.offset)?;
             // It may have a Switch in it that takes over the choice.
@@ -202,7 +209,7 @@ impl<'a> Reader<'a> {
         } else {
             self.shapes.draw(cx, kind, node, &after)?;
         }
-        Ok(BuiltObject { object: cx.builder.close(origin_of(node), outer.transform * offset)?, offset, after })
+        Ok(BuiltObject { object: cx.builder.close(source_id_of(node), outer.transform * offset)?, offset, after })
     }
 
     /// Runs `walk` inside an object that stands at `at` in the current one.

@@ -23,7 +23,7 @@ use crate::syntax::{Node, Value};
 
 /// What a set needs to know of its appearance.
 #[derive(Clone, Copy)]
-pub(super) struct Surface {
+pub(super) struct SetStyle {
     pub color_count: usize,
     pub has_several_colors: bool,
     pub is_textured: bool,
@@ -79,7 +79,8 @@ impl<'a> Vertices<'a> {
             }
             Kind::QuadMesh => {
                 let fields = nodes::QuadMesh::read(node)?;
-                let (row_length, rows) = (size(fields.vertices_per_row), size(fields.vertices_per_column));
+                let row_length = size(fields.vertices_per_row);
+                let rows = size(fields.vertices_per_column);
                 Self::Grid { start: size(fields.start_index), row_length, rows }
             }
             _ => Self::Indexed(nodes::IndexedFaceSet::read(node)?),
@@ -148,9 +149,10 @@ pub(super) fn job<'a>(
     kind: Kind,
     node: Node<'a>,
     attributes: &Attributes<'a>,
-    Surface { color_count, has_several_colors, is_textured }: Surface,
+    SetStyle { color_count, has_several_colors, is_textured }: SetStyle,
 ) -> Result<ShapeJob<'a>> {
-    let (topology, vertices) = (topology(kind), Vertices::read(kind, node)?);
+    let topology = topology(kind);
+    let vertices = Vertices::read(kind, node)?;
     let points = List { written: attributes.points, default: &[Vec3::ZERO] };
     let corners = vertices.estimate(corners_in(points));
     let points = match attributes.points {
@@ -159,7 +161,8 @@ pub(super) fn job<'a>(
     };
     let normals = List { written: attributes.normals.filter(|_| topology == Topology::Faces), default: &[] };
     let uvs = List { written: attributes.uvs.filter(|_| is_textured), default: &[] };
-    let (normals, uvs) = (cx.lists.get_lazy(normals, corners)?, cx.lists.get_lazy(uvs, corners)?);
+    let normals = cx.lists.get_lazy(normals, corners)?;
+    let uvs = cx.lists.get_lazy(uvs, corners)?;
     let modes = [
         attributes.material_binding.filter(|_| has_several_colors).unwrap_or(BindingMode::Overall),
         attributes.normal_binding.unwrap_or(BindingMode::PerVertex { indexed: true }),
@@ -168,8 +171,11 @@ pub(super) fn job<'a>(
     let hints = attributes.hints;
     let crease_angle = crease_angle(kind, node, attributes);
     Ok(cx.shape_job(corners, move || {
-        let (Points { rounded: points, exact }, normals, uvs) = (points.decode()?, normals.decode()?, uvs.decode()?);
-        let (mut index, mut bound) = (vertices.index(points.len())?, vertices.bind(modes)?);
+        let Points { rounded: points, exact } = points.decode()?;
+        let normals = normals.decode()?;
+        let uvs = uvs.decode()?;
+        let mut index = vertices.index(points.len())?;
+        let mut bound = vertices.bind(modes)?;
         let cells = match (kind, &vertices) {
             (Kind::TriangleStripSet | Kind::IndexedTriangleStripSet, _) => Some(Cells::of_strips(&index)),
             (_, &Vertices::Grid { row_length, .. }) => Some(Cells::of_grid(index.len() as u32, row_length as u32)),

@@ -4,7 +4,7 @@ use glam::{DAffine3, Vec3};
 
 use super::materials::{self, Palettes};
 use super::nodes::{self, Kind};
-use super::sets::{self, HomogeneousPoints, Surface};
+use super::sets::{self, HomogeneousPoints, SetStyle};
 use super::state::{BindingMode, DrawStyle, State};
 use super::text;
 use super::words::has_flag;
@@ -38,7 +38,8 @@ impl<'a> Shapes<'a> {
     }
 
     fn draw_in_state(&mut self, cx: &mut Context<'a, '_>, kind: Kind, node: Node<'a>, state: &State<'a>) -> Result<()> {
-        let (attributes, mut at) = (&state.attributes, state.transform);
+        let attributes = &state.attributes;
+        let mut at = state.transform;
         let restyle: Option<fn(Shape) -> Shape> = match attributes.draw_style {
             DrawStyle::Filled => None,
             DrawStyle::Lines => Some(restyle::to_lines),
@@ -57,7 +58,7 @@ impl<'a> Shapes<'a> {
             Some(node) if texture.is_none() => missing_texture(nodes::Texture2::read(node)?.filename)?,
             _ => None,
         };
-        let surface = Surface {
+        let style = SetStyle {
             color_count: palette.count,
             has_several_colors: palette.varies(),
             is_textured: texture.is_some() || missing_texture.is_some(),
@@ -87,7 +88,7 @@ impl<'a> Shapes<'a> {
                 appearance.double_sided = true;
                 text::job(cx, kind, node, attributes.font)?
             }
-            _ => sets::job(cx, &mut self.homogeneous, kind, node, attributes, surface)?,
+            _ => sets::job(cx, &mut self.homogeneous, kind, node, attributes, style)?,
         };
         let job = match restyle {
             Some(restyle) => job.then(restyle),

@@ -104,7 +104,8 @@ impl<'a> Attributes<'a> {
         let fields = nodes::VertexProperty::read(node)?;
         let with_numbers = |list: Option<Value<'a>>| list.filter(|list| list.is_number());
         if let Some(points) = with_numbers(fields.vertex.written) {
-            (self.points, self.are_points_homogeneous) = (Some(points), false);
+            self.points = Some(points);
+            self.are_points_homogeneous = false;
         }
         if let Some(normals) = with_numbers(fields.normal.written) {
             self.normals = Some(normals);

@@ -88,7 +88,8 @@ pub(super) fn copies(
 /// A Texture2Transform scales and turns about its centre, and then moves.
 pub(super) fn uv_matrix(node: Node) -> Result<Affine2> {
     let fields = nodes::Texture2Transform::read(node)?;
-    let (center, scale) = (fields.center.as_vec2(), fields.scale_factor.as_vec2());
+    let center = fields.center.as_vec2();
+    let scale = fields.scale_factor.as_vec2();
     let translation = fields.translation.as_vec2() + center;
     Ok(Affine2::from_scale_angle_translation(scale, fields.rotation as f32, translation)
         * Affine2::from_translation(-center))

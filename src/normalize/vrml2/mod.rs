@@ -35,11 +35,11 @@ use self::nodes::{Category, Kind};
 use self::prototypes::{Prototypes, ResolvedNode};
 use self::shapes::Shapes;
 use self::strays::nodes_in;
-use super::context::{Context, origin_of, origin_of_file};
+use super::context::{Context, source_id_of, source_id_of_file};
 use super::scope::Scoped;
 use super::table::Nodes;
 use super::values::TransformFields;
-use crate::build::{ObjectId, Origin};
+use crate::build::{ObjectId, SourceId};
 use crate::report::{Result, WarningCode, quote};
 use crate::scene::Properties;
 use crate::syntax::{Document, Node, Version};
@@ -74,9 +74,9 @@ pub(super) struct Reader<'a> {
     /// The object that a node of this file became, with the node's own transform, so that a USE only places it again.
     objects: FxHashMap<Named<'a>, (ObjectId, DAffine3)>,
     /// The object that each inlined file became, unless it has a clock.
-    inlines: FxHashMap<Origin, ObjectId>,
+    inlines: FxHashMap<SourceId, ObjectId>,
     /// The files whose routes are known.
-    files: FxHashSet<Origin>,
+    files: FxHashSet<SourceId>,
 }
 
 impl<'a> Reader<'a> {
@@ -101,9 +101,10 @@ impl<'a> Reader<'a> {
 
     /// Each time that a file is drawn it gets clocks of its own, so nothing that depends on a clock is kept from before.
     fn draw_document(&mut self, cx: &mut Context<'a, '_>, document: &'a Document<'a>) -> Result<()> {
-        if cx.options.animation && self.files.insert(origin_of_file(document)) {
+        if cx.options.animation && self.files.insert(source_id_of_file(document)) {
             self.prototypes.routes.add(document.top_level_routes());
         }
+        #[allow(clippy::mutable_key_type, reason = "a node is hashed by its address alone")]
         let objects = mem::take(&mut self.objects);
         let animator = mem::take(&mut self.animator);
         let shapes = mem::take(&mut self.shapes.of_file);
@@ -240,7 +241,7 @@ impl<'a> Reader<'a> {
         let built = cx.inside(node, |cx| {
             cx.builder.open(named.name.clone())?;
             let local = fill(self, cx)?;
-            Ok((cx.builder.close(origin_of(node), at * local)?, local))
+            Ok((cx.builder.close(source_id_of(node), at * local)?, local))
         })?;
         if let Some(built) = built
             && may_be_used_again
@@ -263,7 +264,7 @@ impl<'a> Reader<'a> {
         self.draw_children(cx, children, chain.inside)?;
         for &at in matrices[1..].iter().rev() {
             cx.builder
-                .close(children.written.map_or(Origin::default(), |children| Origin(children.value.id().0)), at)?;
+                .close(children.written.map_or(SourceId::default(), |children| SourceId(children.value.id().0)), at)?;
         }
         Ok(matrices[0])
     }
@@ -352,7 +353,7 @@ impl<'a> Reader<'a> {
         let Some(place) = urls.0.map(|urls| urls.place()) else { return Ok(()) };
         let Some(document) = cx.find_inline(urls, place)? else { return Ok(()) };
         let at = cx.inline_matrix(document, at);
-        if let Some(&object) = self.inlines.get(&origin_of_file(document)) {
+        if let Some(&object) = self.inlines.get(&source_id_of_file(document)) {
             return cx.builder.place_again(object, at);
         }
         let clock_count = cx.clocks.len();
@@ -361,7 +362,7 @@ impl<'a> Reader<'a> {
             Version::Vrml2 => self.draw_document(cx, document),
         })?;
         if cx.clocks.len() == clock_count {
-            self.inlines.insert(origin_of_file(document), object);
+            self.inlines.insert(source_id_of_file(document), object);
         }
         Ok(())
     }

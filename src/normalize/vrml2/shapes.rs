@@ -10,8 +10,8 @@ use super::context::Vrml2Context;
 use super::geometry::{Geometry, ReadMesh, SizedSolid};
 use super::nodes::{self, Category, Kind};
 use super::prototypes::ResolvedNode;
-use crate::build::{Motion, ObjectId, Origin, ShapeId};
-use crate::normalize::context::{Context, origin_of};
+use crate::build::{Motion, ObjectId, ShapeId, SourceId};
+use crate::normalize::context::{Context, source_id_of};
 use crate::normalize::scope::{Scope, Scoped};
 use crate::report::Result;
 use crate::scene::Track;
@@ -81,7 +81,7 @@ impl<'a> Shapes<'a> {
         }
         cx.builder.open(written.name())?;
         self.draw_geometry(cx, node, appearance, DAffine3::IDENTITY, true)?;
-        self.of_file.named_geometry.insert(key, cx.builder.close(origin_of(written), at)?);
+        self.of_file.named_geometry.insert(key, cx.builder.close(source_id_of(written), at)?);
         Ok(())
     }
 
@@ -162,7 +162,7 @@ fn draw_morphing<'a>(
     cx.builder.set_motion(Motion { tracks, ..Motion::default() })?;
     add_shape(cx)?;
     if !is_object {
-        cx.builder.close(Origin::default(), at)?;
+        cx.builder.close(SourceId::default(), at)?;
     }
     Ok(())
 }

@@ -8,7 +8,8 @@ use crate::scene::Camera;
 
 /// `reach` is the distance to the far side of the model.
 pub(super) fn describe(camera: Camera, name: &str, reach: f64) -> json::Camera {
-    let (znear, zfar) = (usable(reach) / 1e4, usable(reach) * 10.0);
+    let znear = usable(reach) / 1e4;
+    let zfar = usable(reach) * 10.0;
     let (type_, perspective, orthographic) = match camera {
         Camera::Perspective { field_of_view } => {
             let yfov = field_of_view as f32;

@@ -72,7 +72,8 @@ struct Tree<'s, 'r> {
 
 impl<'s> Tree<'s, '_> {
     fn add(&mut self, node: &'s Node, parent: &DAffine3) -> u32 {
-        let (name, world) = (self.namer.node(node, self.scene), *parent * node.transform.matrix());
+        let name = self.namer.node(node, self.scene);
+        let world = *parent * node.transform.matrix();
         if let Some(mesh) = node.mesh {
             self.root.meshes[mesh.index()].name.get_or_insert_with(|| name.clone());
         }

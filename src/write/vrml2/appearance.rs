@@ -22,7 +22,8 @@ pub(super) fn write<'w>(
     primitive: &Primitive,
     image_files: Option<&[String]>,
 ) -> io::Result<()> {
-    let (id, geometry) = (primitive.material, &primitive.geometry);
+    let id = primitive.material;
+    let geometry = &primitive.geometry;
     let material = &scene.materials[id];
     let is_faces = geometry.topology == Topology::Faces;
     let texture = material.texture.filter(|_| is_faces);
@@ -109,7 +110,9 @@ fn texture_node(out: &mut Output, scene: &Scene, texture: Texture, image_files: 
 }
 
 fn pixels(file: &mut TextFile, image: DynamicImage) -> io::Result<()> {
-    let (width, height, components) = (image.width(), image.height(), usize::from(image.color().channel_count()));
+    let width = image.width();
+    let height = image.height();
+    let components = usize::from(image.color().channel_count());
     let bytes = match components {
         1 => image.flipv().into_luma8().into_raw(),
         2 => image.flipv().into_luma_alpha8().into_raw(),

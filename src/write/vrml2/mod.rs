@@ -97,7 +97,8 @@ struct Writer<'w, 's> {
 impl<'w> Writer<'w, '_> {
     /// Cameras and lights that never move stand at the top of the file, in world space.
     fn top_level_cameras_and_lights(&mut self, node: &'w Node, parent: &DAffine3, parent_moves: bool) {
-        let (world, moves) = (*parent * node.transform.matrix(), parent_moves || has_moving_transform(node));
+        let world = *parent * node.transform.matrix();
+        let moves = parent_moves || has_moving_transform(node);
         if !self.has_moving_camera {
             self.camera(node, world);
         }

@@ -32,6 +32,14 @@ struct Route<'s> {
     to: (String, &'static str),
 }
 
+/// Tracks that agree in this share an interpolator.
+#[derive(PartialEq, Eq, Hash)]
+struct Interpolation {
+    clock: ClockId,
+    property: Property,
+    keys: *const Keys,
+}
+
 #[derive(Default)]
 pub(super) struct Routes<'s>(Vec<Route<'s>>);
 
@@ -52,9 +60,9 @@ impl<'s> Routes<'s> {
             clocks.insert(id, name);
         }
 
-        let mut shared: FxHashMap<(ClockId, Property, *const Keys), String> = FxHashMap::default();
+        let mut shared: FxHashMap<Interpolation, String> = FxHashMap::default();
         for Route { track, values, to: (node, field) } in self.0 {
-            let source = (track.clock, track.property, Arc::as_ptr(&track.keys));
+            let source = Interpolation { clock: track.clock, property: track.property, keys: Arc::as_ptr(&track.keys) };
             let name = match shared.get(&source) {
                 Some(name) if matches!(values, Values::Own) => name.clone(),
                 _ => {

@@ -7,7 +7,8 @@ use glam::{DAffine3, Vec3};
 use serde_json::Value;
 
 use super::values::{axis_angle, boolean, position, strings};
-use crate::scene::{Environment, Image, ImageFormat, Light, LightKind, Properties, Scene, Transform};
+use crate::scene::{Environment, Image, Light, LightKind, Properties, Scene, Transform};
+use crate::write::images;
 use crate::write::text::Text;
 
 /// Writes the properties, but for those in `except`, as a WorldInfo.
@@ -71,8 +72,7 @@ pub(super) fn environment(text: &mut Text, scene: &Scene, image_files: Option<&[
 }
 
 fn data_url(image: &Image) -> String {
-    let media_type = if image.format == ImageFormat::Png { "image/png" } else { "image/jpeg" };
-    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(&image.bytes))
+    format!("data:{};base64,{}", images::media_type(image), BASE64_STANDARD.encode(&image.bytes))
 }
 
 /// An empty list is left out, so that the field keeps its default.
