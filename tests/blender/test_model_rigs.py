@@ -21,9 +21,10 @@ BOX = "Shape { geometry Box { } }"
 
 
 def points_of(name):
-    """In the world, in Blender's axes."""
+    """Of the first mesh in an object, in the world and in Blender's axes."""
     bpy.context.view_layer.update()
-    made = bpy.data.objects[name]
+    named = bpy.data.objects[name]
+    made = next(each for each in [named, *named.children_recursive] if each.data)
     matrix = np.array(made.matrix_world)
     return values(made.data.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
 
@@ -93,8 +94,8 @@ def test_each_picture_of_a_background_is_seen_upright_on_its_side(tmp_path, side
     view = f"Viewpoint {{ orientation {orientation} fieldOfView 2.2143 }}"
     import_text(tmp_path, f"Background {{ skyColor 1 1 0 {urls} }} {view}", world=True)
     # The view is twice as wide as the picture.
-    seen = render(tmp_path, size=16)[::-1]
+    seen = render(tmp_path, size=32)[::-1]
     expected = [[(1, 0, 0), (0, 1, 0)], [(0, 0, 1), (1, 1, 0)]]
-    assert seen[np.ix_([4, 11], [4, 11])] == pytest.approx(np.array(expected), abs=0.2)
-    assert seen[np.ix_([2, 13], [2, 8, 13])] == pytest.approx(1, abs=0.01)
+    assert seen[np.ix_([10, 21], [10, 21])] == pytest.approx(np.array(expected), abs=0.02)
+    assert seen[np.ix_([5, 26], [5, 16, 26])] == pytest.approx(1, abs=0.01)
     assert bpy.data.images["quarters"].packed_file

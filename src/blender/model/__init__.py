@@ -20,7 +20,7 @@ def add_model(conversion: Conversion, path: Path, options: ModelOptions) -> None
     if "io_scene_gltf2" not in bpy.context.preferences.addons:
         raise ConversionError(f"{path.name}: models need Blender's glTF 2.0 add-on. Enable it in Preferences > Add-ons")
     gltf = Gltf(conversion.glb)
-    name = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+    name = conversion.outcome["name"]
     # The importer would write these over the properties of the user's scene.
     properties = gltf.scene.pop("extras", {})
     if conversion.outcome["counts"]["objects"]:

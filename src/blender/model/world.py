@@ -46,6 +46,10 @@ def set_world(scene: bpy.types.Scene, background: Json, name: str, gltf: Gltf) -
         added = cover_side(tree, color, side, images[picture["image"]])
         for column, node in enumerate(added):
             node.location = (-1900 + 300 * column, -350 * number)
+    # Left to itself, Cycles would study these nodes at 4096 pixels across before each render.
+    if pictures and hasattr(world, "cycles"):
+        world.cycles.sampling_method = "MANUAL"
+        world.cycles.sample_map_resolution = 128
     if scene.world:
         # Blender would not save a world that nothing uses.
         scene.world.use_fake_user = True
