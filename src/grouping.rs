@@ -32,7 +32,8 @@ impl UnionFind {
 
 /// The values that have the same key, in lists that keep their order and stand in the order of their first values.
 pub(crate) fn group_by<T, K: Hash + Eq>(values: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let (mut groups, mut place_of) = (Vec::new(), FxHashMap::default());
+    let mut groups = Vec::new();
+    let mut place_of = FxHashMap::default();
     for value in values {
         let place = *place_of.entry(key(&value)).or_insert_with(|| {
             groups.push(Vec::new());

@@ -146,7 +146,8 @@ struct ChunkReader<R> {
 
 impl<R: Read> ChunkReader<R> {
     fn new(stream: R, encoding: &'static Encoding) -> Self {
-        let (decoder, bytes) = (Some(encoding.new_decoder()), Vec::with_capacity(CHUNK_BYTES));
+        let decoder = Some(encoding.new_decoder());
+        let bytes = Vec::with_capacity(CHUNK_BYTES);
         Self { stream, decoder, bytes, unfinished_line: String::new(), size: 0 }
     }
 
@@ -155,12 +156,15 @@ impl<R: Read> ChunkReader<R> {
         self.bytes.clear();
         let is_last = (&mut self.stream).take(CHUNK_BYTES as u64).read_to_end(&mut self.bytes)? < CHUNK_BYTES;
         let mut string = std::mem::take(&mut self.unfinished_line);
-        let (mut rest, mut has_replacements, start) = (self.bytes.as_slice(), false, string.len());
+        let start = string.len();
+        let mut rest = self.bytes.as_slice();
+        let mut has_replacements = false;
         loop {
             // This is enough for ASCII at the first try. A few bytes more hold any one character.
             string.reserve(rest.len() + 16);
             let (result, read, replaced) = decoder.decode_to_string(rest, &mut string, is_last);
-            (rest, has_replacements) = (&rest[read..], has_replacements || replaced);
+            rest = &rest[read..];
+            has_replacements |= replaced;
             if result == encoding_rs::CoderResult::InputEmpty {
                 break;
             }

@@ -28,7 +28,8 @@ pub(super) fn parse_phrases(dialect: Dialect, text: &str, wanted: Range<usize>) 
     while run.end < wanted.end {
         let end = parser.outline.trace(text, run.end..run.end + least_length);
         if parser.parse(run.end..end, &mut run.tokens) {
-            (run.end, least_length) = (end, 0);
+            run.end = end;
+            least_length = 0;
         } else if end < text.len() {
             // The brace may be inside a string, and then a later one ends the phrase.
             least_length = 2 * (end - run.end);

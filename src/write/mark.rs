@@ -124,7 +124,8 @@ pub fn is_unedited_output(path: &Path) -> bool {
 /// Opens a file and reads its start. There is room for some lines that an editor has put above the mark.
 fn open(path: &Path) -> io::Result<(Vec<u8>, File)> {
     const START_BYTES: usize = 2048;
-    let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(START_BYTES));
+    let mut file = File::open(path)?;
+    let mut start = Vec::with_capacity(START_BYTES);
     (&mut file).take(START_BYTES as u64).read_to_end(&mut start)?;
     Ok((start, file))
 }
@@ -185,7 +186,8 @@ fn matches_checksum(path: &Path) -> io::Result<bool> {
 /// The checksum of all but the `last` bytes of a stream, and those bytes.
 fn hash_all_but(last: usize, stream: impl Read, drop_carriage_returns: bool) -> io::Result<(u64, Vec<u8>)> {
     let mut stream = BufReader::with_capacity(128 << 10, stream);
-    let (mut hasher, mut pending) = (Xxh3Default::new(), Vec::new());
+    let mut hasher = Xxh3Default::new();
+    let mut pending = Vec::new();
     while let block @ [_, ..] = stream.fill_buf()? {
         let length = block.len();
         pending.extend_from_slice(block);
