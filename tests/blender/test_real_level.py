@@ -31,11 +31,20 @@ def test_select_in_mesh_gets_each_problems_corners(monaco):
     exact = []
     for corners in open_edges(monaco):
         bpy.ops.wrlconv.select_in_mesh()
-        is_at = np.abs(np.array(selected("verts")) - corners).max(axis=2) <= 0.11
-        exact.append(is_at.any(axis=0).all() and is_at.any(axis=1).all())
+        at_fault = monaco.at_fault(shown().chosen)
+        if "edges" in at_fault:
+            is_at = np.abs(np.array(selected("verts")) - corners).max(axis=2) <= 0.11
+            exact.append(is_at.any(axis=0).all() and is_at.any(axis=1).all())
+        else:
+            # The advice names these faces. The level has some of its faces twice.
+            exact.append(places(selected("faces")) == places(at_fault["faces"]))
     print(f"\nSelect in Mesh got just the corners of {sum(exact)} of {len(exact)} open edges")
     assert len(exact) >= 90
     assert sum(exact) >= len(exact) - 1
+
+
+def places(faces):
+    return {frozenset(Vector(corner).to_tuple(2) for corner in face) for face in faces}
 
 
 def check(path):
