@@ -149,7 +149,7 @@ impl Gaps {
     }
 
     fn has(self, gap: Gap) -> bool {
-        self.0 & 1 << gap as u8 != 0
+        self.0 & (1 << gap as u8) != 0
     }
 }
 
