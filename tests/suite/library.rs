@@ -94,7 +94,7 @@ fn a_hint_is_data_and_only_the_command_line_puts_it_into_words() {
     let folder = Folder::new();
     folder.put("in/a.wrl", format!("{V2}Inline {{ url \"../b.wrl\" }}")).put("b.wrl", CUBE);
     let for_people = &folder.run("in/a.wrl --json", 1).json()[0]["error"];
-    let for_blender = &folder.run("blender-import in/a.wrl --into .", 1).json()[0]["error"];
+    let for_blender = &folder.run("blender-import in/a.wrl --into . --history history.json", 1).json()[0]["error"];
     assert_eq!([&for_people["hint"], &for_blender["hint"]], ["asset-root"; 2]);
     assert_eq!(for_people["message"].as_str().unwrap().matches("--asset-root").count(), 1);
     assert!(!for_blender["message"].as_str().unwrap().contains("--"));
