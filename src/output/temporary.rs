@@ -96,11 +96,23 @@ impl Drop for StagedFile {
     }
 }
 
+fn temporary_names() -> tempfile::Builder<'static, 'static> {
+    let mut names = tempfile::Builder::new();
+    names.prefix(".wrlconv-").suffix(".tmp");
+    names
+}
+
 fn create_in(folder: &Path) -> io::Result<(File, TempPath)> {
     // Unlike `tempfile_in`, this gives the file the permissions that any new file gets.
-    let file =
-        tempfile::Builder::new().prefix(".wrlconv-").suffix(".tmp").make_in(folder, |name| File::create_new(name));
-    Ok(file?.into_parts())
+    Ok(temporary_names().make_in(folder, |name| File::create_new(name))?.into_parts())
+}
+
+/// Moves `file` to a temporary name. No empty file reserves that name first, since a watcher might open it, and Windows
+/// may then refuse to replace it.
+fn set_aside(file: &Path, folder: &Path) -> io::Result<TempPath> {
+    let rename =
+        |name: &Path| if name.exists() { Err(io::ErrorKind::AlreadyExists.into()) } else { fs::rename(file, name) };
+    Ok(temporary_names().make_in(folder, rename)?.into_temp_path())
 }
 
 /// Each step may be refused: some file systems have no permissions, and only root can give a file away.
@@ -147,8 +159,7 @@ fn rename<'f>(file: &'f StagedFile, is_last: bool, changes: &mut Vec<Change<'f>>
     }
     // Nothing can fail after the last file, so it needs no backup. But Windows cannot rename onto a read-only file.
     if old.is_some_and(|old| !is_last || cfg!(windows) && old.permissions().readonly()) {
-        let (_, backup) = create_in(folder).map_err(cannot_write)?;
-        fs::rename(target, &backup).map_err(cannot_write)?;
+        let backup = set_aside(target, folder).map_err(cannot_write)?;
         changes.push(Change::SetAside { backup, from: target });
     }
     fs::rename(&file.temporary, target).map_err(cannot_write)?;
