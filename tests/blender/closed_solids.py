@@ -2,9 +2,10 @@
 
     python tests/blender/closed_solids.py [FOLDER]
 
-The file's own joins are read from the program's OBJ output, which keeps each shape's points and polygons.
+The file's own joins are read from the program's VRML output, which keeps each shape's points and polygons.
 """
 
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -16,13 +17,13 @@ from scene import load
 
 
 def is_closed_in_file(path, root):
-    obj = PROFILE / "solid.obj"
-    if subprocess.run([PROGRAM, path, "-o", obj, "--asset-root", root, "--quiet"], capture_output=True).returncode:
+    vrml = PROFILE / "solid.wrl"
+    if subprocess.run([PROGRAM, path, "-o", vrml, "--asset-root", root, "--quiet"], capture_output=True).returncode:
         return False
     faces_at_edge = Counter()
-    for line in obj.read_text().splitlines():
-        if line.startswith("f "):
-            points = [corner.partition("/")[0] for corner in line.split()[1:]]
+    for shape, polygons in enumerate(re.findall(r"IndexedFaceSet.*?coordIndex \[\n(.*?)\]", vrml.read_text(), re.S)):
+        for polygon in polygons.splitlines():
+            points = [(shape, point) for point in polygon.split()[:-1]]
             faces_at_edge.update(map(frozenset, zip(points, points[1:] + points[:1], strict=True)))
     return set(faces_at_edge.values()) == {2}
 
