@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import halo_workloads
 import workloads
 from timing import Bench, Command, MayFail, beside_coin, row, table
 
@@ -101,6 +102,27 @@ def halo_levels(bench: Bench, scale: float) -> None:
         check = MayFail([bench.wrlconv, "check", source])
         bench.grow("diagnosing monaco-holes, then checking its JMS", bench.convert(MONACO), check)
         bench.grow("checking monaco's JMS, then ten copies of it", check, MayFail([bench.wrlconv, "check", larger]))
+        bench.grow("repairing monaco's JMS, then ten copies of it", repair(bench, source), repair(bench, larger))
+    for level, triangles in halo_workloads.GROWING:
+        paths = [bench.folder / f"{level.__name__}-{part}.JMS" for part in ("tenth", "whole")]
+        for path, share in zip(paths, (0.1, 1), strict=True):
+            random.seed(bench.seed)
+            path.write_text(level(int(triangles * scale * share)))
+        checks = (MayFail([bench.wrlconv, "check", path]) for path in paths)
+        bench.grow(f"checking {level.__name__}, then ten times as large", *checks)
+        bench.grow(f"repairing {level.__name__}, then ten times as large", *(repair(bench, path) for path in paths))
+    if bench.earlier and MONACO.exists():
+        table("Halo levels, beside the earlier build's check", "Input", "Now ms", "Earlier ms", "Share of its time")
+        source = MONACO.with_name("monaco.JMS")
+        bench.compare_builds("checking monaco-holes", MayFail([bench.wrlconv, "check", source]))
+        now, before = bench.seconds(repair(bench, source), MayFail([bench.earlier, "check", source]))
+        row("repairing monaco-holes", f"{now * 1e3:.2f}", f"{before * 1e3:.2f}", f"{now / before:.2f}")
+        for sound in sorted(MODELS.glob("levels/compiled/*/models/*")):
+            bench.compare_builds(f"checking {sound.stem}", [bench.wrlconv, "check", sound])
+
+
+def repair(bench: Bench, level: Path) -> Command:
+    return MayFail([bench.wrlconv, "repair", level, "--large", "-o", bench.out / "repaired.JMS"])
 
 
 def library(bench: Bench, scale: float) -> None:

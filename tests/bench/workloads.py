@@ -310,7 +310,13 @@ def repeated_level(jms: str, times: int) -> str:
     head, count = tokens[:at], int(tokens[at])
     vertices = [tokens[start : start + 12] for start in range(at + 1, at + 1 + 12 * count, 12)]
     faces = [tokens[start : start + 5] for start in range(at + 2 + 12 * count, len(tokens), 5)]
-    moved = ([v[0], f"{float(v[1]) + 1e5 * n:f}", *v[2:]] for n in range(times) for v in vertices)
+    # The copies stand in a grid, since a level that is out of range is not repaired.
+    shifts = [[5e4 * (n // 3**axis % 3) for axis in range(3)] for n in range(times)]
+    moved = (
+        [v[0], *(f"{float(v[1 + axis]) + shift[axis]:f}" for axis in range(3)), *v[4:]]
+        for shift in shifts
+        for v in vertices
+    )
     shifted = ([*f[:2], *(str(int(corner) + n * count) for corner in f[2:])] for n in range(times) for f in faces)
     lists = [str(count * times), *map("\t".join, moved), str(len(faces) * times), *map("\t".join, shifted)]
     return "\n".join(head + lists) + "\n"
