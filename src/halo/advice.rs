@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::item::{Element, Site};
-use super::kind::Fault;
+use super::kind::Kind;
 use super::opening::{COVERED_CAUSE, COVERED_FIX, Opening};
 use super::problem::Problem;
 use super::repair::Plan;
@@ -18,7 +18,7 @@ const MOST_PORTAL_FACES: usize = 64;
 
 /// Plans the repairs of a Halo 1 level, and gives its problems their advice.
 pub(super) fn plan_and_advise(problems: &mut [Problem], level: &WeldedLevel) -> Plan {
-    let overlaps = problems.iter().filter(|problem| problem.kind.fault() == Fault::OverlappingSurfaces);
+    let overlaps = problems.iter().filter(|problem| problem.kind.variant() == Kind::OverlappingSurfaces);
     let overlapping =
         distinct(overlaps.filter_map(Problem::site_to_repair).flat_map(|site| site.triangles.iter().copied()));
     let plan = Plan::new(level, &overlapping);
@@ -38,7 +38,7 @@ pub(super) fn plan_and_advise(problems: &mut [Problem], level: &WeldedLevel) -> 
 }
 
 fn advise_on_portals(problems: &mut [Problem], level: &WeldedLevel) {
-    let is_leaky_portal = |problem: &Problem| problem.kind.fault() == Fault::LeakyPortal;
+    let is_leaky_portal = |problem: &Problem| problem.kind.variant() == Kind::LeakyPortal;
     if problems.iter().any(is_leaky_portal) {
         let crossings = Crossings::among(problems);
         for problem in problems.iter_mut().filter(|problem| is_leaky_portal(problem)) {
@@ -60,7 +60,7 @@ struct Crossings {
 
 impl Crossings {
     fn among(problems: &[Problem]) -> Self {
-        let crossings = problems.iter().filter(|problem| problem.kind.fault() == Fault::IntersectingTriangles);
+        let crossings = problems.iter().filter(|problem| problem.kind.variant() == Kind::IntersectingTriangles);
         let lines: Vec<_> = crossings.flat_map(Problem::elements).flat_map(Element::edges).collect();
         Self { tree: BoxTree::new((0..).zip(lines.iter().copied())), lines }
     }

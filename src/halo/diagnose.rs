@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::item::{Element, Item, Shape, Site};
-use super::kind::{self, Fault, Kind, ProblemKind};
+use super::kind::{self, Kind, KindInfo, KindName};
 use super::level::SourceKind;
 use super::source::Source;
 use super::welded::{Triangle, WELD, WeldedLevel, are_welded, is_sealed, sides_of};
@@ -23,7 +23,7 @@ const FEW_LINES: usize = 3;
 /// What the level says of one item.
 struct Verdict {
     /// The true kind of a red line.
-    kind: Option<&'static Kind>,
+    kind: Option<&'static KindInfo>,
     site: Site,
     /// Whether the level shows that it does not have this fault.
     is_absent: bool,
@@ -39,7 +39,7 @@ pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnin
     let verdicts = parallel::map(&*items, 256, |item| judge(item, &level));
 
     let off_level = verdicts.iter().filter(|verdict| verdict.site.triangles.is_empty()).count();
-    let red_lines = items.iter().zip(&verdicts).filter(|(item, _)| item.kind.fault() == Fault::BadEdge);
+    let red_lines = items.iter().zip(&verdicts).filter(|(item, _)| item.kind.variant() == Kind::BadEdge);
     let unexplained = red_lines.clone().filter(|(_, verdict)| verdict.kind.is_none()).count();
     // Even the right source may leave the odd line unexplained, but not a third of them.
     let lines_misfit = 3 * unexplained > red_lines.clone().count() && unexplained >= MANY_LINES
@@ -53,14 +53,15 @@ pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnin
         warnings.add(WarningCode::SourceNewer, message, None);
     }
     if (is_elsewhere || lines_misfit) && !is_mended {
-        let (misfits, all) = (off_level.max(unexplained), items.len());
+        let misfits = off_level.max(unexplained);
+        let all = items.len();
         let message = format!("{misfits} of {all} errors do not fit the level in {name}, so it was not used");
         warnings.add(WarningCode::SourceMismatch, message, None);
         return None;
     }
     for (item, Verdict { kind, site, is_absent }) in items.iter_mut().zip(verdicts) {
         if let Some(kind) = kind {
-            item.kind = ProblemKind::of(kind);
+            item.kind = KindName::of(kind);
         }
         item.site = Some(Box::new(Site { is_fixed: is_newer && is_absent, ..site }));
     }
@@ -69,20 +70,20 @@ pub(super) fn diagnose(items: &mut [Item], source: Source, warnings: &mut Warnin
 
 fn judge(item: &Item, level: &WeldedLevel) -> Verdict {
     if let [from, to] = *item.elements[0].points() {
-        return judge_line(item.kind.fault(), [from, to], level);
+        return judge_line(item.kind.variant(), [from, to], level);
     }
     let faces = item.elements.iter().filter(|element| element.shape == Shape::Face);
     let mut triangles: Vec<_> = faces.flat_map(|face| triangles_under(face, level)).collect();
     triangles.sort_unstable();
     triangles.dedup();
-    let is_absent = match item.kind.fault() {
-        Fault::DegenerateTriangle => triangles.iter().all(|&face| level.triangle(face).width() > 2.0 * WELD),
+    let is_absent = match item.kind.variant() {
+        Kind::DegenerateTriangle => triangles.iter().all(|&face| level.triangle(face).width() > 2.0 * WELD),
         _ => triangles.is_empty(),
     };
     Verdict { kind: None, site: Site::on(triangles), is_absent }
 }
 
-fn judge_line(fault: Fault, ends: [Vec3; 2], level: &WeldedLevel) -> Verdict {
+fn judge_line(fault: Kind, ends: [Vec3; 2], level: &WeldedLevel) -> Verdict {
     /// Lightmapping marks an edge that has more triangles than this, whatever their materials.
     const MOST_ON_AN_EDGE: usize = 4;
     let [from, to] = ends.map(|end| end.as_dvec3());
@@ -92,7 +93,8 @@ fn judge_line(fault: Fault, ends: [Vec3; 2], level: &WeldedLevel) -> Verdict {
         are_welded(a, from) && are_welded(b, to) || are_welded(a, to) && are_welded(b, from)
     };
     // Each face that has the line as an edge, and each that it lies on in any way.
-    let (mut sides, mut under) = (Vec::new(), Vec::new());
+    let mut sides = Vec::new();
+    let mut under = Vec::new();
     for face in level.tree.near([middle.as_vec3()], 2.0 * WELD) {
         let side = sides_of(face, level.face(face).vertices).into_iter().find(|side| is_line(side.edge));
         let triangle = level.triangle(face);
@@ -106,19 +108,19 @@ fn judge_line(fault: Fault, ends: [Vec3; 2], level: &WeldedLevel) -> Verdict {
     sides.sort_unstable();
     under.sort_unstable();
 
-    if fault == Fault::BadEdge {
+    if fault == Kind::BadEdge {
         let of_edge = sides.iter().find_map(|side| level.edge_fault(level.edges.between(side.edge)));
         if let Some((kind, site)) = of_edge.or_else(|| crossing_among(&under, level)) {
             return Verdict { kind: Some(kind), site, is_absent: false };
         }
     }
-    let is_absent = under.is_empty() || fault == Fault::BadEdge && sides.len() <= MOST_ON_AN_EDGE;
+    let is_absent = under.is_empty() || fault == Kind::BadEdge && sides.len() <= MOST_ON_AN_EDGE;
     let triangles = if sides.is_empty() { under } else { sides.iter().map(|side| side.face).collect() };
     Verdict { kind: None, site: Site::on(triangles), is_absent }
 }
 
 /// Those of the faces under one line that cross another of them, if any do.
-fn crossing_among(faces: &[u32], level: &WeldedLevel) -> Option<(&'static Kind, Site)> {
+fn crossing_among(faces: &[u32], level: &WeldedLevel) -> Option<(&'static KindInfo, Site)> {
     /// More than this on one line are copies of each other, and say nothing new.
     const MOST: usize = 32;
     let collidable = faces.iter().filter(|&&face| level.face(face).is_collidable()).take(MOST);

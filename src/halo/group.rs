@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::item::{Element, Item, Shape, Site, points_of};
-use super::kind::{Fault, ProblemKind, Severity};
+use super::kind::{Kind, KindName, Severity};
 use super::level::Level;
 use super::opening::Openings;
 use super::problem::{Hole, Problem, SourceFaces};
@@ -35,7 +35,7 @@ struct Group<'i> {
 }
 
 pub(super) fn into_problems(items: &[Item], level: Option<&WeldedLevel>, finder: Finder) -> Vec<Problem> {
-    let is_open_edge = |item: &Item| item.kind.fault() == Fault::OpenEdge && item.kind.is_halo1();
+    let is_open_edge = |item: &Item| item.kind.variant() == Kind::OpenEdge && item.kind.is_halo1();
     let openings = level.filter(|_| items.iter().any(is_open_edge)).map(Openings::find).unwrap_or_default();
     let members = join(items, level, &openings);
     let in_order: Vec<&Item> = members.iter().map(|&(_, item)| &items[item as usize]).collect();
@@ -50,7 +50,7 @@ pub(super) fn into_problems(items: &[Item], level: Option<&WeldedLevel>, finder:
         (is_fixed(first), !stops_compile(first, finder), first.kind.row().severity, Reverse(size))
     });
 
-    let mut counts = FxHashMap::<&ProblemKind, usize>::default();
+    let mut counts = FxHashMap::<&KindName, usize>::default();
     for group in &mut groups {
         let count = counts.entry(&group.items[0].kind).or_default();
         *count += 1;
@@ -74,7 +74,7 @@ fn is_fixed(item: &Item) -> bool {
 
 fn stops_compile(item: &Item, finder: Finder) -> bool {
     // Tool's rule for overlaps is only inferred, so one that the check finds may well compile.
-    let is_doubtful = finder == Finder::Check && item.kind.fault() == Fault::OverlappingSurfaces;
+    let is_doubtful = finder == Finder::Check && item.kind.variant() == Kind::OverlappingSurfaces;
     item.kind.row().stops_compile && !is_doubtful && !is_fixed(item)
 }
 
@@ -103,15 +103,15 @@ fn ties_of(item: &Item, level: Option<&WeldedLevel>, openings: &Openings) -> Sma
     }
     let Some(level) = level.filter(|_| item.kind.is_halo1()) else { return ties };
     let faces = item.triangles().iter().copied();
-    match item.kind.fault() {
-        Fault::IntersectingTriangles => {
+    match item.kind.variant() {
+        Kind::IntersectingTriangles => {
             let pieces = faces.map(|face| level.pieces().of(face));
             ties.clear();
             ties.extend(pieces.clone().min().zip(pieces.max()).map(|(first, last)| tie(&[first, last])));
         }
-        Fault::FlippedFace => ties.extend(faces.map(|face| tie(&[level.patches().of(face)]))),
-        Fault::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[openings.sheet_of(face, level)?])))),
-        Fault::OverlappingSurfaces => ties.extend(faces.map(|face| tie(&[face]))),
+        Kind::FlippedFace => ties.extend(faces.map(|face| tie(&[level.patches().of(face)]))),
+        Kind::OpenEdge => ties.extend(faces.filter_map(|face| Some(tie(&[openings.sheet_of(face, level)?])))),
+        Kind::OverlappingSurfaces => ties.extend(faces.map(|face| tie(&[face]))),
         _ => {}
     }
     ties
@@ -123,11 +123,12 @@ fn describe(
     openings: &Openings,
     finder: Finder,
 ) -> Problem {
-    let (kind, row) = (&items[0].kind, items[0].kind.row());
+    let kind = &items[0].kind;
+    let row = items[0].kind.row();
     let elements = elements_of(items, finder);
     let count = |shape: Shape| elements.iter().filter(|element| element.shape == shape).count();
     let size = bounds.size().min(f64::from(f32::MAX)) as f32;
-    let perimeter = if row.fault == Fault::OpenEdge { loop_length(&elements) } else { None };
+    let perimeter = if row.variant == Kind::OpenEdge { loop_length(&elements) } else { None };
     let site = site_of(items);
     let mut problem = Problem {
         name: [kind.family(), " ", itoa::Buffer::new().format(*number)].concat(),
@@ -155,7 +156,7 @@ fn describe(
     if problem.fixed_in_source {
         problem.fix = "It is fixed in the source; compile again.";
     } else if let Some((level, site)) = level.zip(problem.site.as_deref())
-        && row.fault == Fault::OpenEdge
+        && row.variant == Kind::OpenEdge
         && kind.is_halo1()
     {
         let opening = openings.at(site, level);
@@ -169,7 +170,7 @@ fn describe(
 fn elements_of(items: &[&Item], finder: Finder) -> Vec<Element> {
     let all = items.iter().flat_map(|item| &item.elements);
     let mut elements = Vec::with_capacity(items.iter().map(|item| item.elements.len()).sum());
-    if finder == Finder::Check && items[0].kind.fault() == Fault::OverlappingSurfaces {
+    if finder == Finder::Check && items[0].kind.variant() == Kind::OverlappingSurfaces {
         // The check gives an item for each pair, so a face that overlaps several others is in several.
         let mut seen = FxHashSet::default();
         for (element, face) in all.zip(items.iter().flat_map(|item| item.triangles())) {
@@ -184,12 +185,12 @@ fn elements_of(items: &[&Item], finder: Finder) -> Vec<Element> {
 }
 
 /// A hash of the colour or name in which Tool draws something. Red lines keep it when a source changes their kind.
-pub(super) fn look_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
+pub(super) fn look_of(kind: &KindName, elements: &[Element]) -> u64 {
     xxh3_64(if kind.is_halo1() { bytemuck::bytes_of(&elements[0].color) } else { kind.family().as_bytes() })
 }
 
 /// The hashes of the points are added up, so that their order does not matter.
-fn id_of(kind: &ProblemKind, elements: &[Element]) -> u64 {
+fn id_of(kind: &KindName, elements: &[Element]) -> u64 {
     points_of(elements)
         .map(|point| xxh3_64(bytemuck::bytes_of(&point)))
         .fold(look_of(kind, elements), u64::wrapping_add)
@@ -228,12 +229,12 @@ fn source_faces(site: &Site, level: &Level) -> Option<SourceFaces> {
 }
 
 /// Whether a fault on a triangle is enough to explain another there.
-fn explains(cause: Fault, effect: Fault) -> bool {
+fn explains(cause: Kind, effect: Kind) -> bool {
     match effect {
-        Fault::ClippedSurface => cause == Fault::IntersectingTriangles,
-        Fault::OverlappingSurfaces => cause == Fault::OversharedEdge,
-        Fault::PortalDividesNothing | Fault::UnearthedEdge => cause == Fault::LeakyPortal,
-        Fault::TJunction => true,
+        Kind::ClippedSurface => cause == Kind::IntersectingTriangles,
+        Kind::OverlappingSurfaces => cause == Kind::OversharedEdge,
+        Kind::PortalDividesNothing | Kind::UnearthedEdge => cause == Kind::LeakyPortal,
+        Kind::TJunction => true,
         _ => false,
     }
 }
@@ -246,18 +247,19 @@ fn link_consequences(problems: &mut [Problem], level: &WeldedLevel) {
     for place in 0..problems.len() {
         let problem = &problems[place];
         let Some(site) = problem.site.as_deref().filter(|site| !site.is_fixed) else { continue };
-        let (fault, faces) = (problem.kind.fault(), site.triangles.iter());
+        let fault = problem.kind.variant();
+        let faces = site.triangles.iter();
         let on_faces = faces.clone().filter_map(|face| errors_on_face.get(face)).flatten();
-        let mut cause = on_faces.copied().filter(|&error| explains(problems[error].kind.fault(), fault)).min();
-        if fault == Fault::ClippedSurface && cause.is_none() && !crossing_of_piece.is_empty() {
+        let mut cause = on_faces.copied().filter(|&error| explains(problems[error].kind.variant(), fault)).min();
+        if fault == Kind::ClippedSurface && cause.is_none() && !crossing_of_piece.is_empty() {
             cause = faces.clone().find_map(|&face| crossing_of_piece.get(&level.pieces().of(face))).copied();
         }
-        if problem.severity == Severity::Error && fault != Fault::OutOfRange {
+        if problem.severity == Severity::Error && fault != Kind::OutOfRange {
             for &face in faces.clone() {
                 errors_on_face.entry(face).or_default().push(place);
             }
         }
-        if fault == Fault::IntersectingTriangles {
+        if fault == Kind::IntersectingTriangles {
             let area = |face: &u32| level.pieces().area_around(*face);
             let largest = faces.clone().map(area).fold(0.0, f64::max);
             for &face in faces.filter(|face| area(face) < largest) {

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::group::look_of;
 use super::item::points_of;
-use super::kind::Fault;
+use super::kind::Kind;
 use super::problem::Problem;
 use super::welded::WeldedLevel;
 use crate::parallel;
@@ -48,7 +48,7 @@ pub(super) struct Run<'r> {
 pub struct Remembered {
     /// The name that it had.
     pub name: String,
-    /// Its kind's [`family`](super::ProblemKind::family).
+    /// Its kind's [`family`](super::KindName::family).
     pub kind: String,
     /// The middle of the box around it.
     pub center: [f32; 3],
@@ -122,7 +122,7 @@ impl Remembered {
         let mut points: Vec<_> = points_of(&problem.elements).collect();
         // A crossing moves with either piece, but the triangles of the other stay where they are.
         if let Some((level, site)) = run.level.zip(problem.site.as_deref())
-            && problem.kind.fault() == Fault::IntersectingTriangles
+            && problem.kind.variant() == Kind::IntersectingTriangles
         {
             points.extend(site.triangles.iter().flat_map(|&face| level.source.corners(face)));
         }
@@ -141,7 +141,7 @@ impl Remembered {
             // Neighbouring faces have two corners in common, and are still different problems.
             needed: corners.len().min(if problem.lines > 0 { 2 } else { 3 }),
             corners,
-            is_undiagnosed: problem.kind.fault() == Fault::BadEdge,
+            is_undiagnosed: problem.kind.variant() == Kind::BadEdge,
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use smallvec::{SmallVec, smallvec};
 
-use super::kind::{Kind, ProblemKind};
+use super::kind::{KindInfo, KindName};
 
 /// How an [`Element`] is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ pub(super) fn points_of(elements: &[Element]) -> impl Iterator<Item = Vec3> + Cl
 }
 
 pub(super) struct Item {
-    pub kind: ProblemKind,
+    pub kind: KindName,
     /// One line or some faces, and then the sides of any box around them.
     pub elements: SmallVec<[Element; 1]>,
     /// Where it is in the level, once that is known.
@@ -83,8 +83,8 @@ pub(super) struct Site {
 
 impl Item {
     /// An item that was found in the level, and not read from Tool's file.
-    pub fn found(kind: &'static Kind, element: Element, site: Site) -> Self {
-        Self { kind: ProblemKind::of(kind), elements: smallvec![element], site: Some(Box::new(site)) }
+    pub fn found(kind: &'static KindInfo, element: Element, site: Site) -> Self {
+        Self { kind: KindName::of(kind), elements: smallvec![element], site: Some(Box::new(site)) }
     }
 
     pub fn is_line(&self) -> bool {

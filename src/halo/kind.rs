@@ -28,7 +28,7 @@ impl Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is described by its row in HALO1_KINDS or HALO2_KINDS")]
-pub enum Fault {
+pub enum Kind {
     OpenEdge,
     OversharedEdge,
     FlippedFace,
@@ -49,10 +49,10 @@ pub enum Fault {
     Unknown,
 }
 
-impl Fault {
+impl Kind {
     /// Whether [`Model::check`](crate::Model::check) looks for it.
     pub fn is_checked(self) -> bool {
-        use Fault::*;
+        use Kind::*;
         matches!(
             self,
             OpenEdge
@@ -72,9 +72,9 @@ impl Fault {
 /// One row of the table of kinds.
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Kind {
+pub struct KindInfo {
     /// What is wrong, for programs to match on.
-    pub fault: Fault,
+    pub variant: Kind,
     /// The name. For Halo 2 and later, it is words that Tool's own name holds.
     pub name: &'static str,
     /// How Tool draws it.
@@ -91,8 +91,8 @@ pub struct Kind {
     pub fix: &'static str,
 }
 
-pub(super) const OPEN_EDGE: Kind = Kind {
-    fault: Fault::OpenEdge,
+pub(super) const OPEN_EDGE: KindInfo = KindInfo {
+    variant: Kind::OpenEdge,
     name: "open-edge",
     drawn_as: "red line",
     tool_says: "edge is open",
@@ -101,31 +101,31 @@ pub(super) const OPEN_EDGE: Kind = Kind {
     cause: "Only one collidable face meets this edge, so the level is not sealed here.",
     fix: "Merge the vertices with their neighbours, or fill the hole. If the face is meant to stand free, give it a copy of its material whose name ends in #, % or !.",
 };
-pub(super) const OVERSHARED_EDGE: Kind = Kind {
-    fault: Fault::OversharedEdge,
+pub(super) const OVERSHARED_EDGE: KindInfo = KindInfo {
+    variant: Kind::OversharedEdge,
     name: "overshared-edge",
     tool_says: "couldn't update edge",
     cause: "Three or more collidable faces meet at this edge, where a sealed level has exactly two.",
     fix: "Delete the inner or doubled face, or move the parts apart by more than the 0.1 units that Tool welds.",
     ..OPEN_EDGE
 };
-pub(super) const FLIPPED_FACE: Kind = Kind {
-    fault: Fault::FlippedFace,
+pub(super) const FLIPPED_FACE: KindInfo = KindInfo {
+    variant: Kind::FlippedFace,
     name: "flipped-face",
     cause: "Two faces run the same way along this edge, so one of them has its front on the wrong side.",
     fix: "Flip the face whose front does not look into the playable space.",
     ..OVERSHARED_EDGE
 };
-pub(super) const BAD_EDGE: Kind = Kind {
-    fault: Fault::BadEdge,
+pub(super) const BAD_EDGE: KindInfo = KindInfo {
+    variant: Kind::BadEdge,
     name: "bad-edge",
     tool_says: "edge is open, couldn't update edge, edge is too short, or found z buffered triangles",
     cause: "The edge is open, has more than two faces or a flipped one, is too short, or is where two triangles cross. In lightmapping, more than four triangles meet at it.",
     fix: "Look for a gap, an inner, doubled or flipped face, or crossing faces here.",
     ..OPEN_EDGE
 };
-pub(super) const OUT_OF_RANGE: Kind = Kind {
-    fault: Fault::OutOfRange,
+pub(super) const OUT_OF_RANGE: KindInfo = KindInfo {
+    variant: Kind::OutOfRange,
     name: "out-of-range",
     drawn_as: "nothing",
     tool_says: "vertex has a bad point",
@@ -133,8 +133,8 @@ pub(super) const OUT_OF_RANGE: Kind = Kind {
     fix: "Move the level towards the origin, or scale it down.",
     ..OPEN_EDGE
 };
-pub(super) const OVERLAPPING_SURFACES: Kind = Kind {
-    fault: Fault::OverlappingSurfaces,
+pub(super) const OVERLAPPING_SURFACES: KindInfo = KindInfo {
+    variant: Kind::OverlappingSurfaces,
     name: "overlapping-surfaces",
     drawn_as: "orange face",
     tool_says: "couldn't build bsp because of overlapping surfaces, or found duplicate triangle",
@@ -142,8 +142,8 @@ pub(super) const OVERLAPPING_SURFACES: Kind = Kind {
     fix: "Delete the copy, or move or trim one face so that they no longer overlap.",
     ..OPEN_EDGE
 };
-pub(super) const INTERSECTING_TRIANGLES: Kind = Kind {
-    fault: Fault::IntersectingTriangles,
+pub(super) const INTERSECTING_TRIANGLES: KindInfo = KindInfo {
+    variant: Kind::IntersectingTriangles,
     name: "intersecting-triangles",
     drawn_as: "red line",
     tool_says: "found z buffered triangles",
@@ -152,8 +152,8 @@ pub(super) const INTERSECTING_TRIANGLES: Kind = Kind {
     cause: "Collidable triangles pass through each other along this line.",
     fix: "Cut both surfaces along the line and join them, or pull them apart. If one is only decoration, give its faces a copy of their material whose name ends in !.",
 };
-pub(super) const LEAKY_PORTAL: Kind = Kind {
-    fault: Fault::LeakyPortal,
+pub(super) const LEAKY_PORTAL: KindInfo = KindInfo {
+    variant: Kind::LeakyPortal,
     name: "leaky-portal",
     drawn_as: "yellow face",
     tool_says: "portal does not define two closed spaces",
@@ -161,8 +161,8 @@ pub(super) const LEAKY_PORTAL: Kind = Kind {
     fix: "Flatten the portal, split it where it meets other portals, and see that it reaches the walls all round.",
     ..INTERSECTING_TRIANGLES
 };
-pub(super) const FOG_PLANES: Kind = Kind {
-    fault: Fault::FogPlanes,
+pub(super) const FOG_PLANES: KindInfo = KindInfo {
+    variant: Kind::FogPlanes,
     name: "fog-planes",
     drawn_as: "black face",
     tool_says: "two fog planes intersected in a cluster",
@@ -170,8 +170,8 @@ pub(super) const FOG_PLANES: Kind = Kind {
     fix: "Make the fog one flat plane, or put portals between the planes so that each has a cluster of its own.",
     ..INTERSECTING_TRIANGLES
 };
-pub(super) const DEGENERATE_UV: Kind = Kind {
-    fault: Fault::DegenerateUv,
+pub(super) const DEGENERATE_UV: KindInfo = KindInfo {
+    variant: Kind::DegenerateUv,
     name: "degenerate-uv",
     drawn_as: "blue face",
     tool_says: "degenerate triangle or triangle with bad uvs",
@@ -179,8 +179,8 @@ pub(super) const DEGENERATE_UV: Kind = Kind {
     fix: "Unwrap the face again so that its corners have different UVs.",
     ..INTERSECTING_TRIANGLES
 };
-pub(super) const DEGENERATE_TRIANGLE: Kind = Kind {
-    fault: Fault::DegenerateTriangle,
+pub(super) const DEGENERATE_TRIANGLE: KindInfo = KindInfo {
+    variant: Kind::DegenerateTriangle,
     name: "degenerate-triangle",
     drawn_as: "red face",
     tool_says: "found degenerate triangles",
@@ -189,8 +189,8 @@ pub(super) const DEGENERATE_TRIANGLE: Kind = Kind {
     cause: "The triangle has no area, or has an edge shorter than the 0.1 units that Tool welds.",
     fix: "Merge its close vertices, or triangulate the face another way.",
 };
-pub(super) const NEARLY_COPLANAR: Kind = Kind {
-    fault: Fault::NearlyCoplanar,
+pub(super) const NEARLY_COPLANAR: KindInfo = KindInfo {
+    variant: Kind::NearlyCoplanar,
     name: "nearly-coplanar",
     drawn_as: "red and green faces",
     tool_says: "found nearly coplanar surfaces",
@@ -198,8 +198,8 @@ pub(super) const NEARLY_COPLANAR: Kind = Kind {
     fix: "Make the faces exactly flat, or give them a clear angle.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const UNEARTHED_EDGE: Kind = Kind {
-    fault: Fault::UnearthedEdge,
+pub(super) const UNEARTHED_EDGE: KindInfo = KindInfo {
+    variant: Kind::UnearthedEdge,
     name: "unearthed-edge",
     drawn_as: "magenta line",
     tool_says: "unearthed edge",
@@ -207,8 +207,8 @@ pub(super) const UNEARTHED_EDGE: Kind = Kind {
     fix: "Stretch the portal until this edge is inside the wall, or join the edge to another portal.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const PORTAL_DIVIDES_NOTHING: Kind = Kind {
-    fault: Fault::PortalDividesNothing,
+pub(super) const PORTAL_DIVIDES_NOTHING: KindInfo = KindInfo {
+    variant: Kind::PortalDividesNothing,
     name: "portal-divides-nothing",
     drawn_as: "green face",
     tool_says: "portal doesn't divide any space",
@@ -216,8 +216,8 @@ pub(super) const PORTAL_DIVIDES_NOTHING: Kind = Kind {
     fix: "Fix the other portal errors first. If it remains, widen the portal, move it off the seam sealer, or delete it.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const PORTAL_OUTSIDE_BSP: Kind = Kind {
-    fault: Fault::PortalOutsideBsp,
+pub(super) const PORTAL_OUTSIDE_BSP: KindInfo = KindInfo {
+    variant: Kind::PortalOutsideBsp,
     name: "portal-outside-bsp",
     drawn_as: "magenta face",
     tool_says: "portal outside the bsp",
@@ -225,8 +225,8 @@ pub(super) const PORTAL_OUTSIDE_BSP: Kind = Kind {
     fix: "Move it into the level, or delete it.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const CLIPPED_SURFACE: Kind = Kind {
-    fault: Fault::ClippedSurface,
+pub(super) const CLIPPED_SURFACE: KindInfo = KindInfo {
+    variant: Kind::ClippedSurface,
     name: "clipped-surface",
     drawn_as: "cyan face",
     tool_says: "a surface clipped to no leaves",
@@ -234,8 +234,8 @@ pub(super) const CLIPPED_SURFACE: Kind = Kind {
     fix: "Move it inside, or delete it. If it is render-only and hidden anyway, it does no harm.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const T_JUNCTION: Kind = Kind {
-    fault: Fault::TJunction,
+pub(super) const T_JUNCTION: KindInfo = KindInfo {
+    variant: Kind::TJunction,
     name: "t-junction",
     drawn_as: "pink line or face",
     tool_says: "found possible T-junction",
@@ -243,8 +243,8 @@ pub(super) const T_JUNCTION: Kind = Kind {
     fix: "Fix the other errors first. If it remains, split the edge at the vertex and merge them, or remove the sliver.",
     ..DEGENERATE_TRIANGLE
 };
-pub(super) const UNKNOWN: Kind = Kind {
-    fault: Fault::Unknown,
+pub(super) const UNKNOWN: KindInfo = KindInfo {
+    variant: Kind::Unknown,
     name: "unknown",
     drawn_as: "anything else",
     tool_says: "",
@@ -254,7 +254,7 @@ pub(super) const UNKNOWN: Kind = Kind {
 };
 
 /// The kinds of problem in Halo 1, worst first.
-pub const HALO1_KINDS: &[&Kind] = &[
+pub const HALO1_KINDS: &[&KindInfo] = &[
     &OPEN_EDGE,
     &OVERSHARED_EDGE,
     &FLIPPED_FACE,
@@ -278,24 +278,24 @@ pub const HALO1_KINDS: &[&Kind] = &[
 /// A later game's kind. Its Tool writes the name into the file, so it needs no colour and no wording.
 ///
 /// Levels that have any of these errors still compile.
-const fn later(name: &'static str, like: Kind) -> Kind {
-    Kind { name, drawn_as: "", tool_says: "", stops_compile: false, ..like }
+const fn later(name: &'static str, like: KindInfo) -> KindInfo {
+    KindInfo { name, drawn_as: "", tool_says: "", stops_compile: false, ..like }
 }
 
-const BAD_TANGENT: Kind = Kind {
-    fault: Fault::DegenerateUv,
+const BAD_TANGENT: KindInfo = KindInfo {
+    variant: Kind::DegenerateUv,
     cause: "The texture coordinates give no usable direction for bump mapping.",
     fix: "Unwrap the face again, so that its texture is neither squashed to a line nor strongly skewed.",
     ..UNKNOWN
 };
-const OVERLAP_WARNING: Kind = Kind { severity: Severity::Warning, ..OVERLAPPING_SURFACES };
+const OVERLAP_WARNING: KindInfo = KindInfo { severity: Severity::Warning, ..OVERLAPPING_SURFACES };
 
 /// The names from Halo 2 and later that wrlconv has advice for.
-pub const HALO2_KINDS: &[&Kind] = &[
+pub const HALO2_KINDS: &[&KindInfo] = &[
     &later("open edge", OPEN_EDGE),
     &later(
         "ambiguous connection",
-        Kind {
+        KindInfo {
             cause: "Tool cannot tell which of the faces at this edge belong together.",
             fix: "Delete the inner or doubled face, or move the parts apart.",
             ..OVERSHARED_EDGE
@@ -303,21 +303,21 @@ pub const HALO2_KINDS: &[&Kind] = &[
     ),
     &later(
         "degenerate triangle",
-        Kind { cause: "The triangle has no area, or has a very short edge.", ..DEGENERATE_TRIANGLE },
+        KindInfo { cause: "The triangle has no area, or has a very short edge.", ..DEGENERATE_TRIANGLE },
     ),
     &later(
         "duplicate triangle",
-        Kind { cause: "Two triangles have the same corners.", fix: "Delete one of them.", ..OVERLAP_WARNING },
+        KindInfo { cause: "Two triangles have the same corners.", fix: "Delete one of them.", ..OVERLAP_WARNING },
     ),
     &later(
         "overlapping surfaces",
-        Kind { cause: "Faces lie in one plane and cover the same area.", ..OVERLAP_WARNING },
+        KindInfo { cause: "Faces lie in one plane and cover the same area.", ..OVERLAP_WARNING },
     ),
     &later("outside bsp", CLIPPED_SURFACE),
     &later("tangent", BAD_TANGENT),
     &later(
         "texture gradient",
-        Kind { cause: "The texture coordinates do not change along one of the triangle's edges.", ..BAD_TANGENT },
+        KindInfo { cause: "The texture coordinates do not change along one of the triangle's edges.", ..BAD_TANGENT },
     ),
 ];
 
@@ -325,8 +325,8 @@ pub const HALO2_KINDS: &[&Kind] = &[
 ///
 /// Two kinds are equal if they have the same [`family`](Self::family).
 #[derive(Clone)]
-pub struct ProblemKind {
-    row: &'static Kind,
+pub struct KindName {
+    row: &'static KindInfo,
     given: Option<Arc<GivenName>>,
 }
 
@@ -336,8 +336,8 @@ struct GivenName {
     without_numbers: String,
 }
 
-impl ProblemKind {
-    pub(super) fn of(row: &'static Kind) -> Self {
+impl KindName {
+    pub(super) fn of(row: &'static KindInfo) -> Self {
         Self { row, given: None }
     }
 
@@ -359,11 +359,11 @@ impl ProblemKind {
     }
 
     /// What is wrong, for programs to match on.
-    pub fn fault(&self) -> Fault {
-        self.row.fault
+    pub fn variant(&self) -> Kind {
+        self.row.variant
     }
 
-    pub(super) fn row(&self) -> &'static Kind {
+    pub(super) fn row(&self) -> &'static KindInfo {
         self.row
     }
 
@@ -382,7 +382,7 @@ fn without_numbers(name: &str) -> String {
     if words.is_empty() { UNKNOWN.name.to_owned() } else { words.join(" ") }
 }
 
-impl Deref for ProblemKind {
+impl Deref for KindName {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -390,39 +390,39 @@ impl Deref for ProblemKind {
     }
 }
 
-impl PartialEq for ProblemKind {
+impl PartialEq for KindName {
     fn eq(&self, other: &Self) -> bool {
         self.family() == other.family()
     }
 }
 
-impl Eq for ProblemKind {}
+impl Eq for KindName {}
 
-impl Hash for ProblemKind {
+impl Hash for KindName {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.family().hash(state);
     }
 }
 
-impl PartialEq<&str> for ProblemKind {
+impl PartialEq<&str> for KindName {
     fn eq(&self, name: &&str) -> bool {
         self.as_str() == *name
     }
 }
 
-impl fmt::Display for ProblemKind {
+impl fmt::Display for KindName {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.as_str().fmt(out)
     }
 }
 
-impl fmt::Debug for ProblemKind {
+impl fmt::Debug for KindName {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.as_str().fmt(out)
     }
 }
 
-impl Serialize for ProblemKind {
+impl Serialize for KindName {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self)
     }

@@ -110,7 +110,8 @@ impl Locator {
 pub(super) fn add_tube(geometry: &mut Geometry, [from, to]: [Vec3; 2], radius: f32) {
     const FACES: [[u32; 3]; 6] = [[0, 2, 3], [0, 3, 1], [2, 4, 5], [2, 5, 3], [4, 0, 1], [4, 1, 5]];
     let Some(direction) = (to - from).try_normalize() else { return };
-    let (first_point, first_corner) = (geometry.points.len() as u32, geometry.corners.len() as u32);
+    let first_point = geometry.points.len() as u32;
+    let first_corner = geometry.corners.len() as u32;
     let [a, b, c] = ring(direction, radius);
     geometry.points.extend([from + a, to + a, from + b, to + b, from + c, to + c]);
     geometry.corners.extend(FACES.as_flattened().iter().map(|corner| first_point + corner));

@@ -33,7 +33,7 @@ pub use self::files::LevelFiles;
 pub use self::guide::{AtFault, Guide, View};
 pub use self::history::{Changes, History, Remembered};
 pub use self::item::{Element, Shape};
-pub use self::kind::{Fault, HALO1_KINDS, HALO2_KINDS, Kind, ProblemKind, Severity};
+pub use self::kind::{HALO1_KINDS, HALO2_KINDS, Kind, KindInfo, KindName, Severity};
 pub use self::level::{Level, SourceKind};
 pub use self::opening::Opening;
 pub use self::problem::{Hole, Problem, SourceFaces, by_cause, kind_names};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::item::{Element, Site};
-use super::kind::{Fault, HALO1_KINDS, ProblemKind, Severity};
+use super::kind::{HALO1_KINDS, Kind, KindName, Severity};
 use super::opening::{COVERED, Opening};
 
 /// One thing to fix. Lengths and positions are in the input's own units and axes.
@@ -13,7 +13,7 @@ pub struct Problem {
     /// The kind and a number, which is also the name of its object.
     pub name: String,
     /// What kind of problem it is.
-    pub kind: ProblemKind,
+    pub kind: KindName,
     /// For open edges in a level whose source was read, why they are open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opening: Option<Opening>,
@@ -93,8 +93,8 @@ impl Problem {
     ///
     /// Only Halo 1's rules are known well enough for that. A problem that follows from another goes with that one.
     pub(super) fn site_to_repair(&self) -> Option<&Site> {
-        use Fault::*;
-        let is_repaired = matches!(self.kind.fault(), OpenEdge | OversharedEdge | FlippedFace | OverlappingSurfaces);
+        use Kind::*;
+        let is_repaired = matches!(self.kind.variant(), OpenEdge | OversharedEdge | FlippedFace | OverlappingSurfaces);
         let site = self.site.as_deref().filter(|site| !site.is_fixed && !site.triangles.is_empty());
         site.filter(|_| is_repaired && self.kind.is_halo1() && self.follows.is_none())
     }

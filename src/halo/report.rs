@@ -9,7 +9,7 @@ use super::group::{self, Finder};
 use super::guide::{self, Guide, View};
 use super::history::{Changes, History, Run};
 use super::item::Item;
-use super::kind::Fault;
+use super::kind::Kind;
 use super::level::{Level, SourceKind};
 use super::problem::Problem;
 use super::repair::{Change, Extent, Plan};
@@ -109,7 +109,7 @@ impl Report {
         let ErrorFile { file, mut items, mut warnings } = errors;
         let level = source.and_then(|source| diagnose::diagnose(&mut items, source, &mut warnings));
         let mut report = Self::of_items(&items, level, Finder::Tool);
-        if found_source.is_none() && report.problems.iter().any(|problem| problem.kind.fault() == Fault::BadEdge) {
+        if found_source.is_none() && report.problems.iter().any(|problem| problem.kind.variant() == Kind::BadEdge) {
             report
                 .notes
                 .push("Keep the level's JMS beside the .wrl, and wrlconv tells what is wrong at each red line.".into());

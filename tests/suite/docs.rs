@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use wrlconv::Limits;
-use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, Kind, Opening};
+use wrlconv::halo::{HALO1_KINDS, HALO2_KINDS, KindInfo, Opening};
 
 #[test]
 fn the_halo_guide_lists_every_kind_as_the_program_has_it() {
     let guide = include_str!("../../docs/halo.md").replace("\r\n", "\n");
-    let row = |kind: &&Kind| {
+    let row = |kind: &&KindInfo| {
         let weight = if kind.stops_compile { "stops the compile" } else { kind.severity.word() };
         let tool = match (kind.drawn_as, kind.tool_says) {
             (drawn_as, "") => format!(" {drawn_as} |"),

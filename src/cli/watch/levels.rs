@@ -31,7 +31,7 @@ impl Level {
         report.track(&mut history, None);
         report.checked_as.is_some()
             && !report.stops_compile()
-            && self.compiled.iter().all(|problem| problem.kind.fault().is_checked())
+            && self.compiled.iter().all(|problem| problem.kind.variant().is_checked())
             && history.check_clears_compile()
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::FxHashSet;
 
 use super::item::{Element, Hue, Item, Site};
-use super::kind::{self, Fault, Kind};
+use super::kind::{self, Kind, KindInfo};
 use super::level::SourceKind;
 use super::welded::{Clash, Triangle, WeldedLevel};
 use crate::parallel;
@@ -34,7 +34,7 @@ pub(super) fn check(level: &WeldedLevel) -> Result<(Vec<Item>, Vec<String>)> {
     let (clashes, coplanar) =
         parallel::join(|| clashes(level, &triangles), || planes::nearly_coplanar(level, &triangles));
     items.extend(clashes?);
-    let has_clear_inside = items.iter().all(|item| item.kind.fault() == Fault::OverlappingSurfaces);
+    let has_clear_inside = items.iter().all(|item| item.kind.variant() == Kind::OverlappingSurfaces);
 
     let too_far: Vec<_> = level.face_numbers().filter(|&face| is_out_of_range(face, level)).collect();
     if !too_far.is_empty() {
@@ -69,7 +69,7 @@ pub(super) fn is_out_of_range(face: u32, level: &WeldedLevel) -> bool {
     level.source.corners(face).iter().any(|corner| corner.abs().max_element() > RANGE)
 }
 
-fn on_faces(kind: &'static Kind, faces: &[(u32, Hue)], level: &WeldedLevel) -> Item {
+fn on_faces(kind: &'static KindInfo, faces: &[(u32, Hue)], level: &WeldedLevel) -> Item {
     let element = |&(face, hue): &(u32, Hue)| Element::triangle(level.source.corners(face), hue);
     let mut item = Item::found(kind, element(&faces[0]), Site::on(faces.iter().map(|&(face, _)| face).collect()));
     item.elements.extend(faces[1..].iter().map(element));

@@ -15,6 +15,9 @@ use crate::halo::welded::{ON_PLANE, Triangle, WeldedLevel};
 /// A sliver lies on planes of almost any tilt. It only takes those within this many radians of its own.
 const WIDEST_TILT: f64 = 0.03;
 
+/// It keeps rounding from hiding a face that only just lies on a plane.
+const ROUNDING: f64 = 1e-6;
+
 const FACES_IN_A_LEAF: usize = 8;
 
 /// Pairs of faces that share an edge and have different planes, though one lies on the other's. Each pair of planes
@@ -52,7 +55,7 @@ fn plane_owners(
     for (_, owner) in by_area {
         if owners[owner as usize].is_none() {
             let plane = &triangles[owner as usize];
-            tree.take(0, plane, &mut |face| {
+            tree.take(0, plane, unsigned_normal(plane), &mut |face| {
                 let fits =
                     face == owner || holds(plane, &triangles[face as usize]) && group_of(face) == group_of(owner);
                 owners[face as usize] = fits.then_some(owner);
@@ -107,7 +110,7 @@ struct Node {
     /// The range of the normals that its faces admit.
     lowest_normal: Vec3A,
     highest_normal: Vec3A,
-    /// The box around its faces.
+    /// The box around the centres of its faces.
     min: DVec3,
     max: DVec3,
     /// For a leaf, those of its faces that are left. For any other node, a range that is empty once none is.
@@ -126,12 +129,12 @@ impl Tree {
         let place = self.nodes.len();
         let entries = &mut self.entries[range.clone()];
         if entries.len() <= FACES_IN_A_LEAF {
-            let corners = || entries.iter().flat_map(|entry| triangles[entry.face as usize].corners);
+            let centers = || entries.iter().map(|entry| triangles[entry.face as usize].center());
             self.nodes.push(Node {
                 lowest_normal: entries.iter().map(|entry| entry.normal - entry.tilt).fold(Vec3A::MAX, Vec3A::min),
                 highest_normal: entries.iter().map(|entry| entry.normal + entry.tilt).fold(Vec3A::MIN, Vec3A::max),
-                min: corners().fold(DVec3::MAX, DVec3::min),
-                max: corners().fold(DVec3::MIN, DVec3::max),
+                min: centers().fold(DVec3::MAX, DVec3::min),
+                max: centers().fold(DVec3::MIN, DVec3::max),
                 entries: range,
                 second_child: None,
             });
@@ -154,14 +157,13 @@ impl Tree {
     }
 
     /// Offers the faces below a node that may lie on a plane, and takes out those that `accept` it.
-    fn take(&mut self, place: usize, plane: &Triangle, accept: &mut impl FnMut(u32) -> bool) {
-        let normal = unsigned_normal(plane);
+    fn take(&mut self, place: usize, plane: &Triangle, normal: Vec3A, accept: &mut impl FnMut(u32) -> bool) {
         let node = &mut self.nodes[place];
         if node.entries.is_empty() || normal.cmplt(node.lowest_normal).any() || normal.cmpgt(node.highest_normal).any()
         {
             return;
         }
-        let reach = plane.normal.abs().dot(node.max - node.min) / 2.0 + 2.0 * ON_PLANE;
+        let reach = plane.normal.abs().dot(node.max - node.min) / 2.0 + ON_PLANE + ROUNDING;
         if plane.height_of(node.min.midpoint(node.max)).abs() > reach {
             return;
         }
@@ -174,8 +176,8 @@ impl Tree {
             }
             return;
         };
-        self.take(place + 1, plane, accept);
-        self.take(second_child, plane, accept);
+        self.take(place + 1, plane, normal, accept);
+        self.take(second_child, plane, normal, accept);
         if self.nodes[place + 1].entries.is_empty() && self.nodes[second_child].entries.is_empty() {
             self.nodes[place].entries = 0..0;
         }

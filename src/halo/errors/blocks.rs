@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::parts::{Parts, has_tools_details};
 use crate::halo::item::{Element, Hue, Item, Shape};
-use crate::halo::kind::{self, Kind, ProblemKind};
+use crate::halo::kind::{self, KindInfo, KindName};
 use crate::options::Profile;
 use crate::parallel;
 use crate::report::{Error, ErrorCode, Hint, Result, WarningCode, Warnings};
@@ -94,7 +94,8 @@ pub(crate) fn read_blocks(
             .with_hint(Hint::PlainProfile)
             .at(roots[0].place()));
     }
-    let (mut items, mut skipped) = (Vec::with_capacity(roots.len()), Vec::new());
+    let mut items = Vec::with_capacity(roots.len());
+    let mut skipped = Vec::new();
     for batch in batches {
         if let Some(error) = batch.error {
             return Err(error);
@@ -133,9 +134,9 @@ fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
                 return Batch { items: Vec::new(), skipped, error: Some(error) };
             }
         };
-        let given = parts.set.name().map(|name| ProblemKind::named(&name));
+        let given = parts.set.name().map(|name| KindName::named(&name));
         let item = |elements: SmallVec<[Element; 1]>| {
-            let kind = given.clone().unwrap_or_else(|| ProblemKind::of(kind_by_colors(&elements, elements[0].shape)));
+            let kind = given.clone().unwrap_or_else(|| KindName::of(kind_by_colors(&elements, elements[0].shape)));
             Item { kind, elements, site: None }
         };
         if elements[0].shape == Shape::Line && elements.len() > 1 {
@@ -183,7 +184,7 @@ fn read_elements<'a>(parts: &Parts<'a>, known: &mut KnownLists<'a>) -> Result<Op
 }
 
 /// The kind that Halo 1's Tool means by lines or faces of these elements' colours.
-pub(super) fn kind_by_colors(elements: &[Element], shape: Shape) -> &'static Kind {
+pub(super) fn kind_by_colors(elements: &[Element], shape: Shape) -> &'static KindInfo {
     let first = elements[0].hue();
     if elements[1..].iter().any(|element| element.hue() != first) {
         let is_red_and_green = elements.iter().all(|element| matches!(element.hue(), Some(Hue::Red | Hue::Green)));

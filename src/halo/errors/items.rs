@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::blocks::{Blocks, kind_by_colors};
 use crate::halo::item::{Element, Item, Shape, points_of};
-use crate::halo::kind::{Fault, ProblemKind};
+use crate::halo::kind::{Kind, KindName};
 use crate::parallel;
 use crate::scene::Bounds;
 
@@ -51,8 +51,8 @@ fn join_boxes(items: &mut Vec<Item>) {
             }
             // A box on its own marks a point, which is nearer to a line than to a face, if its colour has such a kind.
             let as_line = kind_by_colors(&items[at].elements, Shape::Line);
-            if as_line.fault != Fault::Unknown {
-                items[at].kind = ProblemKind::of(as_line);
+            if as_line.variant != Kind::Unknown {
+                items[at].kind = KindName::of(as_line);
             }
         }
         let around = see_through_box.take().filter(|&before: &usize| surrounds(&items[before], &items[at]));

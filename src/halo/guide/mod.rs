@@ -9,7 +9,7 @@ use serde::Serialize;
 pub use self::view::View;
 use super::check::RANGE;
 use super::item::{Site, points_of};
-use super::kind::Fault;
+use super::kind::Kind;
 use super::problem::Problem;
 use super::repair::{Change, Plan, Point, Repair, Step};
 use super::welded::WeldedLevel;
@@ -77,13 +77,13 @@ pub(super) fn view_of_change(change: &Change, level: &WeldedLevel) -> View {
 
 fn at_fault(problem: &Problem, site: &Site, level: &WeldedLevel) -> AtFault {
     let faces: Vec<_> = site.triangles.iter().map(|&face| corners(face, level)).collect();
-    match problem.kind.fault() {
-        Fault::OutOfRange => {
+    match problem.kind.variant() {
+        Kind::OutOfRange => {
             let mut vertices = faces.concat();
             vertices.retain(|vertex| vertex.iter().any(|coordinate| coordinate.abs() > RANGE));
             AtFault::Vertices { vertices }
         }
-        Fault::OpenEdge | Fault::OversharedEdge | Fault::BadEdge | Fault::UnearthedEdge if problem.lines > 0 => {
+        Kind::OpenEdge | Kind::OversharedEdge | Kind::BadEdge | Kind::UnearthedEdge if problem.lines > 0 => {
             let lines = problem.elements().iter().filter_map(|element| <[_; 2]>::try_from(element.points()).ok());
             AtFault::Edges { edges: lines.map(|ends| ends.map(Into::into)).collect(), faces }
         }

@@ -29,7 +29,8 @@ pub(super) fn read(version: i32, tokens: &mut Tokens, limits: &Limits) -> Expect
     // The program, its version, the user and the machine.
     tokens.skip_names(4)?;
     let materials = tokens.list(|tokens| {
-        let (name, _effect) = (tokens.name()?, tokens.name()?);
+        let name = tokens.name()?;
+        let _effect = tokens.name()?;
         if version >= 4 {
             tokens.skip_list(1, 0)?;
         }
@@ -48,7 +49,8 @@ pub(super) fn read(version: i32, tokens: &mut Tokens, limits: &Limits) -> Expect
     for instance in &instances {
         let Some(object) = instance.object else { continue };
         let matrix = world(instance, &instances, limits)? * instance.pivot;
-        let (first, owner) = (level.points.len() as u32, level.objects.len() as u32);
+        let first = level.points.len() as u32;
+        let owner = level.objects.len() as u32;
         level.points.extend(object.points.iter().map(|point| matrix.transform_point3(point.as_dvec3()).as_vec3()));
         let placed = |triangle: &Triangle| Triangle {
             corners: triangle.corners.map(|corner| first + corner),
@@ -68,7 +70,9 @@ fn world(instance: &Instance, instances: &[Instance], limits: &Limits) -> Expect
 }
 
 fn read_object(version: i32, tokens: &mut Tokens) -> Expected<Object> {
-    let (class, _xref_path, _xref_name) = (tokens.name()?, tokens.name()?, tokens.name()?);
+    let class = tokens.name()?;
+    let _xref_path = tokens.name()?;
+    let _xref_name = tokens.name()?;
     let numbers = match class {
         "MESH" => return read_mesh(version, tokens),
         "SPHERE" => 2,
@@ -101,7 +105,10 @@ fn read_instance<'o>(version: i32, tokens: &mut Tokens, objects: &'o [Object]) -
         .map(|index| objects.get(index).ok_or("the number of an object"))
         .transpose()?;
     let name = tokens.name()?.to_owned();
-    let (_id, parent, _inheritance) = (tokens.skip(1)?, tokens.integer()?, tokens.skip(1)?);
+    // An id, the parent, and a flag of inheritance.
+    tokens.skip(1)?;
+    let parent = tokens.integer()?;
+    tokens.skip(1)?;
     let mut transform = || -> Expected<DAffine3> {
         let rotation = glam::DQuat::from_vec4(
             Vec4::from((tokens.vector()?, tokens.float()?)).as_dvec4().normalize_or(glam::DVec4::W),
@@ -110,7 +117,8 @@ fn read_instance<'o>(version: i32, tokens: &mut Tokens, objects: &'o [Object]) -
         let scale = if version == 1 { tokens.vector()?.as_dvec3() } else { DVec3::splat(tokens.float()?.into()) };
         Ok(DAffine3::from_scale_rotation_translation(scale, rotation, translation))
     };
-    let (local, pivot) = (transform()?, transform()?);
+    let local = transform()?;
+    let pivot = transform()?;
     tokens.skip(object.map_or(0, |object| object.bone_count))?;
     Ok(Instance { object, name, parent: usize::try_from(parent).ok(), local, pivot })
 }

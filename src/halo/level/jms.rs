@@ -88,7 +88,8 @@ pub(super) fn read_later(version: i32, tokens: &mut Tokens) -> Expected<Level> {
 
 fn read_materials(tokens: &mut Tokens) -> Expected<Vec<String>> {
     tokens.list(|tokens| {
-        let (name, _texture) = (tokens.name()?, tokens.name()?);
+        let name = tokens.name()?;
+        let _texture = tokens.name()?;
         Ok(name.to_owned())
     })
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use glam::Vec3;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::palette::Palette;
 use crate::grouping::distinct;
 use crate::halo::level::Collision;
-use crate::halo::welded::{BoxTree, Edge, Triangle, WELD, WeldedLevel, edges_of, is_sealed, reversed, undirected};
+use crate::halo::welded::{Edge, Triangle, WELD, WeldedLevel, edges_of, is_sealed, reversed, undirected};
 
 /// The faces of the source keep their numbers, and new faces are numbered after them.
 pub(super) struct Mesh<'l> {
@@ -23,7 +26,7 @@ pub(super) struct Mesh<'l> {
     /// Each edge at which the level is not sealed, in both directions.
     bad_edges: BTreeSet<Edge>,
     /// Every place that a face has been given, since the level's own tree has only those in the source.
-    new_places: BoxTree,
+    new_places: RTree<GeomWithData<Rectangle<[f32; 3]>, u32>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +121,7 @@ impl<'l> Mesh<'l> {
             faces: Vec::new(),
             faces_along: FxHashMap::default(),
             bad_edges: bad_edges.collect(),
-            new_places: BoxTree::default(),
+            new_places: RTree::new(),
         };
         mesh.faces_along.reserve(3 * level.face_numbers().len());
         for number in level.face_numbers() {
@@ -225,7 +228,8 @@ impl<'l> Mesh<'l> {
     /// The faces whose boxes may touch the box around the vertices. A face may come more than once.
     pub fn faces_near<const N: usize>(&self, vertices: [u32; N]) -> impl Iterator<Item = u32> {
         let points = self.level.positions(vertices);
-        let near = self.level.tree.near(points, 2.0 * WELD).chain(self.new_places.near(points, 2.0 * WELD));
+        let moved = self.new_places.locate_in_envelope_intersecting(box_around(points)).map(|place| place.data);
+        let near = self.level.tree.near(points, 2.0 * WELD).chain(moved);
         near.filter(|&face| self.get(face).is_some())
     }
 
@@ -326,7 +330,7 @@ impl<'l> Mesh<'l> {
         if let Some(Face { vertices, .. }) = after
             && before.is_none_or(|before| vertices.iter().any(|vertex| !before.vertices.contains(vertex)))
         {
-            self.new_places.insert(number, self.level.positions(vertices));
+            self.new_places.insert(GeomWithData::new(box_around(self.level.positions(vertices)).into(), number));
         }
         Replacement { number, before, after }
     }
@@ -357,4 +361,11 @@ impl<'l> Mesh<'l> {
             faces.insert(faces.partition_point(|&other| other < number), number);
         }
     }
+}
+
+fn box_around<const N: usize>(points: [Vec3; N]) -> AABB<[f32; 3]> {
+    /// The tree multiplies the sides of boxes, which must not overflow.
+    const FARTHEST: Vec3 = Vec3::splat(1e12);
+    let corners = points.into_iter().flat_map(|point| [point - WELD as f32, point + WELD as f32]);
+    AABB::from_points(&Vec::from_iter(corners.map(|corner| corner.clamp(-FARTHEST, FARTHEST).to_array())))
 }

@@ -10,7 +10,7 @@ use super::{copies, fill, flip, free, look_ahead, seal, stitch};
 use crate::halo::seams::Reach;
 use crate::halo::welded::{Edge, WeldedLevel};
 
-/// Real levels need fewer than twenty rounds. The limit keeps the time in line with the level on any input.
+/// Each round works on all problems at once, so few are needed. The limit keeps the time in line with the level on any input.
 const MOST_ROUNDS: usize = 100;
 
 /// A way to repair some of the bad edges that it is given.

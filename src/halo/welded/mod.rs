@@ -19,7 +19,7 @@ use self::tree::FaceTree;
 pub(super) use self::triangle::{Clash, ON_PLANE, Triangle, WELD, are_welded, nearest_on_segment};
 use self::weld::{Vertex, Welder};
 use super::item::Site;
-use super::kind::{self, Kind};
+use super::kind::{self, KindInfo};
 use super::level::{Collision, Level, MaterialFlags, SourceKind};
 use crate::parallel;
 
@@ -185,7 +185,7 @@ impl WeldedLevel {
     }
 
     /// What is wrong with the edge that has these sides, if anything, and the faces to blame.
-    pub fn edge_fault(&self, sides: &[Side]) -> Option<(&'static Kind, Site)> {
+    pub fn edge_fault(&self, sides: &[Side]) -> Option<(&'static KindInfo, Site)> {
         let mut triangles: Vec<_> = sides.iter().map(|side| side.face).collect();
         let kind = match sides {
             [] => return None,
@@ -212,11 +212,16 @@ impl WeldedLevel {
     pub fn is_enclosed(&self, point: DVec3, counts: impl Fn(u32) -> bool) -> bool {
         const TOP: f64 = 1e9;
         let ray = [point, point.with_z(TOP)];
-        let above = self.tree.along_upright(ray);
-        let triangles =
-            above.filter(|&face| self.face(face).is_sealed() && counts(face)).map(|face| self.triangle(face));
-        let hits = triangles.filter(|triangle| triangle.is_pierced_by(ray));
-        hits.map(|triangle| if triangle.normal.z < 0.0 { 1 } else { -1 }).sum::<i32>() > 0
+        let mut looking_down = 0;
+        self.tree.visit_along_upright(ray, |face| {
+            if self.face(face).is_sealed() && counts(face) {
+                let triangle = self.triangle(face);
+                if triangle.is_pierced_by(ray) {
+                    looking_down += if triangle.normal.z < 0.0 { 1 } else { -1 };
+                }
+            }
+        });
+        looking_down > 0
     }
 }
 

@@ -5,14 +5,16 @@
 
 use glam::{DMat3, DVec3};
 
+use super::search::is_hit;
 use super::triangle::Triangle;
 
-/// A face is a sliver if it is this many times as long as it is wide.
-const SLENDERNESS: f64 = 64.0;
+/// A face counts as a sliver if its upright box is this many times as wide as it is.
+const LOOSENESS: f64 = 32.0;
 
 pub(super) fn is_sliver([a, b, c]: [DVec3; 3]) -> bool {
-    let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-    longest_squared > SLENDERNESS * (b - a).cross(c - a).length()
+    let sides = a.max(b).max(c) - a.min(b).min(c);
+    let middle_side = sides.element_sum() - sides.max_element() - sides.min_element();
+    middle_side * sides.length() > LOOSENESS * (b - a).cross(c - a).length()
 }
 
 pub(super) struct Sliver {
@@ -113,11 +115,7 @@ impl SliverTree {
 
 impl Node {
     fn is_hit_by(&self, [from, to]: [DVec3; 2], margin: f64) -> bool {
-        let start = self.turn * from;
-        let per_unit = (self.turn * (to - from)).recip();
-        let low = (self.min - margin - start) * per_unit;
-        let high = (self.max + margin - start) * per_unit;
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(1.0)
+        is_hit([self.min - margin, self.max + margin], self.turn * from, (self.turn * (to - from)).recip())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::halo::level::Level;
 use crate::scene::Bounds;
 
 /// Fewer slivers than this cost less among the other faces than in a tree of their own.
-const MANY_SLIVERS: usize = 2000;
+const MANY_SLIVERS: usize = 256;
 
 /// Welding moves a corner by less than this.
 const WELD_REACH: f64 = 2.0 * WELD;
@@ -51,9 +51,10 @@ impl FaceTree {
         self.boxes.along(segment).chain(self.slivers.along(segment, ON_PLANE))
     }
 
-    /// The faces that an upright segment may pass through. It is faster than [`along`](Self::along).
-    pub fn along_upright(&self, segment: [DVec3; 2]) -> impl Iterator<Item = u32> {
-        self.boxes.near(segment.map(|end| end.as_vec3()), WELD_REACH).chain(self.slivers.along(segment, ON_PLANE))
+    /// Visits the faces that an upright segment may pass through. It is faster than [`along`](Self::along).
+    pub fn visit_along_upright(&self, segment: [DVec3; 2], mut visit: impl FnMut(u32)) {
+        self.boxes.near(segment.map(|end| end.as_vec3()), WELD_REACH).for_each(&mut visit);
+        self.slivers.along(segment, ON_PLANE).for_each(visit);
     }
 
     /// Visits faces that may clash with one. Once this is done for every face, each such pair has come at least once.
@@ -69,11 +70,7 @@ impl FaceTree {
             self.slivers.met_by(vertices, welded, 2.0 * ON_PLANE).filter(|&other| other != face).for_each(visit);
             return;
         }
-        self.boxes.visit_near(corners, ON_PLANE, |other| {
-            if other > face {
-                visit(other);
-            }
-        });
+        self.boxes.near(corners, ON_PLANE).filter(|&other| other > face).for_each(&mut visit);
         self.slivers.near(box_around(corners), ON_PLANE + WELD_REACH).for_each(visit);
     }
 }
