@@ -65,9 +65,9 @@ def test_fix_closes_one_problem_after_another(monaco, opened, tmp_path):
         if bpy.ops.wrlconv.fix.poll():
             bpy.ops.wrlconv.fix()
     after = stoppers(export_jms(tmp_path / "after.JMS"))
-    print(f"\nFix ticked {len(shown().repaired)} of {len(before)}, and {len(after)} are left")
-    assert len(after) <= len(before) - len(shown().repaired) + 1
-    assert len(after) <= 5
+    print(f"\nOf {len(before)} that stop the compile, {len(after)} are left")
+    assert len(shown().repaired) >= len(before) == 96
+    assert not after
 
 
 @pytest.mark.parametrize(("large", "most_left"), [(False, 5), (True, 0)])

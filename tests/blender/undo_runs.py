@@ -11,7 +11,7 @@ from pathlib import Path
 
 from install import bpy, install, new_file, quit_blender
 from levels import bmesh, build, read_jms
-from scene import CLIPPED, PORTAL, Level, let_timer_run, listed, names, press, shown
+from scene import CLIPPED, PORTAL, Level, halo, let_timer_run, listed, names, press, shown
 
 
 def redraw():
@@ -80,6 +80,9 @@ def seeded(level, display):
         if not shown():
             level.compile()
             press(bpy.ops.import_scene.wrlconv, filepath=str(level.path), display=display)
+        # With every problem ignored, the buttons would have nothing to act on.
+        if not listed():
+            operators.filter(name="" if shown().filter else halo().report.IGNORED)
         redraw()
     assert min(done[name] for name in ("ED_OT_undo", "ED_OT_redo", "WRLCONV_OT_select_in_mesh")) >= 5, done
 
