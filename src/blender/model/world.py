@@ -109,7 +109,8 @@ def projection() -> bpy.types.NodeTree:
     lengths = tree.nodes.new("ShaderNodeSeparateXYZ")
     feed(tree, lengths, math_node(tree, "VectorMath", "ABSOLUTE", direction))
     offset = math_node(tree, "Math", "MAXIMUM", lengths.outputs["X"], lengths.outputs["Y"])
-    inside = math_node(tree, "Math", "LESS_THAN", offset, depth)
+    # The sides overlap a little, so that no sky shows through the cube's edges.
+    inside = math_node(tree, "Math", "LESS_THAN", offset, math_node(tree, "Math", "MULTIPLY", depth, 1.0001))
     feed(tree, tree.nodes.new("NodeGroupOutput"), place, inside)
     for column, node in enumerate(tree.nodes):
         node.location = (200 * column, 0)
