@@ -39,7 +39,8 @@ def bumpy_floor(triangles: int, holes: int = 0) -> str:
     last = row * row - 1
     rim = [*range(side), *range(side, last, row), *range(last, last - side, -1), *range(last - side, 0, -row)]
     roof = cone_faces(rim, len(points))
-    return jms([*points, (25 * side, 25 * side, 25 * side)], random.sample(floor, len(floor) - holes) + roof)
+    missing = set(random.sample(floor, holes))
+    return jms([*points, (25 * side, 25 * side, 25 * side)], [face for face in floor if face not in missing] + roof)
 
 
 def holed_floor(triangles: int) -> str:
