@@ -91,7 +91,7 @@ impl Model {
 
 /// What a VRML file turned out to hold.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "there is only one for each file")]
+#[allow(clippy::large_enum_variant, reason = "there is only one for each file")]
 pub enum Input {
     /// A model, under [`Profile::Plain`].
     Model(Model),

@@ -247,7 +247,7 @@ pub struct WriteArgs {
     #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::ALL, Format::name), ignore_case = true, hide_possible_values = true)]
     pub to: Option<Format>,
     /// Give flat faces normals in glTF, as game engines need; off keeps them joined in Blender's own importer
-    #[arg(long, default_value = "on", ignore_case = true)]
+    #[arg(long, value_name = "WHEN", default_value = "on", ignore_case = true)]
     flat_normals: Switch,
     /// Write only triangles in OBJ, as some slicers need
     #[arg(long)]

@@ -245,7 +245,8 @@ fn all_that_needs_no_repair_keeps_its_bytes_however_the_file_was_saved() {
     let sound = Level::room(2).with_quad(FLAG, "flägg#");
     let broken = painted(sound.clone(), 48..50, "flägg");
     let utf16 = |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).collect::<Vec<u16>>();
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 6] = [
+    type Saver<'s> = &'s dyn Fn(&str) -> Vec<u8>;
+    let savers: [Saver; 6] = [
         &|text| text.into(),
         &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         &|text| text.replace("\t600\t", "\t600,00\t").replace("\t0\t", "\t+0.0e0\t").trim_end().into(),

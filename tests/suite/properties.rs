@@ -96,7 +96,7 @@ proptest! {
         prop_assert_eq!(folder.list(), ["a.mtl", "a.obj"]);
         let obj = folder.text("a.obj");
         let keywords: Vec<_> = obj.lines().filter_map(|line| line.split(' ').next()).filter(|word| !["#", "vn"].contains(word)).collect();
-        prop_assert_eq!(keywords, [&["mtllib", "o", "usemtl"][..], &["v"; 8], &["f"; 6]].concat());
+        prop_assert_eq!(keywords, [&["mtllib", "o", "g", "usemtl"][..], &["v"; 8], &["f"; 6]].concat());
         prop_assert!(!obj.contains("\\\n") && !obj.contains(|c: char| c.is_control() && c != '\n'));
 
         let again = read(written(&model, Format::Vrml2));

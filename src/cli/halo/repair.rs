@@ -31,8 +31,7 @@ fn repair(args: &RepairArgs) -> Result<bool> {
         check_output(output, args)?;
     }
     let extent = if args.large { Extent::Large } else { Extent::Small };
-    let mut options = Options::default();
-    options.encoding = args.encoding;
+    let options = Options { encoding: args.encoding, ..Options::default() };
     let repaired = halo::repair_file(&args.file, args.kind_of_source, extent, &options)?;
 
     let written = args.output.as_deref().filter(|_| !args.dry_run);
