@@ -50,7 +50,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether [`Model::check`](crate::Model::check) looks for it.
+    /// Whether [`Report::check`](super::Report::check) looks for it.
     pub fn is_checked(self) -> bool {
         use Kind::*;
         matches!(

@@ -18,7 +18,7 @@ const WIDEST_TILT: f64 = 0.03;
 /// It keeps rounding from hiding a face that only just lies on a plane.
 const ROUNDING: f64 = 1e-6;
 
-const FACES_IN_A_LEAF: usize = 8;
+const FACES_IN_A_LEAF: usize = 32;
 
 /// Pairs of faces that share an edge and have different planes, though one lies on the other's. Each pair of planes
 /// is given once.
@@ -50,7 +50,7 @@ fn plane_owners(
     let mut by_area: Vec<_> = areas.filter(|&(Reverse(area), _)| area > 0).collect();
     by_area.sort_unstable();
     let entries = by_area.iter().map(|&(_, face)| Entry::new(face, &triangles[face as usize])).collect();
-    let mut tree = Tree::new(entries, triangles);
+    let mut tree = Tree::new(entries);
     let mut owners = vec![None; triangles.len()];
     for (_, owner) in by_area {
         if owners[owner as usize].is_none() {
@@ -75,7 +75,7 @@ fn holds(plane: &Triangle, triangle: &Triangle) -> bool {
 struct Entry {
     /// It has no signs, since a face takes a plane whichever way that faces.
     normal: Vec3A,
-    center: Vec3A,
+    center: DVec3,
     /// How far the normal of a plane that holds it can differ from its own.
     tilt: f32,
     face: u32,
@@ -86,11 +86,12 @@ impl Entry {
         /// It makes up for rounding to 32 bits, and for taking the sine of the tilt for the tilt.
         const SLACK: f64 = 1e-5;
         let tilt = ((2.0 * ON_PLANE / triangle.width()).min(WIDEST_TILT) + SLACK) as f32;
-        Self { normal: unsigned_normal(triangle), center: triangle.center().as_vec3a(), tilt, face }
+        Self { normal: unsigned_normal(triangle), center: triangle.center(), tilt, face }
     }
 
-    fn admits(&self, normal: Vec3A) -> bool {
-        self.normal.abs_diff_eq(normal, self.tilt)
+    /// Whether the face may lie on a plane. Most do not, and this tells without fetching their corners.
+    fn admits(&self, plane: &Triangle, normal: Vec3A) -> bool {
+        plane.height_of(self.center).abs() <= ON_PLANE + ROUNDING && self.normal.abs_diff_eq(normal, self.tilt)
     }
 }
 
@@ -119,17 +120,17 @@ struct Node {
 }
 
 impl Tree {
-    fn new(entries: Vec<Entry>, triangles: &[Triangle]) -> Self {
+    fn new(entries: Vec<Entry>) -> Self {
         let mut tree = Self { entries, nodes: Vec::new() };
-        tree.add(0..tree.entries.len(), triangles);
+        tree.add(0..tree.entries.len());
         tree
     }
 
-    fn add(&mut self, range: Range<usize>, triangles: &[Triangle]) {
+    fn add(&mut self, range: Range<usize>) {
         let place = self.nodes.len();
         let entries = &mut self.entries[range.clone()];
         if entries.len() <= FACES_IN_A_LEAF {
-            let centers = || entries.iter().map(|entry| triangles[entry.face as usize].center());
+            let centers = || entries.iter().map(|entry| entry.center);
             self.nodes.push(Node {
                 lowest_normal: entries.iter().map(|entry| entry.normal - entry.tilt).fold(Vec3A::MAX, Vec3A::min),
                 highest_normal: entries.iter().map(|entry| entry.normal + entry.tilt).fold(Vec3A::MIN, Vec3A::max),
@@ -140,11 +141,11 @@ impl Tree {
             });
             return;
         }
-        let middle = range.start + halve(entries);
+        let middle = range.start + divide(entries);
         self.nodes.push(Node::default());
-        self.add(range.start..middle, triangles);
+        self.add(range.start..middle);
         let second_child = self.nodes.len();
-        self.add(middle..range.end, triangles);
+        self.add(middle..range.end);
         let [first, second] = [&self.nodes[place + 1], &self.nodes[second_child]];
         self.nodes[place] = Node {
             lowest_normal: first.lowest_normal.min(second.lowest_normal),
@@ -169,7 +170,7 @@ impl Tree {
         }
         let Some(second_child) = node.second_child else {
             for at in node.entries.clone() {
-                if self.entries[at].admits(normal) && accept(self.entries[at].face) {
+                if self.entries[at].admits(plane, normal) && accept(self.entries[at].face) {
                     self.entries.swap(at, node.entries.start);
                     node.entries.start += 1;
                 }
@@ -184,22 +185,27 @@ impl Tree {
     }
 }
 
-/// Sorts entries into two halves, and gives the length of the first.
-fn halve(entries: &mut [Entry]) -> usize {
-    let spread = |part: fn(&Entry) -> Vec3A| {
-        entries.iter().map(part).fold(Vec3A::MIN, Vec3A::max) - entries.iter().map(part).fold(Vec3A::MAX, Vec3A::min)
+/// Sorts entries into two parts, and gives the length of the first.
+fn divide(entries: &mut [Entry]) -> usize {
+    let range = |part: fn(&Entry) -> Vec3A| {
+        let values = || entries.iter().map(part);
+        (values().fold(Vec3A::MAX, Vec3A::min), values().fold(Vec3A::MIN, Vec3A::max))
     };
-    let normals = spread(|entry| entry.normal);
+    let (lowest, highest) = range(|entry| entry.normal);
     let mean_tilt = entries.iter().map(|entry| entry.tilt).sum::<f32>() / entries.len() as f32;
-    let middle = entries.len() / 2;
-    if normals.max_element() > 2.0 * mean_tilt {
-        let axis = normals.max_position();
-        entries.select_nth_unstable_by(middle, |a, b| a.normal[axis].total_cmp(&b.normal[axis]));
-    } else {
-        let axis = spread(|entry| entry.center).max_position();
-        entries.select_nth_unstable_by(middle, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+    if (highest - lowest).max_element() > 2.0 * mean_tilt {
+        // At the median, a few steep faces would cut a floor into parts that all lie in the same place.
+        let axis = (highest - lowest).max_position();
+        let middle = lowest.midpoint(highest)[axis];
+        let below = entries.iter().filter(|entry| entry.normal[axis] < middle).count();
+        entries.select_nth_unstable_by(below, |a, b| a.normal[axis].total_cmp(&b.normal[axis]));
+        return below;
     }
-    middle
+    let (min, max) = range(|entry| entry.center.as_vec3a());
+    let axis = (max - min).max_position();
+    let half = entries.len() / 2;
+    entries.select_nth_unstable_by(half, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+    half
 }
 
 #[cfg(test)]
