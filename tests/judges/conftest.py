@@ -19,6 +19,11 @@ def wrlconv(*arguments, check=True):
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
+def as_printed(triangles, line):
+    """A GLB's triangles in the axes of STL and 3MF, which have Z up for a Halo file. `line` is the file's JSON."""
+    return triangles[..., [0, 2, 1]] * [1, -1, 1] if line["profile"] == "halo" else triangles
+
+
 def assert_judge_passes(script, *options):
     """Runs one of the scripts that judge a whole set of models."""
     command = [sys.executable, Path(__file__).with_name(script), WRLCONV, *options]

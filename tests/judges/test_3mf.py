@@ -6,6 +6,7 @@ from pathlib import Path
 import lib3mf
 import numpy as np
 import pytest
+from conftest import as_printed
 
 import geometry
 
@@ -90,7 +91,8 @@ def test_each_3mf_has_the_area_and_colours_of_the_glb(converted):
         found = Printed(printed[name]["output"])
         expected = geometry.read_glb(Path(glbs[name]["output"]))
         area, colors = measure(found.triangles, found.colors)
-        expected_area, expected_colors = measure(expected.triangles, expected.colours)
+        triangles = [as_printed(each, glbs[name]) for each in expected.triangles]
+        expected_area, expected_colors = measure(triangles, expected.colours)
         if area != pytest.approx(expected_area, rel=1e-3) or not np.allclose(colors, expected_colors, atol=1 / 255):
             wrong.append(name)
     print(f"lib3mf reads {len(with_faces) - len(wrong)} of {len(with_faces)} models as their GLBs are")

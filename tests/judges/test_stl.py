@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
+from conftest import as_printed
 
 import geometry
 
@@ -21,14 +22,15 @@ def models(converted):
 
 
 def test_each_stl_has_the_area_and_bounds_of_the_glbs_triangles(models):
-    with_faces = [(line["output"], glb) for line, glb, _ in models if line["counts"]["triangles"]]
+    with_faces = [(line, glb) for line, glb, _ in models if line["counts"]["triangles"]]
     assert len(with_faces) > 500
     wrong = []
-    for stl, glb in with_faces:
+    for line, glb in with_faces:
+        stl = line["output"]
         mesh = trimesh.load_mesh(stl, process=False)
-        expected = geometry.Geometry(
-            triangles=(read := geometry.read_glb(glb)).triangles, colours=read.colours
-        ).summary()
+        read = geometry.read_glb(glb)
+        triangles = [as_printed(each, line) for each in read.triangles]
+        expected = geometry.Geometry(triangles=triangles, colours=read.colours).summary()
         bounds = np.array([expected["min"], expected["max"]])
         same_bounds = len(mesh.faces) and np.allclose(mesh.bounds, bounds, rtol=0, atol=1e-5 * np.abs(bounds).max())
         if not (same_bounds and mesh.area == pytest.approx(expected["area"], rel=1e-3)):
