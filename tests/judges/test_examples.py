@@ -86,8 +86,9 @@ def test_the_example_works(project, language, code):
         (project / "models/house.wrl").unlink()
     before = set(project.rglob("*"))
     finished = run(project, language, code)
-    # `check` fails when it finds problems, and the sample level has some.
-    assert finished.returncode == (1 if code.startswith("wrlconv check") else 0), finished.stderr
+    # These fail if anything stops the compile, and the sample level has a hole that only a large repair fills.
+    leaves_problems = code.startswith(("wrlconv check", "wrlconv repair"))
+    assert finished.returncode == (1 if leaves_problems else 0), finished.stderr
     assert "failed:" not in finished.stdout
     assert finished.stdout or "(dry run)" in finished.stderr or set(project.rglob("*")) > before
 
