@@ -117,7 +117,6 @@ fn table(description: &Description, verdict: String) -> String {
             facts.push(("Source", description.source.as_deref().map_or("none".into(), printable)));
         }
         facts.push(("Found", verdict));
-        facts.extend(description.notes.iter().map(|note| ("Note", note.clone())));
     } else {
         let drawn = [
             (counts.objects, "object"),
@@ -154,6 +153,7 @@ fn table(description: &Description, verdict: String) -> String {
             facts.push(("Refers to", printable(name) + remark));
         }
     }
+    facts.extend(description.notes.iter().map(|note| ("Note", note.clone())));
     let facts = facts.into_iter().map(|(label, fact)| {
         let label = format!("{HEADING}{label:<10}{HEADING:#} ");
         if description.profile == Profile::Halo {
