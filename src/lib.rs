@@ -92,9 +92,11 @@ pub use syntax::Version;
 pub use write::{Animation, Format, is_own_output};
 // The scene's vectors and properties are types of these crates.
 pub use {glam, serde_json};
-// The `wrlconv` program shares these with the library. They are no part of the API.
+
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use self::syntax::assert_shortcuts_change_nothing;
+
+// The `wrlconv` program shares these with the library. They are no part of the API.
 #[doc(hidden)]
 pub use report::{counted, is_unprintable, listed, printable};

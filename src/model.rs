@@ -42,7 +42,7 @@ impl Model {
     /// Reads a file that is in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
         let text = input::text_of_bytes(bytes.as_ref(), options.encoding, &options.limits)?;
-        Input::read(text, Origin::Unnamed, assets_for(None, options)?, options)?.into_model(options)
+        Input::read(text, TextSource::Unnamed, assets_for(None, options)?, options)?.into_model(options)
     }
 
     /// Reads a stream, or a slice of bytes, and takes the files that it refers to from `assets`.
@@ -101,7 +101,7 @@ pub enum Input {
 
 /// Where the text of an input came from.
 #[derive(Clone, Copy)]
-enum Origin<'o> {
+enum TextSource<'o> {
     Disk(&'o Path),
     Assets(&'o Path),
     Unnamed,
@@ -112,7 +112,7 @@ impl Input {
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
         let text = input::text_of_file(path, options.encoding, &options.limits)?;
-        Self::read(text, Origin::Disk(path), assets_for(Some(path), options)?, options)
+        Self::read(text, TextSource::Disk(path), assets_for(Some(path), options)?, options)
     }
 
     /// Reads the file at `path` among the `assets`. Its references, and the level of a Halo error file, are looked for
@@ -120,7 +120,7 @@ impl Input {
     pub fn from_assets(path: impl AsRef<Path>, assets: impl Assets + 'static, options: &Options) -> Result<Self> {
         let path = path.as_ref();
         let text = input::text_of_bytes(&assets.read(path, &options.limits)?, options.encoding, &options.limits)?;
-        Self::read(text, Origin::Assets(path), Box::new(assets), options)
+        Self::read(text, TextSource::Assets(path), Box::new(assets), options)
     }
 
     /// Reads a stream to its end, and takes the files that it refers to from the root of `assets`.
@@ -128,7 +128,7 @@ impl Input {
         let bytes = input::read_stream(reader, 0, Path::new("the input"), &options.limits)?;
         let text = input::text_of_bytes(&bytes, options.encoding, &options.limits)?;
         drop(bytes);
-        Self::read(text, Origin::Unnamed, Box::new(assets), options)
+        Self::read(text, TextSource::Unnamed, Box::new(assets), options)
     }
 
     /// The model as it is, or one that shows the problems of the report.
@@ -170,12 +170,12 @@ impl Input {
         }
     }
 
-    fn read(text: Text, origin: Origin, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
+    fn read(text: Text, source: TextSource, assets: Box<dyn Assets>, options: &Options) -> Result<Self> {
         options.check()?;
-        let (name, real_path) = match origin {
-            Origin::Disk(path) => (Some(path), path.canonicalize().ok()),
-            Origin::Assets(path) => (Some(path), None),
-            Origin::Unnamed => (None, None),
+        let (name, real_path) = match source {
+            TextSource::Disk(path) => (Some(path), path.canonicalize().ok()),
+            TextSource::Assets(path) => (Some(path), None),
+            TextSource::Unnamed => (None, None),
         };
         let document = text.parse(name, &options.limits)?;
         let resolver = Resolver::new(assets, options.skip_outside_files);

@@ -19,7 +19,7 @@ use crate::scene::{
 const OWN_OBJECTS: usize = 500;
 
 /// An object before it has its place in the scene.
-struct Object {
+struct DrawnObject {
     node: Node,
     parts: Vec<(Geometry, Material)>,
 }
@@ -48,7 +48,7 @@ pub(super) fn scene(problems: &[Problem], level: Option<&Level>, axes: DMat3, op
 
     let mut scene = Scene::default();
     let mut material_ids = FxHashMap::default();
-    for Object { node, parts } in objects {
+    for DrawnObject { node, parts } in objects {
         let mut primitives = Vec::new();
         for (geometry, material) in parts {
             let material = *material_ids.entry(material).or_insert_with_key(|material| {
@@ -110,12 +110,12 @@ impl Layers {
 }
 
 impl Drawing<'_> {
-    fn own_object(&self, place: usize) -> Object {
+    fn own_object(&self, place: usize) -> DrawnObject {
         let problem = &self.problems[place];
         self.object(problem.name.clone(), properties(problem), &[place])
     }
 
-    fn merged_object(&self, places: &[usize]) -> Object {
+    fn merged_object(&self, places: &[usize]) -> DrawnObject {
         let kind = &self.problems[places[0]].kind;
         let family = kind.family();
         let row = kind.row();
@@ -130,7 +130,7 @@ impl Drawing<'_> {
         self.object(format!("{family} ({} more)", places.len()), properties, places)
     }
 
-    fn object(&self, name: String, properties: Properties, places: &[usize]) -> Object {
+    fn object(&self, name: String, properties: Properties, places: &[usize]) -> DrawnObject {
         let mut layers = Layers::default();
         for &place in places {
             self.draw(place, &mut layers);
@@ -171,7 +171,7 @@ impl Drawing<'_> {
         }
     }
 
-    fn level_object(&self, level: &Level) -> Object {
+    fn level_object(&self, level: &Level) -> DrawnObject {
         // Source files repeat a point for each triangle that has it.
         let mut geometry = Geometry::new(Topology::Faces);
         let mut index_of = FxHashMap::default();
@@ -190,11 +190,11 @@ impl Drawing<'_> {
     }
 
     /// The axes go into the points, so that objects have no rotation and nothing is lost to its rounding.
-    fn place(&self, node: Node, origin: Vec3, mut parts: Vec<(Geometry, Material)>) -> Object {
+    fn place(&self, node: Node, origin: Vec3, mut parts: Vec<(Geometry, Material)>) -> DrawnObject {
         let translation = self.axes * origin.as_dvec3();
         for (geometry, _) in &mut parts {
             geometry.transform(&DAffine3::from_mat3_translation(self.axes, -translation));
         }
-        Object { node: Node { transform: Transform { translation, ..Transform::default() }, ..node }, parts }
+        DrawnObject { node: Node { transform: Transform { translation, ..Transform::default() }, ..node }, parts }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::parts::{Parts, has_tools_details};
+use super::parts::{BlockNodes, has_tools_details};
 use crate::halo::item::{Element, Hue, Item, Shape};
 use crate::halo::kind::{self, KindInfo, KindName};
 use crate::options::Profile;
@@ -117,7 +117,7 @@ fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
     let mut known = KnownLists::default();
     let mut batch = Batch { items: Vec::with_capacity(roots.len()), ..Batch::default() };
     for &root in roots {
-        let Some(parts) = Parts::of(root, version) else {
+        let Some(parts) = BlockNodes::of(root, version) else {
             batch.skipped.push((root, Skip::NotABlock));
             continue;
         };
@@ -129,7 +129,7 @@ fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
             }
             Err(error) => {
                 // Locating an error takes a pass over the file, so the rest is only searched for other nodes.
-                let strangers = roots.iter().filter(|&&root| Parts::of(root, version).is_none());
+                let strangers = roots.iter().filter(|&&root| BlockNodes::of(root, version).is_none());
                 let skipped = strangers.map(|&root| (root, Skip::NotABlock)).collect();
                 return Batch { items: Vec::new(), skipped, error: Some(error) };
             }
@@ -149,7 +149,7 @@ fn read_batch<'a>(roots: &[Node<'a>], version: Version) -> Batch<'a> {
 }
 
 /// The lines or faces of a block, of which there is at least one. A block that cannot be placed gives `None`.
-fn read_elements<'a>(parts: &Parts<'a>, known: &mut KnownLists<'a>) -> Result<Option<SmallVec<[Element; 1]>>> {
+fn read_elements<'a>(parts: &BlockNodes<'a>, known: &mut KnownLists<'a>) -> Result<Option<SmallVec<[Element; 1]>>> {
     let points: Vec<Vec3> = parts.points.map_or(Ok(Vec::new()), Value::vectors)?;
     let colors = known.colors.get(parts.colors, Value::vectors)?;
     let transparency = known.transparencies.get(parts.transparency, Value::vectors)?;

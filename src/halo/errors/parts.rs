@@ -6,7 +6,7 @@ use crate::halo::item::Hue;
 use crate::syntax::{Document, Node, Value, Version};
 
 /// The nodes of a block, in either of Tool's dialects.
-pub(super) struct Parts<'a> {
+pub(super) struct BlockNodes<'a> {
     pub set: Node<'a>,
     pub points: Option<Value<'a>>,
     pub index: Option<Value<'a>>,
@@ -16,7 +16,7 @@ pub(super) struct Parts<'a> {
     pub per_vertex: Option<bool>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> BlockNodes<'a> {
     /// The parts of a top-level node, if it is one of Tool's blocks.
     pub fn of(root: Node<'a>, version: Version) -> Option<Self> {
         if version == Version::Vrml1 { halo1_parts(root) } else { halo2_parts(root) }
@@ -48,7 +48,7 @@ fn starts_like_tool(document: &Document) -> bool {
 }
 
 /// Any simple model may have the nodes of a block, but only Tool gives them its own colours, or six decimals and no colour.
-fn is_unmistakable(parts: &Parts) -> bool {
+fn is_unmistakable(parts: &BlockNodes) -> bool {
     let has_six_decimals = |list: Value| list.word().split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6);
     let in_palette = |list: Value| {
         list.vectors::<Vec3>().is_ok_and(|colors| colors.into_iter().all(|color| Hue::of(color).is_some()))
@@ -73,7 +73,7 @@ fn only_fields<'a, const N: usize>(node: Node<'a>, names: [&str; N]) -> Option<[
     node.name().is_none().then_some(values)
 }
 
-fn halo1_parts(block: Node) -> Option<Parts> {
+fn halo1_parts(block: Node) -> Option<BlockNodes> {
     if block.kind() != "Separator" {
         return None;
     }
@@ -96,16 +96,16 @@ fn halo1_parts(block: Node) -> Option<Parts> {
         None => grid.map(|_| false),
     };
     let has_no_more = children.next().is_none() && (grid.is_some() || texture_index.is_none());
-    has_no_more.then_some(Parts { set, points, index, colors, transparency, per_vertex })
+    has_no_more.then_some(BlockNodes { set, points, index, colors, transparency, per_vertex })
 }
 
-fn halo2_parts(shape: Node) -> Option<Parts> {
+fn halo2_parts(shape: Node) -> Option<BlockNodes> {
     fn inner<'a>(node: Node<'a>, field: &str) -> Option<Node<'a>> {
         *node.value(field)?.node_slots().ok()?.first()?
     }
     let set = inner(shape, "geometry").filter(|set| shape.kind() == "Shape" && is_set(set))?;
     let coordinates = inner(set, "coord")?;
-    Some(Parts {
+    Some(BlockNodes {
         set,
         points: coordinates.value("point"),
         index: set.value("coordIndex").or(coordinates.value("coordIndex")),

@@ -9,14 +9,14 @@ use crate::limits::Limits;
 
 /// Objects other than meshes have no triangles.
 #[derive(Default)]
-struct Object {
+struct AssObject {
     points: Vec<Vec3>,
     triangles: Vec<Triangle>,
     bone_count: usize,
 }
 
 struct Instance<'t> {
-    object: Option<&'t Object>,
+    object: Option<&'t AssObject>,
     name: String,
     /// The parent's place in the list of instances.
     parent: Option<usize>,
@@ -69,7 +69,7 @@ fn world(instance: &Instance, instances: &[Instance], limits: &Limits) -> Expect
     if ancestors.next().is_none() { Ok(world) } else { Err("instances that are not their own parents") }
 }
 
-fn read_object(version: i32, tokens: &mut Tokens) -> Expected<Object> {
+fn read_object(version: i32, tokens: &mut Tokens) -> Expected<AssObject> {
     let class = tokens.name()?;
     let _xref_path = tokens.name()?;
     let _xref_name = tokens.name()?;
@@ -81,10 +81,10 @@ fn read_object(version: i32, tokens: &mut Tokens) -> Expected<Object> {
         "GENERIC_LIGHT" => 15,
         _ => return Err("an object of the class MESH, SPHERE, PILL, BOX or GENERIC_LIGHT"),
     };
-    tokens.skip(numbers).map(|()| Object::default())
+    tokens.skip(numbers).map(|()| AssObject::default())
 }
 
-fn read_mesh(version: i32, tokens: &mut Tokens) -> Expected<Object> {
+fn read_mesh(version: i32, tokens: &mut Tokens) -> Expected<AssObject> {
     let mut bones = FxHashSet::default();
     let points = tokens.list(|tokens| {
         let position = tokens.vector()?;
@@ -96,10 +96,10 @@ fn read_mesh(version: i32, tokens: &mut Tokens) -> Expected<Object> {
         })?;
         tokens.skip_list(0, if version >= 5 { 3 } else { 2 }).map(|()| position)
     })?;
-    Ok(Object { triangles: tokens.triangles(0, points.len())?, points, bone_count: bones.len() })
+    Ok(AssObject { triangles: tokens.triangles(0, points.len())?, points, bone_count: bones.len() })
 }
 
-fn read_instance<'o>(version: i32, tokens: &mut Tokens, objects: &'o [Object]) -> Expected<Instance<'o>> {
+fn read_instance<'o>(version: i32, tokens: &mut Tokens, objects: &'o [AssObject]) -> Expected<Instance<'o>> {
     let object = usize::try_from(tokens.integer()?)
         .ok()
         .map(|index| objects.get(index).ok_or("the number of an object"))

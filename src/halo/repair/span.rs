@@ -18,7 +18,7 @@ const EDGE_COST: f64 = 0.01;
 
 /// The best surface over one stretch.
 #[derive(Clone, Copy)]
-struct Surface {
+struct Filling {
     /// The length of each edge times the angle at it, added up.
     cost: f64,
     /// The normal and the third corner of the triangle on the chord.
@@ -32,7 +32,7 @@ pub(super) fn span(outline: &[u32], banned: &FxHashSet<[u32; 3]>, mesh: &Mesh) -
     let points: Vec<_> = outline.iter().map(|&vertex| mesh.level.position(vertex).as_dvec3()).collect();
     let outside = |from: usize, to: usize| {
         let face = mesh.sealed_along([outline[to], outline[from]]).next()?;
-        Some(Surface { cost: 0.0, normal: mesh.triangle(face).normal, apex: from })
+        Some(Filling { cost: 0.0, normal: mesh.triangle(face).normal, apex: from })
     };
     let mut best = vec![vec![None; count]; count];
     for from in 0..count - 1 {
@@ -55,7 +55,7 @@ pub(super) fn span(outline: &[u32], banned: &FxHashSet<[u32; 3]>, mesh: &Mesh) -
                 let flatness = Some(triangle.normal.dot(beyond.normal)).filter(|&flatness| flatness > FOLDED)?;
                 cost += beyond.cost + points[a].distance(points[b]) * (EDGE_COST + flatness.min(1.0).acos());
             }
-            Some(Surface { cost, normal: triangle.normal, apex })
+            Some(Filling { cost, normal: triangle.normal, apex })
         };
         best[from][to] = (from + 1..to).filter_map(with_apex).min_by(|a, b| a.cost.total_cmp(&b.cost));
     }

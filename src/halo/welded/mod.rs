@@ -34,8 +34,8 @@ pub(super) struct WeldedLevel {
     /// The edges of the free-standing collidable faces.
     pub free_edges: Edges,
     pub tree: FaceTree,
-    pieces: OnceLock<Parts>,
-    patches: OnceLock<Parts>,
+    pieces: OnceLock<ConnectedParts>,
+    patches: OnceLock<ConnectedParts>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,12 +64,12 @@ impl Face {
 }
 
 /// A division of the faces into connected parts. A part has the number of its first face.
-pub(super) struct Parts {
+pub(super) struct ConnectedParts {
     part_of_face: Vec<u32>,
     areas: Vec<f64>,
 }
 
-impl Parts {
+impl ConnectedParts {
     pub fn of(&self, face: u32) -> u32 {
         self.part_of_face[face as usize]
     }
@@ -163,7 +163,7 @@ impl WeldedLevel {
     }
 
     /// The pieces of the mesh: collidable faces that are connected by their edges.
-    pub fn pieces(&self) -> &Parts {
+    pub fn pieces(&self) -> &ConnectedParts {
         self.pieces.get_or_init(|| {
             let [sealed, free] = [&self.edges, &self.free_edges].map(|edges| edges.connect(self.faces.len(), |_| true));
             // A face is in one of the two sets of edges, and is its own part in the other.
@@ -172,16 +172,16 @@ impl WeldedLevel {
     }
 
     /// The patches of the sealed world: faces that are connected, and agree on which side is the front.
-    pub fn patches(&self) -> &Parts {
+    pub fn patches(&self) -> &ConnectedParts {
         self.patches.get_or_init(|| self.parts(self.edges.connect(self.faces.len(), is_sealed)))
     }
 
-    fn parts(&self, part_of_face: Vec<u32>) -> Parts {
+    fn parts(&self, part_of_face: Vec<u32>) -> ConnectedParts {
         let mut areas = vec![0.0; part_of_face.len()];
         for (face, &part) in (0..).zip(&part_of_face) {
             areas[part as usize] += self.triangle(face).area();
         }
-        Parts { part_of_face, areas }
+        ConnectedParts { part_of_face, areas }
     }
 
     /// What is wrong with the edge that has these sides, if anything, and the faces to blame.
