@@ -154,6 +154,10 @@ fn rename<'f>(file: &'f StagedFile, is_last: bool, changes: &mut Vec<Change<'f>>
     fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, cause))?;
     let old = target.symlink_metadata().ok();
     if file.is_texture && old.is_some() {
+        // Another model has put the same copy there meanwhile. Windows cannot replace it while a third is reading it.
+        if file.is_in_place() {
+            return Ok(());
+        }
         // Other models rely on this copy, so it must never be missing, and is not taken back.
         return fs::rename(&file.temporary, target).map_err(cannot_write);
     }
