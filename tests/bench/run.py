@@ -6,6 +6,7 @@ Needs Linux, GNU time, g++ and Debian's libcoin-dev. The rows for real files nee
 
 import argparse
 import gzip
+import json
 import random
 import shutil
 import subprocess
@@ -137,7 +138,8 @@ def library(bench: Bench, scale: float) -> None:
 
 
 def batch(bench: Bench, _scale: float) -> None:
-    models = sorted(CORPUS.glob("**/*.wrl"))
+    expected = json.loads((PROJECT / "tests/judges/expected/corpus.json").read_text(encoding="utf-8"))
+    models = [CORPUS / name for name in expected]
     models = [model for model in models if subprocess.run([bench.coin, model], capture_output=True).returncode == 0]
     if not models:
         return
