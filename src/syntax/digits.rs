@@ -2,41 +2,95 @@
 //!
 //! Each function gives `None` for anything else, which `numbers` then hands to a general parser.
 
+use wide::u8x16;
+
 /// A byte of ones in each of eight places.
 const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
+/// What the digits of a positive and of a negative number are divided by. Signs cannot be predicted, so a table is
+/// quicker than a branch.
+const DIVISORS: [[f64; 9]; 2] =
+    [[1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8], [-1e0, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7, -1e8]];
+
 /// The next bytes of a text: more than any plain number has, so that reading one needs no checks of length.
 pub(super) type Window = [u8; 24];
 
-/// The start of `text`, filled up with blanks if it is short.
+/// How many bytes are searched for words at once.
+const BLOCK_BYTES: usize = u64::BITS as usize;
+
+/// A block, and enough of what follows it for a window at its last byte.
+type Block = [u8; BLOCK_BYTES + size_of::<Window>()];
+
+/// Hands `take` the numbers at the start of `text`, for as long as `read` knows them. Gives the offset of the first word
+/// that it does not know, if there is one.
+///
+/// The starts of the words are found first. So the processor need not wait for the end of one number before it reads the
+/// next, nor guess how many blanks lie between them.
 #[inline(always)]
-pub(super) fn window<'t>(text: &'t [u8], spare: &'t mut Window) -> &'t Window {
-    text.first_chunk().unwrap_or_else(|| {
-        *spare = [b' '; _];
-        spare[..text.len()].copy_from_slice(text);
-        spare
-    })
+pub(super) fn take_plain<T>(
+    text: &[u8],
+    read: impl Fn(&Window) -> Option<T>,
+    mut take: impl FnMut(T),
+) -> Option<usize> {
+    let mut spare: Block;
+    let mut starts_in_word = false;
+    for offset in (0..text.len()).step_by(BLOCK_BYTES) {
+        let rest = &text[offset..];
+        let block: &Block = match rest.first_chunk() {
+            Some(block) => block,
+            None => {
+                spare = [b' '; _];
+                spare[..rest.len()].copy_from_slice(rest);
+                &spare
+            }
+        };
+        let in_words = !separators(block);
+        let mut starts = in_words & !(in_words << 1 | u64::from(starts_in_word));
+        starts_in_word = in_words.leading_ones() > 0;
+        while starts != 0 {
+            let start = starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            match block[start..].first_chunk().and_then(&read) {
+                Some(number) => take(number),
+                None => return Some(offset + start),
+            }
+        }
+    }
+    None
 }
 
-/// A number such as `-1` or `123456` at the start of `text`, and its length.
+/// One bit for each byte of a block, which is set where [`is_separator`] holds.
 #[inline(always)]
-pub(super) fn plain_integer(text: &Window) -> Option<(i32, usize)> {
+fn separators(block: &Block) -> u64 {
+    let mut bits = 0;
+    for (index, &bytes) in block[..BLOCK_BYTES].as_chunks().0.iter().enumerate() {
+        let bytes = u8x16::from_array(bytes);
+        let is_blank = bytes.min(u8x16::splat(b' ')).simd_eq(bytes);
+        let is_comma = bytes.simd_eq(u8x16::splat(b','));
+        bits |= u64::from((is_blank | is_comma).to_bitmask()) << (16 * index);
+    }
+    bits
+}
+
+/// A number such as `-1` or `123456` at the start of `text`.
+#[inline(always)]
+pub(super) fn plain_integer(text: &Window) -> Option<i32> {
     let sign = usize::from(text[0] == b'-');
     let (value, length) = digits_at(text, sign);
     // A zero in front may make it octal.
     let is_plain = length == 1 || length > 1 && text[sign] != b'0';
     let value = if sign == 1 { -(value as i32) } else { value as i32 };
-    (is_plain && is_separator(text[sign + length])).then_some((value, sign + length))
+    (is_plain && is_separator(text[sign + length])).then_some(value)
 }
 
-/// A number such as `0` or `-12.345678` at the start of `text`, and its length.
+/// A number such as `0` or `-12.345678` at the start of `text`.
 ///
 /// The result is the nearest `f64`, as both sides of the division are exact. With so few digits it is never close enough
 /// to the middle between two `f32`s for a second rounding to go wrong.
 #[inline(always)]
-pub(super) fn plain_real(text: &Window) -> Option<(f64, usize)> {
+pub(super) fn plain_real(text: &Window) -> Option<f64> {
     let sign = usize::from(text[0] == b'-');
     let (whole, whole_length) = digits_at(text, sign);
     let mut end = sign + whole_length;
@@ -50,14 +104,20 @@ pub(super) fn plain_real(text: &Window) -> Option<(f64, usize)> {
     if !(1..8).contains(&whole_length) || !is_separator(text[end]) {
         return None;
     }
-    let scale = POWERS_OF_TEN[decimals];
-    let size = (whole * scale + fraction) as i64 as f64 / scale as i64 as f64;
-    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), end))
+    Some(as_real(whole * POWERS_OF_TEN[decimals] + fraction) / DIVISORS[sign][decimals])
 }
 
-/// A number such as `0xFF8000` at the start of `text`, and its length.
+/// The same as `as f64` for a number below 2^52. The instruction for that would wait for the previous number's division.
 #[inline(always)]
-pub(super) fn plain_hexadecimal(text: &Window) -> Option<(u32, usize)> {
+fn as_real(number: u64) -> f64 {
+    // From here on the steps between reals are 1, so the low bits of one are a whole number.
+    const START: f64 = (1_u64 << 52) as f64;
+    f64::from_bits(START.to_bits() | number) - START
+}
+
+/// A number such as `0xFF8000` at the start of `text`.
+#[inline(always)]
+pub(super) fn plain_hexadecimal(text: &Window) -> Option<u32> {
     let digits = text.strip_prefix(b"0x")?;
     let mut value = 0;
     let mut count = 0;
@@ -66,7 +126,7 @@ pub(super) fn plain_hexadecimal(text: &Window) -> Option<(u32, usize)> {
         value = value << 4 | u32::from((digits[count] & 0x0F) + 9 * (digits[count] >> 6));
         count += 1;
     }
-    (count > 0 && is_separator(digits[count])).then_some((value, 2 + count))
+    (count > 0 && is_separator(digits[count])).then_some(value)
 }
 
 #[inline(always)]
@@ -94,7 +154,7 @@ mod tests {
     use super::*;
 
     fn padded(text: &str) -> Window {
-        *window(text.as_bytes(), &mut Window::default())
+        std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(b' '))
     }
 
     #[test]
@@ -105,17 +165,17 @@ mod tests {
             let whole = 1 + step as usize % 7;
             let decimals = step as usize % 9;
             let real = format!("{sign}{}.{}", &digits[2..2 + whole], &digits[20 - decimals..]);
-            let (value, length) = plain_real(&padded(&format!("{real}, 1"))).unwrap();
-            assert_eq!((value.to_bits(), length), (real.parse::<f64>().unwrap().to_bits(), real.len()), "{real}");
+            let value = plain_real(&padded(&format!("{real}, 1"))).unwrap();
+            assert_eq!(value.to_bits(), real.parse::<f64>().unwrap().to_bits(), "{real}");
             assert_eq!(value as f32, real.parse::<f32>().unwrap(), "{real}");
 
             let pixel = (step as u32).wrapping_mul(0x9E37_79B9) >> (step % 32);
             for text in [format!("{pixel:#x}"), format!("{pixel:#X}")] {
-                assert_eq!(plain_hexadecimal(&padded(&text)), Some((pixel, text.len())));
+                assert_eq!(plain_hexadecimal(&padded(&text)), Some(pixel));
             }
 
             let integer = format!("{sign}{}{}", 1 + step % 9, &digits[20 - whole..]);
-            assert_eq!(plain_integer(&padded(&integer)), Some((integer.parse().unwrap(), integer.len())));
+            assert_eq!(plain_integer(&padded(&integer)), Some(integer.parse().unwrap()));
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::{Dialect, Version};
-use super::digits::{Window, plain_hexadecimal, plain_integer, plain_real, window};
+use super::digits::{Window, plain_hexadecimal, plain_integer, plain_real, take_plain};
 use super::outline::line_end;
 use crate::parallel;
 
@@ -37,7 +37,7 @@ pub(crate) trait Number: Copy + Default + Send + Sync + 'static {
     fn read(text: &[u8], version: Version) -> Option<(Self, usize)>;
 
     /// The same, quickly, for a short and plain number that is followed by a blank or by nothing.
-    fn read_plain(text: &Window) -> Option<(Self, usize)>;
+    fn read_plain(text: &Window) -> Option<Self>;
 
     /// Numbers that were decoded before their type was known, as this type. They are borrowed if they already are.
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>>;
@@ -51,8 +51,8 @@ impl Number for f32 {
     }
 
     #[inline(always)]
-    fn read_plain(text: &Window) -> Option<(Self, usize)> {
-        plain_real(text).map(|(value, length)| (value as Self, length))
+    fn read_plain(text: &Window) -> Option<Self> {
+        plain_real(text).map(|value| value as Self)
     }
 
     fn cast(decoded: &Decoded) -> Option<Cow<'_, [Self]>> {
@@ -71,7 +71,7 @@ impl Number for f64 {
     }
 
     #[inline(always)]
-    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+    fn read_plain(text: &Window) -> Option<Self> {
         plain_real(text)
     }
 
@@ -91,7 +91,7 @@ impl Number for i32 {
     }
 
     #[inline(always)]
-    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+    fn read_plain(text: &Window) -> Option<Self> {
         plain_integer(text)
     }
 
@@ -112,7 +112,7 @@ impl Number for u32 {
     }
 
     #[inline(always)]
-    fn read_plain(text: &Window) -> Option<(Self, usize)> {
+    fn read_plain(text: &Window) -> Option<Self> {
         plain_hexadecimal(text)
     }
 
@@ -212,31 +212,32 @@ impl Decoder {
     /// Hands each number in `text` to `take`.
     #[inline]
     pub fn each<T: Number>(&mut self, text: &[u8], mut take: impl FnMut(T)) -> Result<(), usize> {
-        let version = self.dialect.version();
-        let mut spare = Window::default();
         let mut at = 0;
-        while let Some(&byte) = text.get(at) {
-            if is_blank(byte) {
-                at += 1;
-            } else if let Some((number, length)) = T::read_plain(window(&text[at..], &mut spare)) {
-                take(number);
-                at += length + 1;
-            } else if byte == b'#' {
-                at = self.comment_end(text, at);
-            } else {
-                let (number, length) = T::read(&text[at..], version).ok_or(at)?;
-                match text.get(at + length) {
-                    Some(&next) if is_blank(next) => at += 1,
-                    // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
-                    None | Some(b'#' | b'-') => {}
-                    Some(b'.' | b'+') => _ = self.first_touching.get_or_insert(at + length),
-                    Some(_) => return Err(at),
-                }
-                take(number);
-                at += length;
-            }
+        while let Some(offset) = take_plain(&text[at..], T::read_plain, &mut take) {
+            at = self.take_any(text, at + offset, &mut take)?;
         }
         Ok(())
+    }
+
+    /// Takes the number at `start` in any notation, or passes over a blank or a comment there. Gives where that ends.
+    pub fn take_any<T: Number>(&mut self, text: &[u8], start: usize, mut take: impl FnMut(T)) -> Result<usize, usize> {
+        if is_blank(text[start]) {
+            return Ok(start + 1);
+        }
+        if text[start] == b'#' {
+            return Ok(self.comment_end(text, start));
+        }
+        let (number, length) = T::read(&text[start..], self.dialect.version()).ok_or(start)?;
+        let end = start + length;
+        match text.get(end) {
+            Some(&next) if is_blank(next) => {}
+            // A minus starts a new number, as it does for C's scanf: fixed-width exporters write `1.5-2.5`.
+            None | Some(b'#' | b'-') => {}
+            Some(b'.' | b'+') => _ = self.first_touching.get_or_insert(end),
+            Some(_) => return Err(start),
+        }
+        take(number);
+        Ok(end)
     }
 
     fn piece<T: Number>(&mut self, text: &[u8]) -> Result<Vec<T>, usize> {

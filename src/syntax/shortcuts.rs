@@ -2,21 +2,23 @@
 //!
 //! In these builds a piece is only a few bytes long, so that short texts are cut wherever long ones could be.
 
+use std::fmt::Debug;
+
 use super::dialect::Dialect;
 use super::document::Document;
 use super::grammar::parse_run;
 use super::items::Kind;
-use super::numbers::Decoder;
+use super::numbers::{Decoder, Number};
 use super::parse::for_each_run;
 use super::text::{Chunk, Text};
 use super::value::Value;
 use crate::limits::Limits;
 use crate::report::{Error, Result};
 
-/// Panics if outlines, pieces or decoding ahead change how `text` is read.
+/// Panics if outlines, pieces, blocks or decoding ahead change how `text` is read.
 pub fn assert_shortcuts_change_nothing(text: &str) {
     assert_outlines_change_nothing(text);
-    assert_pieces_of_lists_change_nothing(text);
+    assert_quick_lists_change_nothing(text);
     assert_decoding_ahead_changes_nothing(text);
 }
 
@@ -32,13 +34,30 @@ fn assert_outlines_change_nothing(text: &str) {
     }
 }
 
-fn assert_pieces_of_lists_change_nothing(text: &str) {
+fn assert_quick_lists_change_nothing(text: &str) {
+    assert_same_as_one_by_one::<f32>(text);
+    assert_same_as_one_by_one::<f64>(text);
+    assert_same_as_one_by_one::<i32>(text);
+    assert_same_as_one_by_one::<u32>(text);
+}
+
+fn assert_same_as_one_by_one<T: Number + Debug>(text: &str) {
     let mut plain_decoder = Decoder::new(Dialect::Vrml2);
     let mut numbers = Vec::new();
-    let plain = plain_decoder.each(text.as_bytes(), |number: f32| numbers.push(number)).map(|()| numbers);
-    let in_pieces = Decoder::new(Dialect::Vrml2).list::<f32>(text.as_bytes());
-    // Printed, one NaN is equal to another.
-    assert_eq!(format!("{in_pieces:?}"), format!("{plain:?}"), "{text:?}");
+    let mut plain = Ok(0);
+    while let Ok(at) = plain
+        && at < text.len()
+    {
+        plain = plain_decoder.take_any(text.as_bytes(), at, |number: T| numbers.push(number));
+    }
+    let plain = plain.map(|_| numbers);
+    let in_pieces = Decoder::new(Dialect::Vrml2).list::<T>(text.as_bytes());
+    let mut numbers = Vec::new();
+    let in_blocks = Decoder::new(Dialect::Vrml2).each(text.as_bytes(), |number: T| numbers.push(number));
+    for quick in [in_pieces, in_blocks.map(|()| numbers)] {
+        // Printed, one NaN is equal to another.
+        assert_eq!(format!("{quick:?}"), format!("{plain:?}"), "{text:?}");
+    }
 }
 
 /// Gives how many lists were decoded ahead.
@@ -172,8 +191,12 @@ mod tests {
         }
 
         #[test]
-        fn a_list_has_the_same_numbers_in_pieces(numbers in vec(numbers(), 1..6)) {
-            assert_pieces_of_lists_change_nothing(&numbers.join(" "));
+        fn a_list_has_the_same_numbers_in_pieces_and_blocks(
+            sound in vec((select(&["0", "-0", "7", "-1", "12345678", "-65536"][..]), select(&GAPS[..8])), 0..40),
+            numbers in vec(numbers(), 0..6),
+        ) {
+            let start: String = sound.into_iter().flat_map(|(number, gap)| [number, gap]).collect();
+            assert_quick_lists_change_nothing(&(start + &numbers.join(" ")));
         }
 
         #[test]
