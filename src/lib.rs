@@ -98,5 +98,8 @@ pub use {glam, serde_json};
 pub use self::syntax::assert_shortcuts_change_nothing;
 
 // The `wrlconv` program shares these with the library. They are no part of the API.
+#[cfg(feature = "parallel")]
+#[doc(hidden)]
+pub use parallel::start_threads_on_demand;
 #[doc(hidden)]
 pub use report::{counted, is_unprintable, listed, printable};

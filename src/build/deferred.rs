@@ -3,6 +3,9 @@
 //! Steps are collected into batches. While the reader fills one batch, the shapes of the batch before it are made side
 //! by side, and the batch before that is applied to the graph. Steps are applied in the order that they were given, so
 //! the scene does not depend on the number of threads.
+//!
+//! Small shapes take less time to make than to read. Each of those is made just as its step is applied, which keeps it in
+//! one core's cache.
 
 use super::graph::{Change, Graph, ShapeUse};
 use crate::mesh::Shape;
@@ -17,9 +20,6 @@ const CORNERS_PER_BATCH: usize = 100_000;
 
 /// What any step counts for, since it takes time and memory too.
 const CORNERS_PER_STEP: usize = 128;
-
-/// Less work than this is quicker to do than to hand to another thread.
-const CORNERS_PER_TASK: usize = 8_000;
 
 type Made = Result<(Shape, Flaws)>;
 
@@ -53,29 +53,35 @@ pub(crate) struct FlawedShape<'a> {
     pub place: Place<'a>,
 }
 
-/// Its shape is first a [`ShapeJob`], and then what that job made.
-pub(super) enum Step<'a, S> {
+enum Step<'a> {
     Change(Change<'a>, Place<'a>),
-    Shape(S, ShapeUse, Place<'a>),
+    /// Takes the next shape of its batch.
+    Shape(ShapeUse, Place<'a>),
 }
 
-#[derive(Default)]
-struct Batch<'a> {
-    steps: Vec<Step<'a, ShapeJob<'a>>>,
+/// Its shapes are first [`ShapeJob`]s, and then what those made.
+struct Batch<'a, S> {
+    steps: Vec<Step<'a>>,
+    shapes: Vec<S>,
     corners: usize,
 }
 
-impl<'a> Batch<'a> {
-    fn make_shapes(self) -> Vec<Step<'a, Made>> {
-        let make = |step: Step<'a, ShapeJob<'a>>| match step {
-            Step::Change(change, place) => Step::Change(change, place),
-            Step::Shape(job, purpose, place) => Step::Shape((job.make)(), purpose, place),
-        };
-        if self.corners < CORNERS_PER_TASK {
-            return self.steps.into_iter().map(make).collect();
-        }
-        let steps_per_task = (self.steps.len() * CORNERS_PER_TASK / self.corners).max(1);
-        parallel::map(self.steps, steps_per_task, make)
+impl<S> Default for Batch<'_, S> {
+    fn default() -> Self {
+        Self { steps: Vec::new(), shapes: Vec::new(), corners: 0 }
+    }
+}
+
+impl<'a> Batch<'a, ShapeJob<'a>> {
+    /// Whether the shapes are less work than the steps themselves.
+    fn has_small_shapes(&self) -> bool {
+        self.corners <= 2 * CORNERS_PER_STEP * self.steps.len()
+    }
+
+    fn make_shapes(self) -> Batch<'a, Made> {
+        let Self { steps, shapes: jobs, corners } = self;
+        let grain = parallel::grain_for(jobs.len(), corners);
+        Batch { steps, shapes: parallel::map(jobs, grain, |job| (job.make)()), corners }
     }
 }
 
@@ -83,28 +89,37 @@ impl<'a> Batch<'a> {
 struct Worker<'a> {
     graph: Graph<'a>,
     /// The steps whose shapes are made, but which are not yet applied.
-    made: Vec<Step<'a, Made>>,
+    made: Batch<'a, Made>,
     flawed: Vec<FlawedShape<'a>>,
 }
 
 impl<'a> Worker<'a> {
     /// Applies the last batch while it makes the shapes of the next.
-    fn advance(&mut self, next: Batch<'a>) -> Result<()> {
-        let (applied, made) = if self.made.is_empty() {
+    fn advance(&mut self, next: Batch<'a, ShapeJob<'a>>) -> Result<()> {
+        if next.has_small_shapes() {
+            self.apply_made()?;
+            return self.apply(next.steps, next.shapes.into_iter().map(|job| (job.make)()));
+        }
+        let (applied, made) = if self.made.steps.is_empty() {
             (Ok(()), next.make_shapes())
         } else {
-            parallel::join(|| self.apply(), || next.make_shapes())
+            parallel::join(|| self.apply_made(), || next.make_shapes())
         };
         self.made = made;
         applied
     }
 
-    fn apply(&mut self) -> Result<()> {
-        for step in self.made.drain(..) {
+    fn apply_made(&mut self) -> Result<()> {
+        let Batch { steps, shapes, .. } = std::mem::take(&mut self.made);
+        self.apply(steps, shapes.into_iter())
+    }
+
+    fn apply(&mut self, steps: Vec<Step<'a>>, mut shapes: impl Iterator<Item = Made>) -> Result<()> {
+        for step in steps {
             match step {
                 Step::Change(change, place) => self.graph.change(change, place).map_err(|error| error.at(place))?,
-                Step::Shape(shape, purpose, place) => {
-                    let (shape, flaws) = shape?;
+                Step::Shape(purpose, place) => {
+                    let (shape, flaws) = shapes.next().expect("each such step came with a job")?;
                     if flaws != Flaws::default() {
                         self.flawed.push(FlawedShape { flaws, topology: shape.geometry.topology, place });
                     }
@@ -118,7 +133,7 @@ impl<'a> Worker<'a> {
 
 pub(super) struct Deferred<'a, 's> {
     scope: &'s parallel::Scope<'a>,
-    batch: Batch<'a>,
+    batch: Batch<'a, ShapeJob<'a>>,
     /// The worker, or the error that ended it. It is `None` while a task has it.
     worker: Option<Result<Box<Worker<'a>>>>,
     task: Option<Task<Result<Box<Worker<'a>>>>>,
@@ -126,18 +141,28 @@ pub(super) struct Deferred<'a, 's> {
 
 impl<'a, 's> Deferred<'a, 's> {
     pub fn new(scope: &'s parallel::Scope<'a>, graph: Graph<'a>) -> Self {
-        let worker = Box::new(Worker { graph, made: Vec::new(), flawed: Vec::new() });
+        let worker = Box::new(Worker { graph, made: Batch::default(), flawed: Vec::new() });
         Self { scope, batch: Batch::default(), worker: Some(Ok(worker)), task: None }
     }
 
-    pub fn push(&mut self, step: Step<'a, ShapeJob<'a>>) -> Result<()> {
-        self.batch.corners += CORNERS_PER_STEP + if let Step::Shape(job, ..) = &step { job.corners } else { 0 };
+    pub fn change(&mut self, change: Change<'a>, place: Place<'a>) -> Result<()> {
+        self.push(Step::Change(change, place))
+    }
+
+    pub fn make_shape(&mut self, job: ShapeJob<'a>, purpose: ShapeUse, place: Place<'a>) -> Result<()> {
+        self.batch.corners += job.corners;
+        self.batch.shapes.push(job);
+        self.push(Step::Shape(purpose, place))
+    }
+
+    fn push(&mut self, step: Step<'a>) -> Result<()> {
+        self.batch.corners += CORNERS_PER_STEP;
         self.batch.steps.push(step);
         if self.batch.corners < CORNERS_PER_BATCH {
             return Ok(());
         }
         let mut worker = self.take_worker()?;
-        let next = Batch { steps: Vec::with_capacity(self.batch.steps.len()), corners: 0 };
+        let next = Batch { steps: Vec::with_capacity(self.batch.steps.len()), ..Batch::default() };
         let batch = std::mem::replace(&mut self.batch, next);
         self.task = Some(Task::start(self.scope, move || worker.advance(batch).map(|()| worker)));
         Ok(())
@@ -146,7 +171,7 @@ impl<'a, 's> Deferred<'a, 's> {
     /// Applies every step. Gives the graph, and the shapes that were found flawed since the last call.
     pub fn flush(&mut self) -> Result<(&Graph<'a>, Vec<FlawedShape<'a>>)> {
         let mut worker = self.take_worker()?;
-        let applied = worker.advance(std::mem::take(&mut self.batch)).and_then(|()| worker.apply());
+        let applied = worker.advance(std::mem::take(&mut self.batch)).and_then(|()| worker.apply_made());
         let worker = self.worker.insert(applied.map(|()| worker)).as_mut().map_err(|error| error.clone())?;
         Ok((&worker.graph, std::mem::take(&mut worker.flawed)))
     }

@@ -20,7 +20,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 pub(crate) use self::budget::bytes_of;
 use self::budget::{Budget, Expense, Triangle};
 pub(crate) use self::content::{ShapeId, SourceId};
-use self::deferred::{Deferred, Step};
+use self::deferred::Deferred;
 pub(crate) use self::deferred::{FlawedShape, ShapeJob};
 pub(crate) use self::expand::BuiltScene;
 use self::graph::{Change, Graph, ShapeUse};
@@ -182,10 +182,10 @@ impl<'a, 's> SceneBuilder<'a, 's> {
 
     fn make_shape(&mut self, job: ShapeJob<'a>, purpose: ShapeUse, place: Place<'a>) -> Result<()> {
         self.spend(bytes_of::<Triangle>(job.corners as u64 / 2), place)?;
-        self.deferred.push(Step::Shape(job, purpose, place))
+        self.deferred.make_shape(job, purpose, place)
     }
 
     fn change(&mut self, change: Change<'a>) -> Result<()> {
-        self.deferred.push(Step::Change(change, self.place))
+        self.deferred.change(change, self.place)
     }
 }

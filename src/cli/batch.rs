@@ -15,7 +15,7 @@ use super::{advice, console, inputs, open, outcome, workers};
 pub fn run(args: &ConvertArgs) -> bool {
     let single = inputs::single(&args.input);
     let quiet = args.write.quiet;
-    workers::start(args.jobs, single);
+    workers::start(args.jobs, single.is_none());
     let plan = plan::plan(args);
     let mut converter = Converter::new(&args.read, &args.write, plan.format, args.output.as_deref());
     converter.update = args.update;

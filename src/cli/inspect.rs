@@ -29,7 +29,7 @@ impl Printout {
 
 pub fn run(args: &InspectArgs) -> bool {
     let single = inputs::single(&args.input);
-    workers::start(None, single);
+    workers::start(None, single.is_none());
     let inputs = inputs::from_args(&args.input);
     let mut has_failed = false;
     let mut print = |printout: Printout| {

@@ -19,22 +19,20 @@ const BYTES_AT_ONCE: u64 = 256 << 20;
 /// The least that a gzipped file is taken to grow by.
 const GZIP_RATIO: u64 = 10;
 
-/// A lone file smaller than this is done before more than two threads have started.
-const SMALL_BYTES: u64 = 512 << 10;
-
 const MOST_THREADS: usize = 256;
 
-/// Starts the thread pool. `single` is the input, if there is only one.
-pub fn start(jobs: Option<NonZeroUsize>, single: Option<&Path>) {
+/// Sets up the thread pool, for a lone file or for a batch.
+pub fn start(jobs: Option<NonZeroUsize>, is_batch: bool) {
     const ONE_FOR_EACH_CORE: usize = 0;
-    let threads = match jobs {
-        Some(jobs) => jobs.get().min(MOST_THREADS),
-        None if single.is_some_and(|file| file.is_file() && unpacked_size(file) < SMALL_BYTES) => 2,
-        None => ONE_FOR_EACH_CORE,
-    };
-    // The threads that take files are the pool's own, this one included. So the parallel parts of a conversion stay on
-    // the thread that has the file, unless another has nothing to do.
-    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    let threads = jobs.map_or(ONE_FOR_EACH_CORE, |jobs| jobs.get().min(MOST_THREADS));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    if is_batch {
+        // The threads that take files are the pool's own, this one included. So the parallel parts of a conversion stay
+        // on the thread that has the file, unless another has nothing to do.
+        _ = pool.use_current_thread().build_global();
+    } else {
+        wrlconv::start_threads_on_demand(pool);
+    }
 }
 
 /// Calls `work` on the items in parallel, and `report` on the results in order. `file` gives the input of an item.
@@ -42,10 +40,10 @@ pub fn for_each_in_order<I: Sync, R: Send>(
     items: &[I],
     file: impl Fn(&I) -> &Path + Sync,
     work: impl Fn(&I) -> R + Sync,
-    mut report: impl FnMut(R) + Send,
+    report: impl FnMut(R) + Send,
 ) {
-    if let [only] = items {
-        return report(work(only));
+    if items.len() <= 1 || rayon::current_num_threads() == 1 {
+        return items.iter().map(work).for_each(report);
     }
     let next = AtomicUsize::new(0);
     let budget = Budget::default();

@@ -37,19 +37,27 @@ pub(super) struct Shaded<'s> {
 
 /// All the scene's primitives, in order. Without `flat_normals`, flat faces get normals only beside smooth ones.
 pub(super) fn shade(scene: &Scene, flat_normals: bool) -> Vec<Shaded<'_>> {
-    parallel::flat_map(&scene.meshes, 1, |mesh| {
+    let mut primitives = Vec::new();
+    for mesh in &scene.meshes {
         let is_lit = |primitive: &Primitive| !scene.materials[primitive.material].unlit;
         let has_lit_faces = mesh.primitives.iter().any(is_lit);
         let needs_normals = shading::has_normals(mesh) || (flat_normals && has_lit_faces);
-        parallel::map(&mesh.primitives, 1, move |Primitive { geometry, .. }| {
-            let face_normals = (needs_normals && shading::lacks_normals(geometry)).then(|| FaceNormals::of(geometry));
-            Shaded { geometry, face_normals }
-        })
+        primitives.extend(mesh.primitives.iter().map(|primitive| (&primitive.geometry, needs_normals)));
+    }
+    let grain = grain_for(primitives.iter().map(|&(geometry, _)| geometry));
+    parallel::map(primitives, grain, |(geometry, needs_normals)| {
+        let face_normals = (needs_normals && shading::lacks_normals(geometry)).then(|| FaceNormals::of(geometry));
+        Shaded { geometry, face_normals }
     })
 }
 
 pub(super) fn lay_out<'g>(primitives: &'g [Shaded]) -> Vec<Layout<'g>> {
-    parallel::map(primitives, 1, |primitive| Layout::new(primitive.geometry, primitive.face_normals.as_ref()))
+    let grain = grain_for(primitives.iter().map(|primitive| primitive.geometry));
+    parallel::map(primitives, grain, |primitive| Layout::new(primitive.geometry, primitive.face_normals.as_ref()))
+}
+
+fn grain_for<'g>(geometries: impl ExactSizeIterator<Item = &'g Geometry>) -> usize {
+    parallel::grain_for(geometries.len(), geometries.map(|geometry| geometry.corners.len()).sum())
 }
 
 pub(super) fn describe<'g>(scene: &Scene, layouts: &'g [Layout], root: &mut json::Root, buffer: &mut Buffer<'g>) {
