@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::Vec3;
 
 use crate::parallel;
-use crate::scene::{Topology, largest_coordinate};
+use crate::scene::{Topology, at_each_corner, largest_coordinate, turn_over};
 
 /// How a list of values is spread over a shape. Where an index list is empty, the values are taken in order.
 #[derive(Clone, Copy)]
@@ -72,15 +72,17 @@ struct Origin {
 }
 
 impl IndexList<'_> {
-    /// The corners and the ends of the elements, if every element can be taken just as it is written. That is the usual
+    /// The corners and the ends of the elements, if none of them needs mending. That is the usual
     /// case, and much quicker than [`repair`](Self::repair).
     pub fn split_if_sound(&self) -> Option<Split> {
-        if self.clockwise || self.split_segments {
+        if self.split_segments {
             return None;
         }
         let split = || {
             let triangles = (self.topology == Topology::Faces).then(|| split_triangles(&self.index, self.points.len()));
-            triangles.flatten().or_else(|| self.split_polygons())
+            let mut split = triangles.flatten().or_else(|| self.split_polygons())?;
+            self.wind(&mut split.corners, &split.ends);
+            Some(split)
         };
         // A small shape on a long list looks only at its own points.
         if self.points.len() > self.index.len() {
@@ -128,18 +130,42 @@ impl IndexList<'_> {
         Some(split)
     }
 
+    /// Puts a list that has an entry for each corner into the order of anticlockwise faces.
+    fn wind(&self, of_corners: &mut [u32], ends: &[u32]) {
+        if self.clockwise && self.topology == Topology::Faces {
+            turn_over(of_corners, ends);
+        }
+    }
+
     fn is_placed(&self, index: i32) -> bool {
         self.points.get(index as usize).is_some_and(|point| point.is_finite())
     }
 
-    /// The index of each corner's value. `is_sound` says whether [`split_if_sound`](Self::split_if_sound) gave the corners.
-    pub fn bind(&self, binding: Binding, is_sound: bool) -> Bound {
-        if let Binding::PerPoint(list) = binding
-            && is_sound
-            && let Some(indices) = self.indices_beside(if list.is_empty() { &self.index } else { list })
-        {
-            return Bound { indices, complete: true };
+    /// The index of each corner's value. `sound` is what [`split_if_sound`](Self::split_if_sound) gave.
+    pub fn bind(&self, binding: Binding, sound: Option<&Split>) -> Bound {
+        match sound.and_then(|split| self.bind_if_sound(binding, &split.ends)) {
+            Some(indices) => Bound { indices, complete: true },
+            None => self.bind_leniently(binding),
         }
+    }
+
+    /// Takes the usual bindings quickly, if their own list is sound too.
+    fn bind_if_sound(&self, binding: Binding, ends: &[u32]) -> Option<Vec<u32>> {
+        match binding {
+            Binding::PerPoint(list) => {
+                let mut indices = self.indices_beside(if list.is_empty() { &self.index } else { list })?;
+                self.wind(&mut indices, ends);
+                Some(indices)
+            }
+            Binding::PerElement([]) => Some(at_each_corner(0.., ends)),
+            Binding::PerElement(list) if list.len() >= ends.len() && list.iter().all(|&index| index >= 0) => {
+                Some(at_each_corner(list.iter().map(|&index| index as u32), ends))
+            }
+            _ => None,
+        }
+    }
+
+    fn bind_leniently(&self, binding: Binding) -> Bound {
         let mut complete = true;
         let mut look_up = |list: &[i32], position: usize, otherwise: usize| match list.get(position) {
             Some(&index) if index >= 0 => index as u32,
@@ -270,4 +296,50 @@ fn split_triangles(index: &[i32], point_count: usize) -> Option<Split> {
         || (0..faces.len() as u32).map(|face| 3 * face + 3).collect(),
     );
     is_sound.then_some(Split { corners, ends })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    /// Most lists are sound, and some have a short element, a repeated or missing point, or no -1 at their end.
+    fn index() -> impl Strategy<Value = Vec<i32>> {
+        let sound = |lengths| proptest::sample::subsequence((0..8).collect::<Vec<i32>>(), lengths).prop_shuffle();
+        let element = prop_oneof![8 => sound(3..4), 3 => sound(4..7), 1 => vec(-1..9, 0..5)];
+        (vec(element, 1..4), any::<bool>())
+            .prop_map(|(elements, is_closed)| elements.join(&-1).into_iter().chain(is_closed.then_some(-1)).collect())
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1997), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_sound_list_gives_what_mending_it_would(
+            index in index(),
+            other in vec(-1..20, 0..6),
+            topology in select(&[Topology::Faces, Topology::Lines][..]),
+            clockwise in any::<bool>(),
+        ) {
+            let beside: Vec<i32> = (0..).zip(&index).map(|(at, &point)| if point < 0 { -1 } else { at }).collect();
+            let points = vec![Vec3::ZERO; 8].into();
+            let list = IndexList { topology, points, index: index.into(), clockwise, split_segments: false };
+            if let Some(sound) = list.split_if_sound() {
+                let (mended, repairs) = list.repair();
+                prop_assert!(repairs == Repairs::default());
+                prop_assert_eq!((&sound.corners, &sound.ends), (&mended.corners, &mended.ends));
+                for entries in [&beside[..], &other, &[]] {
+                    for binding in [Binding::PerPoint(entries), Binding::PerElement(entries)] {
+                        let quick = list.bind(binding, Some(&sound));
+                        let plain = list.bind(binding, None);
+                        prop_assert_eq!((quick.indices, quick.complete), (plain.indices, plain.complete));
+                    }
+                }
+            }
+        }
+    }
 }

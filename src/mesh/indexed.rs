@@ -42,11 +42,11 @@ impl IndexedSet<'_> {
         let mut flaws = Flaws::default();
         let has_faces = elements.topology == Topology::Faces;
         let sound = elements.split_if_sound();
-        let is_sound = sound.is_some();
-        let normals = bind(&elements, is_sound, Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
-        let uvs = bind(&elements, is_sound, self.uvs, &mut flaws.too_few_uvs);
+        let normals =
+            bind(&elements, sound.as_ref(), Some(self.normals).filter(|_| has_faces), &mut flaws.too_few_normals);
+        let uvs = bind(&elements, sound.as_ref(), self.uvs, &mut flaws.too_few_uvs);
         let slots = self.colors.filter(|&(binding, _)| !matches!(binding, Binding::Overall)).map(|(binding, count)| {
-            let bound = elements.bind(binding, is_sound);
+            let bound = elements.bind(binding, sound.as_ref());
             // One colour for all the faces is a common way to write an overall colour.
             flaws.too_few_colors = count > 1 && !bound.fits(count);
             bound.indices
@@ -119,7 +119,7 @@ impl<T: Copy> BoundValues<'_, T> {
 /// Ties a list to the corners, if it has any values, and enough for every corner.
 fn bind<'v, T>(
     elements: &IndexList,
-    is_sound: bool,
+    sound: Option<&Split>,
     list: Option<(Binding, &'v [T])>,
     too_few: &mut bool,
 ) -> Option<BoundValues<'v, T>> {
@@ -127,7 +127,7 @@ fn bind<'v, T>(
     if matches!(binding, Binding::PerPoint([])) && values.len() >= elements.points.len() {
         return Some(BoundValues::PerPoint(values));
     }
-    let bound = elements.bind(binding, is_sound);
+    let bound = elements.bind(binding, sound);
     *too_few = !bound.fits(values.len());
     (!*too_few).then_some(BoundValues::Indexed(values, bound.indices))
 }

@@ -229,7 +229,6 @@ impl Geometry {
         }
     }
 
-    /// Reverses each face. Its first corner stays first, so that a bent face keeps its diagonals.
     fn turn_over(&mut self) {
         let lists = [
             Some(&mut self.corners),
@@ -238,13 +237,27 @@ impl Geometry {
             self.colors.as_mut().and_then(|colors| colors.indices.as_mut()),
         ];
         for list in lists.into_iter().flatten() {
-            let mut start = 0;
-            for &end in &self.ends {
-                list[start + 1..end as usize].reverse();
-                start = end as usize;
-            }
+            turn_over(list, &self.ends);
         }
     }
+}
+
+/// Reverses each face in a list of corners. Its first corner stays first, so that a bent face keeps its diagonals.
+pub(crate) fn turn_over(of_corners: &mut [u32], ends: &[u32]) {
+    let mut start = 0;
+    for &end in ends {
+        of_corners[start + 1..end as usize].reverse();
+        start = end as usize;
+    }
+}
+
+/// Repeats the value of each element for each of its corners.
+pub(crate) fn at_each_corner(of_elements: impl Iterator<Item = u32>, ends: &[u32]) -> Vec<u32> {
+    let mut of_corners = Vec::with_capacity(ends.last().map_or(0, |&end| end as usize));
+    for (&end, value) in ends.iter().zip(of_elements) {
+        of_corners.resize(end as usize, value);
+    }
+    of_corners
 }
 
 /// The largest magnitude among the coordinates of the points. It is not finite if any of them is not.

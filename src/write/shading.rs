@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::scene::{Attribute, Geometry, Mesh, Topology, area_vector};
+use crate::scene::{Attribute, Geometry, Mesh, Topology, area_vector, at_each_corner};
 
 /// One normal for each face of a geometry.
 pub(super) struct FaceNormals {
@@ -21,10 +21,7 @@ impl FaceNormals {
             normals.extend(geometry.elements().map(|face| area(face).normalize_or(glam::DVec3::Y).as_vec3()));
             normals
         };
-        let mut face_of_corner = Vec::with_capacity(geometry.corners.len());
-        for (face, &end) in (0..).zip(&geometry.ends) {
-            face_of_corner.resize(end as usize, face);
-        }
+        let face_of_corner = at_each_corner(0.., &geometry.ends);
         Self {
             at_rest: Attribute { values: normals(&geometry.points), indices: Some(face_of_corner) },
             in_targets: geometry.targets.iter().map(|target| normals(&target.points)).collect(),

@@ -162,7 +162,7 @@ pub(super) fn indexed_set<'a>(
             crease_angle: fields.crease_angle.radians as f32,
             double_sided: !fields.solid,
         };
-        let normal_of_corner = morph.is_some().then(|| set.elements.bind(set.normals.0, false).indices);
+        let normal_of_corner = morph.is_some().then(|| set.elements.bind(set.normals.0, None).indices);
         let (mut shape, flaws) = set.into_shape();
         if let Some((morph, normal_of_corner)) = morph.as_ref().zip(normal_of_corner) {
             add_targets(&mut shape.geometry, morph.poses(), shape.origin - morph.origin, &normal_of_corner);
