@@ -38,7 +38,9 @@ pub struct Cli {
     pub convert: ConvertArgs,
 }
 
+// Describing the arguments of every command takes a tenth of the time that a small file needs.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Describe models, or list the problems in Halo error files
     Inspect(InspectArgs),

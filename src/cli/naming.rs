@@ -22,7 +22,8 @@ struct Detail {
 const MOST_FOLDERS: usize = 32;
 
 pub fn outputs(inputs: &[Input], mirror: Option<&Path>, format: Format) -> Vec<Result<PathBuf, Error>> {
-    let mut neighbours = Neighbours::default();
+    let stems = inputs.iter().map(|input| stem_without_case(&input.path)).collect();
+    let mut neighbours = Neighbours { stems, folders: FxHashMap::default() };
     let mut details = Vec::new();
     for input in inputs {
         details.push(Detail { has_full_name: neighbours.has_rival(&input.path), folders: 0 });
@@ -64,9 +65,9 @@ impl Rank {
     }
 }
 
-/// The files with a model's name in each folder that has been listed.
-#[derive(Default)]
+/// The models that share a stem with an input, in each folder that has been listed.
 struct Neighbours<'n> {
+    stems: FxHashSet<Vec<u8>>,
     folders: FxHashMap<&'n Path, FilesByStem>,
 }
 
@@ -75,7 +76,7 @@ type FilesByStem = FxHashMap<Vec<u8>, Vec<PathBuf>>;
 impl<'n> Neighbours<'n> {
     /// Whether a model beside `input` has the same stem, and at least as good a claim to it.
     fn has_rival(&mut self, input: &'n Path) -> bool {
-        let files = self.folders.entry(folder_of(input)).or_insert_with_key(|folder| list(folder));
+        let files = self.folders.entry(folder_of(input)).or_insert_with_key(|folder| list(folder, &self.stems));
         let Some(namesakes) = files.get(&stem_without_case(input)) else { return false };
         // The input is among these, though on Windows and macOS it may have been typed in another letter case.
         let own_name = name_without_case(input);
@@ -86,12 +87,13 @@ impl<'n> Neighbours<'n> {
     }
 }
 
-fn list(folder: &Path) -> FilesByStem {
+fn list(folder: &Path, stems: &FxHashSet<Vec<u8>>) -> FilesByStem {
     let mut files = FilesByStem::default();
     for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
         let name = PathBuf::from(entry.file_name());
-        if names::is_model(&name) {
-            files.entry(stem_without_case(&name)).or_default().push(folder.join(name));
+        let stem = stem_without_case(&name);
+        if stems.contains(&stem) && names::is_model(&name) {
+            files.entry(stem).or_default().push(folder.join(name));
         }
     }
     files

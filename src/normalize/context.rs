@@ -98,7 +98,7 @@ impl<'a, 's> Context<'a, 's> {
 
     /// Starts the walk at the input itself.
     pub fn start(&mut self, document: &'a Document<'a>) -> Result<()> {
-        self.files.add_input(document);
+        self.files.input = Some(document);
         self.enter_file(document);
         self.check_document(document)
     }

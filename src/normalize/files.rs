@@ -41,8 +41,8 @@ pub(super) struct Files<'a, 's> {
     documents: &'a Arena<Document<'a>>,
     options: &'a Options,
     parsed: FxHashMap<PathBuf, &'a Document<'a>>,
-    /// The input's path, as it was given.
-    input: Option<&'a Path>,
+    /// The input itself, which another file may lead back to.
+    pub input: Option<&'a Document<'a>>,
     /// The file whose nodes are being walked.
     pub walked: Option<&'a Path>,
 }
@@ -55,14 +55,6 @@ impl<'a, 's> Files<'a, 's> {
         options: &'a Options,
     ) -> Self {
         Self { resolver, texts, documents, options, parsed: FxHashMap::default(), input: None, walked: None }
-    }
-
-    /// Notes the input itself, which another file may lead back to.
-    pub fn add_input(&mut self, document: &'a Document<'a>) {
-        self.input = document.file;
-        if let Some(path) = document.file.and_then(|file| file.canonicalize().ok()) {
-            self.parsed.insert(path, document);
-        }
     }
 
     /// Finds a file that the text at `place` names. A name in an external prototype is tried first beside the file that
@@ -95,6 +87,10 @@ impl<'a, 's> Files<'a, 's> {
 
     /// The VRML file at `path`, and whether this is the first call for it.
     pub fn parse(&mut self, path: PathBuf) -> Result<(&'a Document<'a>, bool)> {
+        // Most models name no other file, so the input's own path is resolved only now.
+        if self.parsed.is_empty() {
+            self.parsed.extend(self.input.and_then(|input| Some((input.file?.canonicalize().ok()?, input))));
+        }
         if let Some(document) = self.parsed.get(&path) {
             return Ok((document, false));
         }
@@ -108,7 +104,7 @@ impl<'a, 's> Files<'a, 's> {
 
     /// The way to a file from the input's folder as it was given, so that messages name both alike.
     fn path_from_input(&self, file: &Path) -> Option<PathBuf> {
-        let input = self.input?;
+        let input = self.input?.file?;
         let mut path = input.parent()?.to_owned();
         for folder in folder_of(input).canonicalize().ok()?.ancestors() {
             if let Ok(rest) = file.strip_prefix(folder) {

@@ -34,11 +34,9 @@ pub(crate) struct Place<'a> {
 
 impl Place<'_> {
     pub fn locate(self) -> Location {
-        let bytes = self.text.as_bytes();
-        let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n');
         Location {
             file: self.file.map(|path| path.display().to_string()),
-            line: 1 + memchr::memchr2_iter(b'\n', b'\r', &bytes[..self.offset]).filter(ends_line).count(),
+            line: 1 + count_line_ends(self.text, self.offset),
             column: 1 + self.line_before().chars().count(),
         }
     }
@@ -57,4 +55,12 @@ impl Place<'_> {
         let before = &self.text[..self.offset];
         &before[memchr::memrchr2(b'\n', b'\r', before.as_bytes()).map_or(0, |end| end + 1)..]
     }
+}
+
+/// How many lines end in the first `length` bytes of `text`.
+pub(crate) fn count_line_ends(text: &str, length: usize) -> usize {
+    let bytes = text.as_bytes();
+    let is_lone = |&at: &usize| bytes.get(at + 1) != Some(&b'\n');
+    let lone_returns = memchr::memchr_iter(b'\r', &bytes[..length]).filter(is_lone).count();
+    memchr::memchr_iter(b'\n', &bytes[..length]).count() + lone_returns
 }

@@ -8,7 +8,7 @@ mod warning;
 pub use error::{Error, ErrorCode, OutsideFiles, Result};
 pub use hint::Hint;
 pub use location::Location;
-pub(crate) use location::Place;
+pub(crate) use location::{Place, count_line_ends};
 pub(crate) use warning::Warnings;
 pub use warning::{Warning, WarningCode};
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use super::dialect::{Dialect, Version};
 use super::document::{Cursor, Document, NodeId};
 use super::items::Kind;
@@ -175,8 +177,8 @@ impl<'a> Document<'a> {
 
 impl<'a> Value<'a> {
     /// A node, or each of a list. NULL, or a USE without a DEF, holds its place in a list as `None`.
-    pub fn node_slots(self) -> Result<Vec<Option<Node<'a>>>> {
-        let mut slots = Vec::new();
+    pub fn node_slots(self) -> Result<SmallVec<[Option<Node<'a>>; 1]>> {
+        let mut slots = SmallVec::new();
         let mut parts = self.parts();
         while let Some(part) = parts.next() {
             match part.0.kind() {

@@ -12,7 +12,7 @@ use super::header::declared_dialect;
 use super::numbers::{Decoded, Decoder};
 use super::phrases::parse_phrases;
 use crate::parallel;
-use crate::report::Result;
+use crate::report::{Result, count_line_ends};
 use crate::scene::far::is_any_far;
 
 /// The fields whose lists are decoded ahead as real numbers. Those that end in `Index` hold whole numbers.
@@ -47,7 +47,7 @@ pub(crate) struct Chunk {
 
 impl Text {
     /// Joins the `chunks` of a text that will be about `expected_length` long.
-    pub fn collect(mut chunks: impl Iterator<Item = Result<Chunk>> + Send, expected_length: usize) -> Result<Self> {
+    pub fn collect(mut chunks: impl Iterator<Item = Result<Chunk>>, expected_length: usize) -> Result<Self> {
         let Some(first) = chunks.next().transpose()? else { return Ok(Self::default()) };
         let dialect = declared_dialect(&first.string).ok().flatten();
         let mut collector = Collector { text: Self::default(), dialect, statement_start: 0, is_decoding: false };
@@ -84,8 +84,7 @@ fn decode_lines(dialect: Dialect, text: &str) -> Option<NumberLines> {
         return None;
     }
     let numbers = decode(dialect, text, text.contains('.'))?;
-    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes[at + 1] != b'\n').count();
-    Some(NumberLines { numbers, count: memchr::memchr_iter(b'\n', bytes).count() + lone_returns })
+    Some(NumberLines { numbers, count: count_line_ends(text, text.len()) })
 }
 
 /// The numbers in `text`, unless the text will be needed again: for a message, or for the digits of a far point.
