@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 
+use super::edges::FacesByEdge;
 use super::palette::Palette;
 use crate::grouping::distinct;
 use crate::halo::level::Collision;
@@ -21,8 +21,8 @@ pub(super) struct Mesh<'l> {
     pub journal: Vec<Entry>,
     /// A face that was deleted leaves its place empty.
     faces: Vec<Option<Face>>,
-    /// The faces that run along each edge in its direction, whatever their materials.
-    faces_along: FxHashMap<Edge, SmallVec<[u32; 2]>>,
+    /// All the faces, whatever their materials.
+    by_edge: FacesByEdge,
     /// Each edge at which the level is not sealed, in both directions.
     bad_edges: BTreeSet<Edge>,
     /// Every place that a face has been given, since the level's own tree has only those in the source.
@@ -119,11 +119,10 @@ impl<'l> Mesh<'l> {
             palette: Palette::new(&level.source.materials),
             journal: Vec::new(),
             faces: Vec::new(),
-            faces_along: FxHashMap::default(),
+            by_edge: FacesByEdge::between(level.face_numbers().map(|number| level.face(number).vertices)),
             bad_edges: bad_edges.collect(),
             new_places: RTree::new(),
         };
-        mesh.faces_along.reserve(3 * level.face_numbers().len());
         for number in level.face_numbers() {
             let face = mesh.source_face(number);
             mesh.faces.push(Some(face));
@@ -164,7 +163,7 @@ impl<'l> Mesh<'l> {
     }
 
     pub fn faces_along(&self, edge: Edge) -> impl Iterator<Item = u32> + Clone {
-        self.faces_along.get(&edge).into_iter().flatten().copied()
+        self.by_edge.along(edge)
     }
 
     pub fn sealed_along(&self, edge: Edge) -> impl Iterator<Item = u32> + Clone {
@@ -339,7 +338,7 @@ impl<'l> Mesh<'l> {
     fn put(&mut self, number: u32, after: Option<Face>) -> Option<Face> {
         let before = std::mem::replace(&mut self.faces[number as usize], after);
         for edge in before.iter().flat_map(|face| edges_of(face.vertices)) {
-            self.faces_along.entry(edge).or_default().retain(|face| *face != number);
+            self.by_edge.remove(edge, number);
         }
         if let Some(face) = after {
             self.link(number, face);
@@ -354,11 +353,9 @@ impl<'l> Mesh<'l> {
         before
     }
 
-    /// Each list is kept in order, so that a change that is taken back leaves no trace.
     fn link(&mut self, number: u32, face: Face) {
         for edge in edges_of(face.vertices).into_iter().filter(|_| !face.collapses()) {
-            let faces = self.faces_along.entry(edge).or_default();
-            faces.insert(faces.partition_point(|&other| other < number), number);
+            self.by_edge.insert(edge, number);
         }
     }
 }

@@ -8,6 +8,7 @@ mod change;
 mod copies;
 mod cut;
 mod describe;
+mod edges;
 mod fill;
 mod flip;
 mod free;
