@@ -6,6 +6,7 @@
 //! A `grain` is how many items are worth a task of their own.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 
 #[cfg(feature = "parallel")]
 pub use self::runner::start_threads_on_demand;
@@ -56,6 +57,18 @@ pub(crate) fn in_order<I: Send, T: Send, E>(
         }
         tasks.into_iter().try_for_each(|task| take(task.wait()))
     })
+}
+
+/// The same as [`in_order`], where taking a result cannot fail.
+pub(crate) fn for_each_in_order<I: Send, T: Send>(
+    inputs: impl Iterator<Item = I>,
+    make: impl Fn(I) -> T + Sync,
+    mut take: impl FnMut(T),
+) {
+    let Ok(()) = in_order::<_, _, Infallible>(inputs, make, |made| {
+        take(made);
+        Ok(())
+    });
 }
 
 /// Runs both, and side by side if they have enough `items` to go through for that to pay.

@@ -252,6 +252,10 @@ impl<'g> Expander<'g> {
     }
 
     fn add_inside(&mut self, object: &Object, meshes: &[PlacedMesh], frame: Frame, children: &mut Vec<Node>) {
+        // A vector would start with room for four, and most nodes have fewer children.
+        if children.is_empty() {
+            children.reserve_exact(meshes.len() + object.children.len());
+        }
         children.extend(meshes.iter().map(|&placed| self.mesh_node(placed, frame)));
         self.add_children(object, frame, children);
     }

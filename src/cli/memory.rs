@@ -11,10 +11,13 @@ use std::sync::Once;
 /// A block of this size shows that the input is large.
 const LARGE_BYTES: usize = 1 << 20;
 
-const PAGE_BYTES: usize = 4 << 10;
+/// A smaller block would waste too much of its last huge page.
+const HUGE_BYTES: usize = 8 << 20;
 
-/// How much of the heap gets huge pages. glibc puts no block of 32 MB there, whatever it is told.
-const HEAP_BYTES: usize = 30 << 20;
+/// How much of the heap gets huge pages. More gains nothing on real files, and raises the peak.
+const HEAP_BYTES: usize = 12 << 20;
+
+const PAGE_BYTES: usize = 4 << 10;
 
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
@@ -52,7 +55,9 @@ fn with_huge_pages(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     }
     HEAP.call_once(prepare_heap);
     let block = allocate();
-    ask_for_huge_pages(block, size);
+    if size >= HUGE_BYTES {
+        ask_for_huge_pages(block, size);
+    }
     block
 }
 
@@ -60,8 +65,8 @@ fn with_huge_pages(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
 fn prepare_heap() {
     // SAFETY: These calls only set when glibc maps memory and gives it back, and the block is freed once.
     unsafe {
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP_BYTES as i32);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, (HEAP_BYTES + PAGE_BYTES) as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, (HEAP_BYTES + LARGE_BYTES) as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, (HEAP_BYTES + LARGE_BYTES) as i32);
         let room = libc::malloc(HEAP_BYTES);
         ask_for_huge_pages(room.cast(), HEAP_BYTES);
         libc::free(room);
@@ -86,13 +91,13 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
-    use super::LARGE_BYTES;
+    use super::HUGE_BYTES;
 
     proptest! {
         #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1997), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn a_block_starts_as_zeros_and_keeps_its_bytes_at_any_size(sizes in vec(1..6 * LARGE_BYTES, 2..5)) {
+        fn a_block_starts_as_zeros_and_keeps_its_bytes_at_any_size(sizes in vec(1..2 * HUGE_BYTES, 2..5)) {
             let mut block = vec![0_u8; sizes[0]];
             prop_assert!(block.iter().step_by(1000).all(|&byte| byte == 0));
             block.fill(7);

@@ -4,7 +4,6 @@
 //! close, they share the mean of their normals. At other points, the faces that smooth edges join form a fan, and each
 //! fan has a mean of its own. No face is compared with any but its neighbours.
 
-use std::convert::Infallible;
 use std::f32::consts::PI;
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -82,12 +81,9 @@ pub(super) fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     area_vector(&geometry.points, face).normalize_or_zero().as_vec3()
 }
 
-fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, mut take: impl FnMut(T) + Send) {
+fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, take: impl FnMut(T)) {
     let pieces = (0..count).step_by(PIECE).map(|first| first..count.min(first + PIECE));
-    let Ok(()) = parallel::in_order::<_, _, Infallible>(pieces, make, |made| {
-        take(made);
-        Ok(())
-    });
+    parallel::for_each_in_order(pieces, make, take);
 }
 
 /// Unit vectors add up to less than their count, the more so the more they differ. Two that are `angle` apart lose

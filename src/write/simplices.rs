@@ -30,5 +30,7 @@ pub(super) fn simplices(geometry: &Geometry, vertex_of: &[u32]) -> Option<Vec<u3
     if count <= ELEMENTS_PER_PIECE {
         return Some(cut(0));
     }
-    Some(parallel::map(0..count.div_ceil(ELEMENTS_PER_PIECE), 1, |piece| cut(piece * ELEMENTS_PER_PIECE)).concat())
+    let mut indices = Vec::with_capacity(geometry.simplex_count() * geometry.topology.min_corners());
+    parallel::for_each_in_order((0..count).step_by(ELEMENTS_PER_PIECE), cut, |more| indices.extend(more));
+    Some(indices)
 }

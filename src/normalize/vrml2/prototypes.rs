@@ -57,9 +57,9 @@ impl Definition<'_> {
 
 /// Equal for instances that can share a scope.
 #[derive(PartialEq, Eq, Hash)]
-struct InstanceKey<'a> {
+struct InstanceKey<'k, 'a> {
     definition: usize,
-    arguments: Vec<(&'a str, Argument<'a>)>,
+    arguments: &'k [(&'a str, Argument<'a>)],
     /// The instance itself, if it has events of its own.
     caller: Option<Scoped<'a>>,
 }
@@ -72,7 +72,7 @@ pub(super) struct Prototypes<'a> {
     definitions: Vec<Definition<'a>>,
     /// The definition, if there is one, by the body of a PROTO or the URLs of an EXTERNPROTO.
     definition_for: FxHashMap<NodeId, Option<usize>>,
-    scopes: FxHashMap<InstanceKey<'a>, Scope<'a>>,
+    scopes: FxHashMap<InstanceKey<'a, 'a>, Scope<'a>>,
 }
 
 impl<'a> Prototypes<'a> {
@@ -159,9 +159,14 @@ impl<'a> Prototypes<'a> {
         arguments.sort_by_key(|&(name, _)| name);
         arguments.dedup_by_key(|&mut (name, _)| name);
         let caller = (cx.options.animation && (has_routes || instance.is_tied_to_events())).then_some(instance);
-        let key = InstanceKey { definition, arguments: arguments.clone(), caller };
-        let new_scope = || Scope(Some(cx.arenas.instances.alloc(Instance { interface, arguments, caller })));
-        *self.scopes.entry(key).or_insert_with(new_scope)
+        if let Some(&known) = self.scopes.get(&InstanceKey { definition, arguments: &arguments, caller }) {
+            return known;
+        }
+        arguments.shrink_to_fit();
+        let instance = &*cx.arenas.instances.alloc(Instance { interface, arguments, caller });
+        let scope = Scope(Some(instance));
+        self.scopes.insert(InstanceKey { definition, arguments: &instance.arguments, caller }, scope);
+        scope
     }
 
     /// The index of a prototype's definition, wherever that is. `depth` counts the files that have passed it on.
