@@ -1,5 +1,6 @@
 // Times the three.js loader against three.js's own, and the page: npm run --prefix src/web bench -- [--only PART]
 
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -8,6 +9,9 @@ import { bundled, filesIn, folderWith, MODELS, serve } from "../web/support.mjs"
 
 const RUNS = 5;
 const FOLDER_MODELS = 1000;
+const SMALL_MODEL = "field/tae_acc_vrml/arena.wrl";
+/** The corpus has this JPEG with its picture data damaged. Chromium cannot decode it, and the page logs an error. */
+const DAMAGED_TEXTURE = "vrml2/xj3d/xj3d/parsetest/geometry/vts.jpg";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -65,11 +69,57 @@ async function start(browser) {
   console.log(`The page is ready after ${Math.round(median(times))} ms.`);
 }
 
+/** The milliseconds from a drop on a new page until the file is converted, and until its first picture is drawn. */
+async function timeDrop(browser, file) {
+  const tab = await Tab.open(browser);
+  await tab.page.evaluate(() => addEventListener("drop", () => performance.mark("dropped"), { capture: true }));
+  const timing = tab.page.evaluate(async () => {
+    while (!document.querySelector("canvas, .error, [data-state=failed]")) await new Promise(requestAnimationFrame);
+    // The viewer draws in this frame, and reading a pixel waits until that is done.
+    await new Promise((resolve) => setTimeout(resolve));
+    const gl = document.querySelector("canvas").getContext("webgl2");
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    const since = (end) => performance.measure("", "dropped", end).duration;
+    return { converted: since("converted"), shown: since() };
+  });
+  const [times] = await Promise.all([timing, tab.drop(file)]);
+  await tab.close();
+  return times;
+}
+
+/** A small real model, and generated ones at two sizes. The sizes take turns, so a busy moment slows them alike. */
+async function growth(browser) {
+  const generated = (workload, scale) => {
+    const file = path.join(folderWith(), `${workload}.wrl`);
+    const write = `import random, sys, workloads; random.seed(1); open(sys.argv[1], 'w').writelines(workloads.${workload}(${scale}))`;
+    execFileSync("python3", ["-c", write, file], { cwd: import.meta.dirname });
+    return file;
+  };
+  const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+  const measure = async (...files) => {
+    const runs = files.map(() => []);
+    while (runs[0].length < RUNS) {
+      for (const [at, file] of files.entries()) runs[at].push(await timeDrop(browser, file));
+    }
+    const cells = ["converted", "shown"].flatMap((moment) => {
+      const times = runs.map((own) => median(own.map((run) => run[moment])));
+      return [times.map(Math.round).join(", "), times.length > 1 ? (times[1] / times[0]).toFixed(1) : ""];
+    });
+    row(path.basename(files[0]), files.map((file) => (fs.statSync(file).size / 1e6).toFixed(2)).join(", "), ...cells);
+  };
+  row("Input", "MB", "Converted ms", "Time grows", "Shown ms", "Time grows");
+  console.log(`${"|---".repeat(6)}|`);
+  await measure(path.join(MODELS, SMALL_MODEL));
+  for (const name of ["scan_v2", "cad_faces", "halo"]) await measure(generated(name, 0.1), generated(name, 1));
+}
+
 /** How long a click would have to wait while a folder's pictures are made. The corpus is repeated to fill it. */
 async function folder(browser) {
   const corpus = path.join(MODELS, "corpus");
   const models = filesIn(corpus).filter((name) => /\.wrl(\.gz)?$/i.test(name));
-  const others = filesIn(corpus).filter((name) => !/\.(wr[lz]|vrml|iv)(\.gz)?$/i.test(name));
+  const others = filesIn(corpus).filter(
+    (name) => !/\.(wr[lz]|vrml|iv)(\.gz)?$/i.test(name) && name !== DAMAGED_TEXTURE,
+  );
   const copy = (number, name) => [`${number}/${name}`, fs.readFileSync(path.join(corpus, name))];
   const copies = Array.from({ length: FOLDER_MODELS }, (_, at) =>
     copy(Math.floor(at / models.length), models[at % models.length]),
@@ -100,7 +150,7 @@ async function folder(browser) {
 const { values } = parseArgs({ options: { only: { type: "string" } } });
 const browser = await launchChromium();
 try {
-  for (const part of [loaders, start, folder]) {
+  for (const part of [loaders, start, growth, folder]) {
     if (part.name === (values.only ?? part.name)) await part(browser);
   }
 } finally {
