@@ -18,9 +18,10 @@ export function installed(name) {
   return found;
 }
 
-export function launchChromium() {
+export function launchChromium(...switches) {
   const args = `--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
     --use-angle=swiftshader --enable-unsafe-swiftshader`.split(/\s+/);
+  args.push(...switches);
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   const options = { executablePath: installed("chromium"), args, pipe: true, protocolTimeout: 10 * PATIENCE };
   return tool("puppeteer-core").launch({ ...options, timeout: PATIENCE });
@@ -69,7 +70,7 @@ export class Tab {
     tab.page.on("request", (request) => /^(file|blob|data):/.test(request.url()) || tab.complaints.push(request.url()));
     await tab.page.setViewport(viewport);
     await tab.page.goto(pathToFileURL(file).href);
-    await tab.page.waitForSelector(file === PAGE ? "main[data-ready]" : "canvas");
+    await tab.page.waitForSelector(file === PAGE ? "main[data-ready]" : "canvas, .placeholder");
     return tab;
   }
 

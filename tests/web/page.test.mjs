@@ -289,6 +289,26 @@ pageTest("a model's text stays text, here and in a small saved page", async (tab
   await saved.close();
 });
 
+test("without WebGL, only the page that has a Save button says that the model can be saved", async (t) => {
+  const blind = await launchChromium("--disable-3d-apis");
+  t.after(() => blind.close());
+  const tab = await Tab.open(blind);
+  await dropFiles(tab, { "box.wrl": BOX });
+  await tab.shows("It can still be saved.");
+  assert.equal(readGlb(fs.readFileSync(await tab.save("Save", "box.glb"))).json.meshes.length, 1);
+
+  const saved = await Tab.open(blind, await tab.save("Save as page", "box.html"));
+  await saved.shows("12 triangles");
+  assert.match(
+    await saved.text(".placeholder"),
+    /cannot be drawn\. Turn it on, or open this page in another browser\.$/,
+  );
+  for (const each of [saved, tab]) {
+    each.complaints = each.complaints.filter((text) => !/^THREE\.WebGLRenderer: .*WebGL context/.test(text));
+    await each.close();
+  }
+});
+
 pageTest("after a file that is too deep, and after Cancel, the next file works", async (tab) => {
   await dropFiles(tab, { "deep.wrl": `${V2}${"Group { children ".repeat(5000)}${"}".repeat(5000)}` });
   await tab.shows("could not be converted");

@@ -33,6 +33,11 @@ export class Display extends HTMLElement {
 
   #ring: Mesh | undefined;
 
+  /** `canSave` tells whether the page has a Save button, which a saved page does not. */
+  constructor(private readonly page: { canSave: boolean }) {
+    super();
+  }
+
   /** Shows an exhibit, from its viewpoint of this name if it has one. */
   async show(exhibit: Exhibit, viewpointName?: string | null, signal?: AbortSignal): Promise<void> {
     const stage = exhibit.glb && (await Stage.of(exhibit.glb));
@@ -41,7 +46,8 @@ export class Display extends HTMLElement {
     try {
       this.viewer ??= new Viewer();
     } catch {
-      return this.showText("This browser has WebGL turned off, so the model cannot be drawn. It can still be saved.");
+      const advice = this.page.canSave ? "It can still be saved." : "Turn it on, or open this page in another browser.";
+      return this.showText(`This browser has WebGL turned off, so the model cannot be drawn. ${advice}`);
     }
     const viewer = this.viewer;
     if (exhibit.level) outlineLevel(stage);

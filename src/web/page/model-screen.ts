@@ -34,7 +34,7 @@ export class ModelScreen implements Screen {
     private readonly path: string,
     private readonly settings: Settings,
   ) {
-    display ??= new Display();
+    display ??= new Display({ canSave: true });
     this.#display = display;
     this.title = fileName(path);
     const form = saveForm(session.choices, settings, {
@@ -102,6 +102,7 @@ export class ModelScreen implements Screen {
         source: this.source,
         details: true,
       });
+      performance.mark("converted");
       progress(`Drawing ${this.title}…`);
       this.#exhibit = exhibit;
       this.#describe(exhibit);

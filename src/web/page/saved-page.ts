@@ -45,7 +45,7 @@ export async function showSavedPage(main: HTMLElement): Promise<void> {
   const { level, report } = exhibit;
   const problems = report.problems ?? [];
 
-  const display = new Display();
+  const display = new Display({ canSave: false });
   const activity = new Activity();
   const canFollow = (link: Link) => link.path !== null;
   display.onLink = (link) =>
