@@ -4,7 +4,7 @@ import pytest
 
 from install import bpy
 from levels import FAULTS, MIDDLE, A, B, C, D, build, export_jms, read_jms, room, room_with, selected, shape
-from scene import choose, halo, listed, names, press, shown, verdict
+from scene import choose, chosen, halo, listed, names, press, shown, verdict, viewport
 
 SEALED = "Nothing stops the compile"
 BANNER = [(200, 200, 200), (300, 200, 200), (200, 300, 200)]
@@ -104,12 +104,42 @@ def test_each_change_can_be_visited_also_after_the_export(check):
     bpy.ops.wrlconv.fix_all()
     check()
     bpy.ops.wrlconv.filter(name=halo().report.CHANGES)
-    assert sorted(name.split()[0] for name in listed()) == ["flip", "give-symbol", "take-symbol"]
-    choose(next(name for name in listed() if name.startswith("give-symbol")))
+    numbers, labels = zip(*(name.split(". ") for name in listed()), strict=True)
+    assert numbers == ("1", "2", "3")
+    assert sorted(labels) == ["Flip the faces", "Let the faces stand free", "Take the symbol off"]
+    choose(listed()[labels.index("Let the faces stand free")])
     assert '"wall#"' in halo().panel.facts(shown().problems, shown().chosen)[0]
     assert not bpy.ops.wrlconv.fix.poll()
     bpy.ops.wrlconv.select_in_mesh()
     assert selected("faces") == [sorted(BANNER)]
+
+
+def test_review_changes_goes_to_the_first_change(check):
+    build(with_three_faults())
+    check()
+    bpy.ops.wrlconv.fix_all()
+    check()
+    view = viewport().region_3d
+    for _ in range(2):
+        view.view_location = (-1, -1, -1)
+        bpy.ops.wrlconv.filter(name=halo().report.CHANGES)
+        assert chosen() == listed()[0]
+        assert view.view_location[:] == pytest.approx(shown().changes.records["center"][0])
+        bpy.ops.wrlconv.step()
+        assert chosen() == listed()[1]
+        bpy.ops.wrlconv.filter()
+
+
+def test_leaving_the_changes_returns_to_the_chosen_problem(check):
+    build(with_three_faults())
+    check()
+    bpy.ops.wrlconv.fix()
+    last = listed()[-1]
+    choose(last)
+    bpy.ops.wrlconv.filter(name=halo().report.CHANGES)
+    assert listed() == [chosen()]
+    bpy.ops.wrlconv.filter()
+    assert chosen() == last
 
 
 def test_gives_the_cause_for_a_level_that_is_broken_as_a_whole(check):

@@ -78,7 +78,7 @@ def as_problems(changes: list[Json]) -> Problems:
         lines.append(vertices(sides, index))
         triangles.append(vertices(faces, index))
         at_fault = {"faces": faces} if faces else {"vertices": points_in(change["steps"][0])[-1:]}
-        problems.names.append(f"{change['action']} {index + 1}")
+        problems.names.append(f"{index + 1}. {change['label']}")
         problems.add_detail({"text": change["text"], "view": change.get("view"), "at_fault": at_fault})
         problems.records[index] = (index, change["center"], change["size"], GREEN, 0, 0)
     problems.lines = np.concatenate(lines)

@@ -132,8 +132,9 @@ class Filter(OnFile, bpy.types.Operator):
     name: StringProperty(description="A kind or a cause. Leave it empty for all", options={"SKIP_SAVE"})
 
     def act(self, _context: Context, _saved: SavedFile, report: Report) -> None:
-        report.filter = self.name
-        report.refresh_list()
+        report.set_filter(self.name)
+        if report.shows_changes():
+            go_to_chosen(report)
 
 
 class Step(OnFile, bpy.types.Operator):

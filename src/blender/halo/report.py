@@ -58,6 +58,8 @@ class Report:
         self.is_selected = False
         # The name that the user chose last, and the names that followed it then.
         self.place: list[str] = []
+        # The place among the problems, which is kept while the changes are shown.
+        self.place_before_changes: list[str] = []
 
     @property
     def path(self) -> Path:
@@ -78,10 +80,20 @@ class Report:
     def show(self, problems: Problems) -> None:
         """Replaces the problems. The filter and the place in the list stay, but a new export shows its problems."""
         if self.filter == CHANGES and problems.export != self.found.export:
-            self.filter = ALL
+            self.set_filter(ALL)
         self.found = problems
         self.failure = ""
         self.follow_journal()
+
+    def set_filter(self, name: str) -> None:
+        """The changes open at the first of them. Leaving them returns to the place among the problems."""
+        if self.shows_changes():
+            self.place = self.place_before_changes
+        self.filter = name
+        if self.shows_changes():
+            self.place_before_changes = self.place
+            self.choose(0)
+        self.refresh_list()
 
     def follow_journal(self) -> None:
         made = self.journal.places_made(self.found.export)
