@@ -12,8 +12,6 @@ mod inputs;
 mod inspect;
 mod links;
 mod man;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod memory;
 mod naming;
 mod open;
 mod outcome;
