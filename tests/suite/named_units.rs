@@ -49,3 +49,14 @@ fn a_file_that_names_a_unit_keeps_its_metres_elsewhere() {
     folder.put("a.iv", INVENTOR.replace("Separator", "Translation { translation 1 0 0 } Separator"));
     assert_bounds(&in_inches(&folder, "a.iv"), [0.98, -0.02, -0.02], [1.02, 0.02, 0.02]);
 }
+
+#[test]
+fn a_file_that_names_a_unit_keeps_its_size_under_a_units_node() {
+    for (part, inline) in [(INVENTOR, "File"), (X3D, "File"), (X3D, "WWWInline")] {
+        let folder = Folder::new();
+        let placed =
+            format!("Units {{ units CENTIMETERS }} Translation {{ translation 100 0 0 }} {inline} {{ name \"part\" }}");
+        folder.put("part", part).put("a.iv", format!("#Inventor V2.1 ascii\nSeparator {{ {placed} }}"));
+        assert_bounds(&in_inches(&folder, "a.iv"), [0.98, -0.02, -0.02], [1.02, 0.02, 0.02]);
+    }
+}

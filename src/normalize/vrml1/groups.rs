@@ -101,7 +101,12 @@ impl<'a> Reader<'a> {
     /// Reads the file that a WWWInline or a File names. One in VRML 1.0 inherits the attributes.
     fn visit_file(&mut self, cx: &mut Context<'a, '_>, node: Node<'a>, state: &mut State<'a>) -> Result<()> {
         let Some(document) = cx.find_inline(nodes::File::read(node)?.name, node.place())? else { return Ok(()) };
-        let mut unchanged = State { attributes: Attributes::default(), ..*state };
+        let mut unchanged = *state;
+        // A file that names its own unit is not scaled by a Units node as well.
+        if document.length_unit().is_some() {
+            unchanged.change_unit(cx.assumed_unit(), cx.assumed_unit());
+        }
+        unchanged.attributes = Attributes::default();
         let state = if document.version == Version::Vrml1 { state } else { &mut unchanged };
         self.place_object(cx, source_id_of_file(document), true, state, |reader, cx, outer| {
             let mut after = State { transform: DAffine3::IDENTITY, attributes: outer.attributes };

@@ -69,9 +69,14 @@ impl<'a> State<'a> {
     /// Applies a Units node. Without one before it, lengths are in a unit of `assumed` metres.
     pub fn set_unit(&mut self, node: Node<'a>, assumed: f64, diagnostics: &mut Diagnostics) -> Result<()> {
         let unit = choose(nodes::Units::read(node)?.units, "units", &transforms::UNITS, diagnostics);
-        let before = self.attributes.unit.replace(unit.to_bits()).map_or(assumed, f64::from_bits);
-        self.transform *= DAffine3::from_scale(DVec3::splat(unit / before));
+        self.change_unit(unit, assumed);
         Ok(())
+    }
+
+    /// From here on, lengths are in a unit of this many `metres`.
+    pub fn change_unit(&mut self, metres: f64, assumed: f64) {
+        let before = self.attributes.unit.replace(metres.to_bits()).map_or(assumed, f64::from_bits);
+        self.transform *= DAffine3::from_scale(DVec3::splat(metres / before));
     }
 
     /// Applies any property node but Units and ResetTransform, which need to know more than the state.
