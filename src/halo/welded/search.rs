@@ -47,20 +47,7 @@ impl BoxTree {
     }
 
     fn search(&self, is_reached: impl Fn(&Node) -> bool) -> impl Iterator<Item = u32> {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            loop {
-                let node = self.0.get(next)?;
-                if !is_reached(node) {
-                    next = node.end as usize;
-                    continue;
-                }
-                next += 1;
-                if node.number.is_some() {
-                    return node.number;
-                }
-            }
-        })
+        reached(&self.0, |node| node.end as usize, is_reached).filter_map(|node| node.number)
     }
 
     /// Adds the leaves with the nodes above them, and gives the topmost.
@@ -81,6 +68,25 @@ impl BoxTree {
         self.0[place].end = self.0.len() as u32;
         self.0[place]
     }
+}
+
+/// The nodes of a tree that a search reaches. Each node is followed by all that are below it, up to its `end`.
+pub(super) fn reached<N>(
+    nodes: &[N],
+    end: impl Fn(&N) -> usize,
+    is_reached: impl Fn(&N) -> bool,
+) -> impl Iterator<Item = &N> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let node = nodes.get(next)?;
+            if is_reached(node) {
+                next += 1;
+                return Some(node);
+            }
+            next = end(node);
+        }
+    })
 }
 
 /// Whether a segment meets a box. `per_unit` is how much of the segment one unit along each axis is.

@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::search::is_hit;
+use super::search::{is_hit, reached};
 use super::triangle::Triangle;
 
 /// A face counts as a sliver if its upright box is this many times as wide as it is.
@@ -75,20 +75,7 @@ impl SliverTree {
     }
 
     fn search(&self, is_reached: impl Fn(&Node) -> bool) -> impl Iterator<Item = u32> {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            loop {
-                let node = self.0.get(next)?;
-                if !is_reached(node) {
-                    next = node.end;
-                    continue;
-                }
-                next += 1;
-                if node.face.is_some() {
-                    return node.face;
-                }
-            }
-        })
+        reached(&self.0, |node| node.end, is_reached).filter_map(|node| node.face)
     }
 
     fn add(&mut self, slivers: &mut [Sliver], hub: Option<u32>) {
