@@ -93,6 +93,9 @@ def pack(wheel: Path, system: str, launcher: list[Path], programs: Path) -> list
         for document in PROJECT.glob(pattern):
             shutil.copy(document, folder)
     shutil.copytree(PROJECT / "docs", folder / "docs")
+    (folder / "samples").mkdir()
+    for sample in ["arena.JMS", "arena_errors.wrl"]:
+        shutil.copy(PROJECT / "tests/fixtures/halo" / sample, folder / "samples")
     archive = shutil.make_archive(str(folder), "zip" if is_windows else "gztar", folder.parent, folder.name)
     return [Path(archive), extension, wheel]
 

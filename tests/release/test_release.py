@@ -54,6 +54,12 @@ def unpacked(tmp_path_factory):
     return next(folder.iterdir())
 
 
+def test_the_archive_has_the_level_of_the_manual(unpacked):
+    checked = subprocess.run([unpacked / PROGRAM, "check", unpacked / "samples/arena.JMS"], capture_output=True)
+    assert checked.returncode == 1
+    assert b"hole" in checked.stdout
+
+
 def test_every_file_has_its_checksum():
     listed = dict(line.split("  ")[::-1] for line in (DIST / "SHA256SUMS").read_text().splitlines())
     assert listed == {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in DIST.glob("wrlconv-*")}
