@@ -18,6 +18,7 @@ const CORNERS_PER_TASK: usize = 8_000;
 /// How many inputs are made ahead for each thread. With more, what they make would no longer be in the cache when it is
 /// taken, and would need fresh memory.
 const AHEAD_PER_THREAD: usize = 3;
+const MOST_AHEAD: usize = 32;
 
 /// So few inputs are done sooner than a new thread pays off, though one that already runs may help with them.
 const FEW_INPUTS: usize = 4;
@@ -43,7 +44,7 @@ pub(crate) fn in_order<I: Send, T: Send, E>(
         return inputs.try_for_each(|input| take(make(input)));
     }
     let make = &make;
-    let most_ahead = AHEAD_PER_THREAD * runner::thread_count();
+    let most_ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * runner::thread_count());
     scope(|scope| {
         let mut tasks = VecDeque::new();
         for input in inputs {

@@ -83,7 +83,7 @@ fn decode_lines(dialect: Dialect, text: &str) -> Option<NumberLines> {
     if !text.ends_with('\n') || memchr::memchr3(b']', b'#', b'x', bytes).is_some() {
         return None;
     }
-    let numbers = decode(dialect, text, text.contains('.'))?;
+    let numbers = decode(dialect, text, memchr::memchr(b'.', bytes).is_some())?;
     Some(NumberLines { numbers, count: count_line_ends(text, text.len()) })
 }
 

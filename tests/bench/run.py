@@ -65,9 +65,19 @@ def earlier_build(bench: Bench, scale: float) -> None:
         table("Beside the earlier build", "Input", "Now ms", "Earlier ms", "Share of its time")
         for workload in (workloads.tiny, *workloads.LARGE):
             bench.compare_builds(workload.__name__, bench.convert(bench.make(workload, scale), "--profile", "plain"))
+        bench.compare_builds("tiny, among 20,000 models", bench.convert(in_crowded_folder(bench, 20_000)))
         bench.compare_builds("halo, Halo profile", bench.convert(bench.make(workloads.halo, scale)))
         for model in sorted(MODELS.glob("field/large/*.wrl")):
             bench.compare_builds(model.stem, bench.convert(model))
+
+
+def in_crowded_folder(bench: Bench, count: int) -> Path:
+    """An output's name depends on what lies beside the input, so the input's folder is listed."""
+    folder = bench.folder / "crowded"
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"part{number}.wrl").touch()
+    return Path(shutil.copy(bench.make(workloads.tiny, 1), folder))
 
 
 def growth(bench: Bench, scale: float) -> None:
