@@ -28,12 +28,12 @@ pub(crate) fn grain_for(items: usize, corners: usize) -> usize {
     (items.saturating_mul(CORNERS_PER_TASK) / corners.max(1)).clamp(1, items.max(1))
 }
 
-/// Calls `make` on the inputs in parallel. Meanwhile this thread fetches the next inputs, and calls `take` on the results
-/// in order.
-pub(crate) fn in_order<I: Send, T: Send, E>(
-    inputs: impl Iterator<Item = I>,
+/// Calls `make` on the inputs in parallel. Meanwhile `take` gets the earlier results in order, and the next inputs are
+/// fetched.
+pub(crate) fn in_order<I: Send, T: Send, E: Send>(
+    inputs: impl Iterator<Item = I> + Send,
     make: impl Fn(I) -> T + Sync,
-    mut take: impl FnMut(T) -> Result<(), E>,
+    mut take: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     let mut inputs = inputs.peekable();
     let Some(first) = inputs.next() else { return Ok(()) };
@@ -47,13 +47,18 @@ pub(crate) fn in_order<I: Send, T: Send, E>(
     let most_ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * runner::thread_count());
     scope(|scope| {
         let mut tasks = VecDeque::new();
-        for input in inputs {
+        let mut next = inputs.next();
+        while let Some(input) = next {
             let work = move || make(input);
             tasks.push_back(if tasks.len() < FEW_INPUTS { Task::queue(scope, work) } else { Task::start(scope, work) });
             if tasks.len() == most_ahead
                 && let Some(oldest) = tasks.pop_front()
             {
-                take(oldest.wait())?;
+                let taken;
+                (taken, next) = join(|| take(oldest.wait()), || inputs.next());
+                taken?;
+            } else {
+                next = inputs.next();
             }
         }
         tasks.into_iter().try_for_each(|task| take(task.wait()))
@@ -62,9 +67,9 @@ pub(crate) fn in_order<I: Send, T: Send, E>(
 
 /// The same as [`in_order`], where taking a result cannot fail.
 pub(crate) fn for_each_in_order<I: Send, T: Send>(
-    inputs: impl Iterator<Item = I>,
+    inputs: impl Iterator<Item = I> + Send,
     make: impl Fn(I) -> T + Sync,
-    mut take: impl FnMut(T),
+    mut take: impl FnMut(T) + Send,
 ) {
     let Ok(()) = in_order::<_, _, Infallible>(inputs, make, |made| {
         take(made);
