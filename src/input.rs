@@ -13,7 +13,7 @@ use crate::options::Profile;
 use crate::report::{Error, ErrorCode, Result};
 use crate::syntax::{Chunk, Document, Text, Version};
 
-/// Small enough that a batch of chunks stays in the processor's cache, and that the allocator reuses their memory.
+/// Small enough that the chunks in flight stay in the processor's cache, and that the allocator reuses their memory.
 const CHUNK_BYTES: usize = 64 << 10;
 
 const GZIP_START: [u8; 3] = [0x1F, 0x8B, 0x08];

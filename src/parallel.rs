@@ -1,7 +1,7 @@
 //! The library's one door to threads. Results never depend on how many there are.
 //!
-//! With the feature `parallel`, work runs in rayon's global pool. Without it, the same functions do their work in
-//! place, and need neither a thread nor a clock.
+//! With the feature `parallel`, work runs in the caller's rayon pool, or else in the global one. Without it, the same
+//! functions do their work in place, and need neither a thread nor a clock.
 //!
 //! A `grain` is how many items are worth a task of their own.
 
@@ -28,12 +28,12 @@ pub(crate) fn grain_for(items: usize, corners: usize) -> usize {
     (items.saturating_mul(CORNERS_PER_TASK) / corners.max(1)).clamp(1, items.max(1))
 }
 
-/// Calls `make` on the inputs in parallel. Meanwhile `take` gets the earlier results in order, and the next inputs are
-/// fetched.
-pub(crate) fn in_order<I: Send, T: Send, E: Send>(
-    inputs: impl Iterator<Item = I> + Send,
+/// Calls `make` on the inputs in parallel. Meanwhile this thread fetches the next inputs, and calls `take` on the results
+/// in order. The wait must not become a job of the pool, or the thread that is running the awaited task could take it.
+pub(crate) fn in_order<I: Send, T: Send, E>(
+    inputs: impl Iterator<Item = I>,
     make: impl Fn(I) -> T + Sync,
-    mut take: impl FnMut(T) -> Result<(), E> + Send,
+    mut take: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut inputs = inputs.peekable();
     let Some(first) = inputs.next() else { return Ok(()) };
@@ -47,18 +47,13 @@ pub(crate) fn in_order<I: Send, T: Send, E: Send>(
     let most_ahead = MOST_AHEAD.min(AHEAD_PER_THREAD * runner::thread_count());
     scope(|scope| {
         let mut tasks = VecDeque::new();
-        let mut next = inputs.next();
-        while let Some(input) = next {
+        for input in inputs {
             let work = move || make(input);
             tasks.push_back(if tasks.len() < FEW_INPUTS { Task::queue(scope, work) } else { Task::start(scope, work) });
             if tasks.len() == most_ahead
                 && let Some(oldest) = tasks.pop_front()
             {
-                let taken;
-                (taken, next) = join(|| take(oldest.wait()), || inputs.next());
-                taken?;
-            } else {
-                next = inputs.next();
+                take(oldest.wait())?;
             }
         }
         tasks.into_iter().try_for_each(|task| take(task.wait()))
@@ -67,9 +62,9 @@ pub(crate) fn in_order<I: Send, T: Send, E: Send>(
 
 /// The same as [`in_order`], where taking a result cannot fail.
 pub(crate) fn for_each_in_order<I: Send, T: Send>(
-    inputs: impl Iterator<Item = I> + Send,
+    inputs: impl Iterator<Item = I>,
     make: impl Fn(I) -> T + Sync,
-    mut take: impl FnMut(T) + Send,
+    mut take: impl FnMut(T),
 ) {
     let Ok(()) = in_order::<_, _, Infallible>(inputs, make, |made| {
         take(made);

@@ -4,8 +4,8 @@
 //! by side, and the batch before that is applied to the graph. Steps are applied in the order that they were given, so
 //! the scene does not depend on the number of threads.
 //!
-//! Small shapes take less time to make than to read. Each of those is made just as its step is applied, which keeps it in
-//! one core's cache.
+//! Small shapes take less time to make than to read. In a batch that is mostly those, each shape is made just as its step
+//! is applied, which keeps it in one core's cache.
 
 use super::graph::{Change, Graph, ShapeUse};
 use crate::mesh::Shape;

@@ -81,7 +81,7 @@ pub(super) fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     area_vector(&geometry.points, face).normalize_or_zero().as_vec3()
 }
 
-fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, take: impl FnMut(T) + Send) {
+fn in_pieces<T: Send>(count: usize, make: impl Fn(Range<usize>) -> T + Sync, take: impl FnMut(T)) {
     let pieces = (0..count).step_by(PIECE).map(|first| first..count.min(first + PIECE));
     parallel::for_each_in_order(pieces, make, take);
 }

@@ -47,7 +47,7 @@ pub(crate) struct Chunk {
 
 impl Text {
     /// Joins the `chunks` of a text that will be about `expected_length` long.
-    pub fn collect(mut chunks: impl Iterator<Item = Result<Chunk>> + Send, expected_length: usize) -> Result<Self> {
+    pub fn collect(mut chunks: impl Iterator<Item = Result<Chunk>>, expected_length: usize) -> Result<Self> {
         let Some(first) = chunks.next().transpose()? else { return Ok(Self::default()) };
         let dialect = declared_dialect(&first.string).ok().flatten();
         let mut collector = Collector { text: Self::default(), dialect, statement_start: 0, is_decoding: false };
