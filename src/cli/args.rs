@@ -38,7 +38,7 @@ pub struct Cli {
     pub convert: ConvertArgs,
 }
 
-// Describing the arguments of every command takes a tenth of the time that a small file needs.
+// Describing the arguments of every command would slow each start, which is most of the time for a small file.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
