@@ -16,7 +16,13 @@ use crate::scene::{Image, ImageId, Texture};
 use crate::syntax::{NodeId, Value};
 
 /// A texture, or why an image cannot be one.
-type Attempt = std::result::Result<LoadedTexture, String>;
+type Attempt = std::result::Result<ImageFile, String>;
+
+#[derive(Clone, Copy)]
+struct ImageFile {
+    texture: LoadedTexture,
+    is_cut_short: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Textures {
@@ -100,7 +106,14 @@ impl Textures {
             let (code, reason) = match attempt {
                 Err(unresolved) => (WarningCode::MissingFile, unresolved.reason_for(url).to_owned()),
                 Ok(attempt) => match attempt.map_err(|error| error.at(place))? {
-                    Ok(texture) => return Ok(Some(texture)),
+                    Ok(ImageFile { texture, is_cut_short }) => {
+                        if is_cut_short {
+                            let message =
+                                format!("the texture {} is cut short; part of its picture may be missing", quote(url));
+                            diagnostics.warn(WarningCode::BadTexture, message, place);
+                        }
+                        return Ok(Some(texture));
+                    }
                     Err(reason) => (WarningCode::BadTexture, reason),
                 },
             };
@@ -134,7 +147,10 @@ impl Textures {
 
     fn read_bytes(&mut self, bytes: &[u8], name: Option<String>, limits: &Limits) -> Result<Attempt> {
         Ok(match images::from_file(bytes, limits.image_pixels) {
-            Ok(decoded) => Ok(self.add(DecodedImage { image: Image { name, ..decoded.image }, ..decoded })),
+            Ok(decoded) => {
+                let texture = self.add(DecodedImage { image: Image { name, ..decoded.image }, ..decoded });
+                Ok(ImageFile { texture, is_cut_short: images::is_cut_short(bytes) })
+            }
             Err(ImageError::Limits(_)) => return Err(too_many_pixels(limits)),
             Err(ImageError::Unsupported(cause)) => Err(match cause.kind() {
                 UnsupportedErrorKind::Format(_) => format!("is not a {} image", images::FORMATS),

@@ -47,7 +47,7 @@ pub enum WarningCode {
     MissingFile,
     /// An inline or prototype file has an error, and was left out.
     BadFile,
-    /// A texture could not be decoded.
+    /// A texture could not be decoded, or only in part.
     BadTexture,
     /// The output format cannot hold something in the scene.
     FormatLoss,

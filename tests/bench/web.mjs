@@ -10,8 +10,6 @@ import { bundled, filesIn, folderWith, MODELS, serve } from "../web/support.mjs"
 const RUNS = 5;
 const FOLDER_MODELS = 1000;
 const SMALL_MODEL = "field/tae_acc_vrml/arena.wrl";
-/** The corpus has this JPEG with its picture data damaged. Chromium cannot decode it, and the page logs an error. */
-const DAMAGED_TEXTURE = "vrml2/xj3d/xj3d/parsetest/geometry/vts.jpg";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -117,9 +115,7 @@ async function growth(browser) {
 async function folder(browser) {
   const corpus = path.join(MODELS, "corpus");
   const models = filesIn(corpus).filter((name) => /\.wrl(\.gz)?$/i.test(name));
-  const others = filesIn(corpus).filter(
-    (name) => !/\.(wr[lz]|vrml|iv)(\.gz)?$/i.test(name) && name !== DAMAGED_TEXTURE,
-  );
+  const others = filesIn(corpus).filter((name) => !/\.(wr[lz]|vrml|iv)(\.gz)?$/i.test(name));
   const copy = (number, name) => [`${number}/${name}`, fs.readFileSync(path.join(corpus, name))];
   const copies = Array.from({ length: FOLDER_MODELS }, (_, at) =>
     copy(Math.floor(at / models.length), models[at % models.length]),

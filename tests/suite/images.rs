@@ -69,6 +69,26 @@ fn an_image_with_stray_bytes_is_written_anew() {
 }
 
 #[test]
+fn a_jpeg_that_is_cut_short_keeps_its_start_with_a_warning() {
+    let mut whole = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(256, 256, [0, 0, 255].into()).write_to(&mut whole, ImageFormat::Jpeg).unwrap();
+    let mut whole = whole.into_inner();
+    // A camera's thumbnail has an end marker of its own.
+    whole.splice(2..2, [0xFF, 0xE1, 0, 4, 0xFF, 0xD9]);
+
+    let model = with_image("image", &whole[..whole.len() * 3 / 4]);
+    assert_eq!(codes(&model), [WarningCode::BadTexture]);
+    assert!(model.warnings[0].message.contains("is cut short"));
+    let kept = image::load_from_memory_with_format(&model.scene.images[0].bytes, ImageFormat::Png).unwrap().into_rgb8();
+    assert_eq!(kept.dimensions(), (256, 256));
+    assert!(kept[(0, 0)][0] < 5 && kept[(0, 0)][2] > 250, "{:?}", kept[(0, 0)]);
+
+    whole.extend(b"bytes after the end");
+    let model = with_image("image", &whole);
+    assert_eq!((&model.scene.images[0].bytes, codes(&model)), (&whole, vec![]));
+}
+
+#[test]
 fn an_image_gives_its_name_to_its_copy_and_its_material() {
     let model = with_image("old oak.gif", &picture([1, 2, 3], ImageFormat::Gif));
     let root = gltf(&model);

@@ -42,7 +42,7 @@ pub(super) fn from_file(bytes: &[u8], pixel_limit: u64) -> ImageResult<DecodedIm
     let has_color = color.has_color() && !has_grey_palette(bytes, file_format);
     let format = match file_format {
         Some(image::ImageFormat::Png) if is_intact_png(bytes) => ImageFormat::Png,
-        Some(image::ImageFormat::Jpeg) if has_intact_jpeg_header(bytes) => ImageFormat::Jpeg,
+        Some(image::ImageFormat::Jpeg) if jpeg_scans(bytes).is_some_and(has_jpeg_end) => ImageFormat::Jpeg,
         _ => {
             let mut decoded = DynamicImage::from_decoder(decoder)?;
             if file_format == Some(image::ImageFormat::Tga) && has_unused_alpha(&decoded) {
@@ -117,18 +117,30 @@ fn is_intact_png(bytes: &[u8]) -> bool {
     png::Decoder::new(Cursor::new(bytes)).read_info().and_then(|mut reader| reader.finish()).is_ok()
 }
 
-/// Whether each segment starts where the one before ends, up to the picture's data. Decoders search past a gap, but
-/// glTF's validator and some viewers do not.
-fn has_intact_jpeg_header(bytes: &[u8]) -> bool {
+/// Whether a file is a JPEG that lacks its end. Its decoder makes up the rest of the picture, and reports nothing.
+pub(super) fn is_cut_short(bytes: &[u8]) -> bool {
+    decoders::format_of(bytes) == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(jpeg_scans(bytes).unwrap_or(bytes))
+}
+
+/// Browsers refuse a JPEG without this marker. Some cameras put more bytes after it.
+fn has_jpeg_end(scans: &[u8]) -> bool {
+    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+    memchr::memmem::rfind(scans, &END_OF_IMAGE).is_some()
+}
+
+/// All that follows the header, if each of its segments starts where the one before ends. Decoders search past a gap,
+/// but glTF's validator and some viewers do not.
+fn jpeg_scans(bytes: &[u8]) -> Option<&[u8]> {
     const START_OF_SCAN: u8 = 0xDA;
     let mut position = 2;
     loop {
-        position += match *bytes.get(position..).unwrap_or_default() {
-            [0xFF, START_OF_SCAN, ..] => return true,
+        let rest = bytes.get(position..)?;
+        position += match *rest {
+            [0xFF, START_OF_SCAN, ..] => return Some(rest),
             // Any number of 0xFF may come before a marker.
             [0xFF, 0xFF, ..] => 1,
             [0xFF, _, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
-            _ => return false,
+            _ => return None,
         };
     }
 }
