@@ -122,7 +122,7 @@ pub(super) fn is_cut_short(bytes: &[u8]) -> bool {
     decoders::format_of(bytes) == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(jpeg_scans(bytes).unwrap_or(bytes))
 }
 
-/// Browsers refuse a JPEG without this marker. Some cameras put more bytes after it.
+/// Chromium refuses a JPEG that is cut short of this marker. Some cameras put more bytes after it.
 fn has_jpeg_end(scans: &[u8]) -> bool {
     const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
     memchr::memmem::rfind(scans, &END_OF_IMAGE).is_some()
